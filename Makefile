@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# Extra arguments: make serve ARGS="--nodes 5", make test ARGS="-k watch", make bench ARGS="--pods 100".
+ARGS ?=
+
+.PHONY: serve test lint bench catalog tools
+
+serve: .venv/.runtime
+	@exec $(BIN)/fakeapi serve $(ARGS)
+
+# loadgroup keeps the conformance tests on one worker, so a run starts one real control plane.
+test: lint tools
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: tools
+	$(BIN)/python -m conformance.bench $(ARGS)
+
+catalog: tools
+	$(BIN)/python -m conformance.catalog $(ARGS)
+
+tools: .venv/.dev
+	$(BIN)/python -m conformance.tools
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.runtime: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e . >&2
+	@touch $@
+
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev]'
+	@touch $@ .venv/.runtime
