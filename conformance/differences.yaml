@@ -1,0 +1,27 @@
+# Every accepted difference between fakeapi and the real control plane. docs/conformance.md explains the keys.
+
+- reason: >-
+    The real side has a stand-in kubelet, which reports a pod's phase, readiness and container states and no more.
+    fakeapi also reports the rest of what a real kubelet does.
+  scenarios: "*"
+  kind: Pod
+  having: $.status.startTime
+  paths:
+    - $.metadata.managedFields[?@.manager == 'kubelet']
+    - $.status['hostIP', 'hostIPs', 'observedGeneration']
+    - $.status.conditions[?@.type == 'PodReadyToStartContainers']
+    - $.status.conditions[?@.type in ['PodScheduled', 'Initialized', 'ContainersReady', 'Ready']]['reason', 'message', 'observedGeneration']
+    - $.status['containerStatuses', 'initContainerStatuses'][*]['containerID', 'imageID', 'resources', 'allocatedResources', 'user', 'volumeMounts']
+    - $.status['containerStatuses', 'initContainerStatuses'][*].state.*['containerID', 'message']
+
+- reason: The stand-in kubelet lists a pod's conditions in an order of its own.
+  scenarios: "*"
+  kind: Pod
+  having: $.status.startTime
+  paths: [$.status.conditions]
+  unordered: true
+
+- reason: fakeapi is not a Go program built from the Kubernetes tree.
+  scenarios: api.server.version_and_health
+  step: GET /version*
+  paths: ["$.body['buildDate', 'compiler', 'gitCommit', 'gitTreeState', 'goVersion', 'platform']"]

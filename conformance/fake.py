@@ -1,0 +1,28 @@
+"""A fakeapi cluster set up like the real control plane that it is compared with."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+from conformance.client import Connection, Server
+from conformance.real import NODES
+from conformance.real.kubelet import FATES
+
+
+@contextlib.contextmanager
+def fake_cluster(**options: Any) -> Iterator[Server]:
+    import fakeapi
+
+    with fakeapi.Cluster(seed=1, nodes=NODES, **options) as cluster:
+        server = Server.from_kubeconfig(cluster.kubeconfig)
+        with contextlib.closing(Connection(server)) as connection:
+            for tag, fate in FATES.items():
+                behavior = {
+                    "apiVersion": "fakeapi.test/v1",
+                    "kind": "PodBehavior",
+                    "metadata": {"name": tag},
+                    "spec": {"match": {"image": f"*:{tag}"}, **fate},
+                }
+                # Unchecked, as most scenarios need none of them. Those that do will show a refusal as a difference.
+                connection.send("POST", "/apis/fakeapi.test/v1/podbehaviors", behavior)
+        yield server

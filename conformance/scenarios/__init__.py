@@ -1,0 +1,1 @@
+"""Scenarios, found by `conformance.harness.scenario.discover` in every module below this one."""
