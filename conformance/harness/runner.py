@@ -5,7 +5,7 @@ import random
 import string
 import tempfile
 from collections.abc import Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
 
@@ -56,6 +56,7 @@ class RealSide(contextlib.ExitStack):
         self._private: Server | None = None
         self._pool = ThreadPoolExecutor(CONCURRENT_SCENARIOS, thread_name_prefix="scenario")
         self._waiting: list[Scenario] = []
+        self._kept: list[str] = []  # the paths of namespaces that scenarios have finished with
         self._started: dict[Scenario, Future[Transcript]] = {}
 
     def __exit__(self, *exception: Any) -> bool:
@@ -77,9 +78,9 @@ class RealSide(contextlib.ExitStack):
         """The transcript of a run that has not been handed out before."""
         server = self.server(scenario.exclusive)
         if scenario.exclusive:
-            if server is not self._reused:
-                for running in self._started.values():
-                    running.exception()  # waits for it
+            if not self._reused:
+                wait(self._started.values())
+            self._empty_kept_namespaces(server)
             return self._play(scenario, server)
         for each in (scenario, *self._waiting):
             if each not in self._started:
@@ -89,28 +90,35 @@ class RealSide(contextlib.ExitStack):
 
     def _play(self, scenario: Scenario, server: Server) -> Transcript:
         api = play(scenario, server, REAL_PATIENCE)
-        # Emptying a namespace costs more than most scenarios do, so it stays where the whole cluster is about to go.
-        keep_namespace = server is self._private and not scenario.exclusive
+        namespace = NAMESPACES.path(None, api.namespace)
         with contextlib.closing(Connection(server)) as connection:
             for path in reversed(api.leftovers):
-                if not (keep_namespace and path == NAMESPACES.path(None, api.namespace)):
+                if path == namespace and server is self._private and not scenario.exclusive:
+                    self._kept.append(path)  # emptying it costs more than most scenarios do, and is seldom needed
+                else:
                     connection.send("DELETE", path)
             if scenario.exclusive:
-                _restore_nodes(connection)
+                _remove_pods(connection)
+                connection.call("DELETE", NODES.path(None))
+                register_nodes(connection, real.NODES)
         return api.transcript
 
+    def _empty_kept_namespaces(self, server: Server) -> None:
+        with contextlib.closing(Connection(server)) as connection:
+            while self._kept:
+                connection.send("DELETE", self._kept.pop())
+            _remove_pods(connection)
 
-def _restore_nodes(connection: Connection) -> None:
-    """Leave the next scenario new nodes with nothing on them."""
 
-    def pods_are_gone() -> bool:
+def _remove_pods(connection: Connection) -> None:
+    """Hurry the pods of terminating namespaces away, which the namespace controller would do only after 5 s."""
+
+    def are_gone() -> bool:
         pods = connection.call("GET", PODS.path(None))["items"]
-        for metadata in (pod["metadata"] for pod in pods):  # none can be replaced, as their namespaces are terminating
+        for metadata in (pod["metadata"] for pod in pods):
             path = PODS.path(metadata["namespace"], metadata["name"])
             connection.send("PATCH", path, {"metadata": {"finalizers": None}})
             connection.send("DELETE", path, {"gracePeriodSeconds": 0})
         return not pods
 
-    poll(pods_are_gone, "the pods of an exclusive scenario to go", REAL_PATIENCE)
-    connection.call("DELETE", NODES.path(None))
-    register_nodes(connection, real.NODES)
+    poll(are_gone, "the pods of finished scenarios to go", REAL_PATIENCE)
