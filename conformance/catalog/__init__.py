@@ -1,0 +1,1 @@
+"""The generator of `fakeapi/schema/catalog/`. Run it with `make catalog`."""

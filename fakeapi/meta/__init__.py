@@ -1,0 +1,1 @@
+"""Vocabulary that holds no state of a cluster."""

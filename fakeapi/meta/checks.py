@@ -1,0 +1,63 @@
+"""Checks that the fields of many kinds share. Each returns its errors, usually none."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import Any
+
+from . import field, names
+from .field import FieldError
+from .objects import Obj
+
+Errors = Iterator[FieldError]
+MAX_ANNOTATION_BYTES = 256 * 1024
+
+
+def follows(rule: Callable[[Any], Sequence[str]], path: str, value: Any) -> Sequence[FieldError]:
+    """Holds a value against a rule from `names`."""
+    problems = rule(value)
+    return [field.invalid(path, value, problem) for problem in problems] if problems else ()
+
+
+def non_negative(path: str, value: int | None) -> Sequence[FieldError]:
+    return [field.invalid(path, value, "must be greater than or equal to 0")] if value and value < 0 else ()
+
+
+def one_of(path: str, value: Any, supported: Collection[str]) -> Sequence[FieldError]:
+    return () if value in supported else [field.unsupported(path, value, supported)]
+
+
+def unchanged(path: str, new: Any, old: Any) -> Sequence[FieldError]:
+    return () if new == old else [field.immutable(path, new)]
+
+
+def labels(path: str, values: Mapping[str, str]) -> Errors:
+    for key, value in values.items():
+        yield from follows(names.qualified_name, path, key)
+        yield from follows(names.label_value, path, value)
+
+
+def annotations(path: str, values: Mapping[str, str]) -> Errors:
+    size = 0
+    for key, value in values.items():
+        size += len(key.encode()) + len(value.encode())
+        for problem in names.qualified_name(key.lower()):
+            yield field.invalid(path, key, problem)
+    if size > MAX_ANNOTATION_BYTES:
+        yield field.too_long(path, MAX_ANNOTATION_BYTES)
+
+
+def label_selector(path: str, selector: Obj | None) -> Errors:
+    if not selector:
+        return
+    yield from labels(f"{path}.matchLabels", selector.get("matchLabels", {}))
+    for index, term in enumerate(selector.get("matchExpressions", ())):
+        at, values = f"{path}.matchExpressions[{index}]", term.get("values", ())
+        if term["operator"] in ("In", "NotIn"):
+            if not values:
+                yield field.required(f"{at}.values", "must be specified when `operator` is 'In' or 'NotIn'")
+        elif term["operator"] not in ("Exists", "DoesNotExist"):
+            yield field.invalid(f"{at}.operator", term["operator"], "not a valid selector operator")
+        elif values:
+            yield field.forbidden(f"{at}.values", "may not be specified when `operator` is 'Exists' or 'DoesNotExist'")
+        yield from follows(names.qualified_name, f"{at}.key", term["key"])
+        for position, value in enumerate(values):
+            yield from follows(names.label_value, f"{at}.values[{position}]", value)

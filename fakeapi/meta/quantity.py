@@ -1,0 +1,60 @@
+"""Quantities such as `500m` and `1Gi`."""
+
+import math
+import re
+from fractions import Fraction
+from functools import lru_cache
+
+_FORM = re.compile(r"([+-]?)([0-9]*)(?:\.([0-9]*))?([eEinumkKMGTP]*[-+]?[0-9]*)")
+_DECIMAL = {"n": -9, "u": -6, "m": -3, "": 0, "k": 3, "M": 6, "G": 9, "T": 12, "P": 15, "E": 18}
+_BINARY = ("", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei")
+_SUFFIXES = {exponent: suffix for suffix, exponent in _DECIMAL.items()}
+_NANO = 10**9
+_MAX_DIGITS = 1000
+
+
+@lru_cache(maxsize=4096)
+def parse(text: str) -> Fraction:
+    """The exact value, rounded away from zero to a billionth. Raises ValueError."""
+    if not text or len(text) > _MAX_DIGITS or (parts := _FORM.fullmatch(text)) is None:
+        raise ValueError("quantities must match the regular expression '^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$'")
+    sign, whole, fraction, suffix = parts.groups("")
+    value = Fraction(int(whole + fraction or 0), 10 ** len(fraction))
+    if suffix in _DECIMAL:
+        value *= Fraction(10) ** _DECIMAL[suffix]
+    elif suffix in _BINARY:
+        value = min(value * 1024 ** _BINARY.index(suffix), Fraction(2**63 - 1))
+    elif re.fullmatch(r"[eE][-+]?[0-9]+", suffix) and abs(int(suffix[1:])) <= _MAX_DIGITS:
+        value *= Fraction(10) ** int(suffix[1:])
+    else:
+        raise ValueError("unable to parse quantity's suffix")
+    value = Fraction(math.ceil(value * _NANO), _NANO)
+    return -value if sign == "-" else value
+
+
+def render(value: Fraction | int, like: str = "") -> str:
+    """The shortest exact form, in the notation of the quantity `like`: binary, with an exponent, or decimal."""
+    if not value:
+        return "0"
+    if like.endswith("i") and value.denominator == 1 and abs(int(value)) >= 1024:
+        count, power = int(value), 0
+        while count % 1024 == 0 and power < len(_BINARY) - 1:
+            count, power = count // 1024, power + 1
+        return f"{count}{_BINARY[power]}"
+    with_exponent = re.search(r"[eE][-+]?[0-9]", like) is not None
+    count, exponent = math.ceil(value * _NANO), -9
+    while count % 1000 == 0 and (with_exponent or exponent < 18):
+        count, exponent = count // 1000, exponent + 3
+    return f"{count}e{exponent}" if with_exponent and exponent else f"{count}{_SUFFIXES[exponent]}"
+
+
+@lru_cache(maxsize=4096)
+def canonical(text: str) -> str:
+    """`1024Mi` is `1Gi`, and `0.5` is `500m`."""
+    return render(parse(text), text)
+
+
+@lru_cache(maxsize=4096)
+def millis(text: str) -> int:
+    """Thousandths, rounded up."""
+    return math.ceil(parse(text) * 1000)

@@ -1,0 +1,1 @@
+"""The field catalog, and the generic code that walks it."""

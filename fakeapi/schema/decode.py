@@ -1,0 +1,147 @@
+"""Makes a draft of raw JSON: what Go would hold after reading it, written out as Go would write it.
+
+Types are checked, unknown fields dropped, and zero values appear and vanish. So in a draft a struct that is not a
+pointer is always present, as is a field without `omitempty` (a missing list or map is then None).
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from fakeapi.meta.objects import copy
+
+from . import scalars
+from .model import ANY, Decoder, Field, Schema
+from .scalars import Mismatch
+
+# Go's `omitempty` never omits a struct, and these are structs.
+_STRUCTS = frozenset(("object", "time", "microtime", "duration", "quantity", "intorstring", "any"))
+_GO_NAMES = {"float": "float64", "bytes": "[]uint8", "quantity": "resource.Quantity", "time": "v1.Time"}
+
+
+def decode(schema: Schema, value: Any, unknown: list[str] | None = None) -> Any:
+    """Raises DecodeError. If there are unknown fields, `unknown` gains entries, and `unknown_fields` names them."""
+    return decoder_of(schema)(value, [] if unknown is None else unknown)
+
+
+def zero(schema: Schema) -> Any:
+    return decode(schema, {}) if schema.type == "object" and not schema.union else scalars.ZEROS.get(schema.type)
+
+
+def decoder_of(schema: Schema) -> Decoder:
+    if schema.decoder is None:
+        make = {"object": _union if schema.union else _object, "list": _list, "map": _map, "any": _any}.get(schema.type)
+        schema.decoder = make(schema) if make else scalars.DECODERS[schema.type]
+    return schema.decoder
+
+
+def _is_always_written(field: Field) -> bool:
+    return not field.omit or (field.omit == "empty" and not field.pointer and field.schema.type in _STRUCTS)
+
+
+def _object(schema: Schema) -> Decoder:
+    # For each field: the type that needs no decoding, the decoder, and whether an empty value is kept.
+    plan: dict[str, tuple[type | None, Decoder, bool]] = {}
+    always = [field for field in schema.fields.values() if _is_always_written(field)]
+
+    def learn(name: str) -> tuple[type | None, Decoder, bool]:
+        field = schema.fields[name]
+        plain = {"string": str, "bool": bool}.get(field.schema.type)
+        plan[name] = plain, decoder_of(field.schema), field.pointer or _is_always_written(field)
+        return plan[name]
+
+    def decode_object(value: Any, unknown: list[str]) -> Any:
+        if not isinstance(value, dict):
+            raise Mismatch(value, _go_name(schema))
+        result = {}
+        try:
+            for name, item in value.items():
+                if (step := plan.get(name)) is None:
+                    if name not in schema.fields:
+                        unknown.append(name)
+                        continue
+                    step = learn(name)
+                plain, decoder, keep_empty = step
+                if type(item) is not plain and (item is None or (item := decoder(item, unknown)) is None):
+                    continue
+                if item or keep_empty:
+                    result[name] = item
+        except Mismatch as error:
+            error.path.insert(0, name)
+            error.struct = error.struct or schema.name.rpartition(".")[2]
+            raise
+        for field in always:
+            if field.name not in result:
+                result[field.name] = None if field.pointer else zero(field.schema)
+        return result
+
+    return decode_object
+
+
+def _list(schema: Schema) -> Decoder:
+    item = _item(schema)
+
+    def decode_list(value: Any, unknown: list[str]) -> Any:
+        if not isinstance(value, list):
+            raise Mismatch(value, _go_name(schema))
+        decoder = item.decoder or decoder_of(item)
+        return [zero(item) if entry is None else decoder(entry, unknown) for entry in value]
+
+    return decode_list
+
+
+def _map(schema: Schema) -> Decoder:
+    item = _item(schema)
+    plain = str if item.type == "string" else None
+
+    def decode_map(value: Any, unknown: list[str]) -> Any:
+        if not isinstance(value, dict):
+            raise Mismatch(value, _go_name(schema))
+        decoder = item.decoder or decoder_of(item)
+        return {
+            key: entry if type(entry) is plain else zero(item) if entry is None else decoder(entry, unknown)
+            for key, entry in sorted(value.items())
+        }
+
+    return decode_map
+
+
+def _union(schema: Schema) -> Decoder:
+    def decode_union(value: Any, unknown: list[str]) -> Any:
+        return decode(_member(schema, value), value, unknown)
+
+    return decode_union
+
+
+def _member(union: Schema, value: Any) -> Schema:
+    """A union has an object, and one thing that is not."""
+    return next(field.schema for field in union.declared if (field.schema.type == "object") == isinstance(value, dict))
+
+
+def _any(schema: Schema) -> Decoder:
+    return lambda value, unknown: copy(value)
+
+
+def _item(schema: Schema) -> Schema:
+    return schema.item or ANY
+
+
+def _go_name(schema: Schema) -> str:
+    if schema.item is not None:
+        return ("[]" if schema.type == "list" else "map[string]") + _go_name(schema.item)
+    return ".".join(schema.name.split(".")[-2:]) or _GO_NAMES.get(schema.type, schema.type)
+
+
+def unknown_fields(schema: Schema, value: Any, path: str = "") -> Iterator[str]:
+    """The paths of the fields that decoding drops."""
+    if schema.union:
+        schema = _member(schema, value)
+    if isinstance(value, list) and schema.item is not None:
+        for index, entry in enumerate(value):
+            yield from unknown_fields(schema.item, entry, f"{path}[{index}]")
+    elif isinstance(value, dict) and schema.type in ("object", "map"):
+        for name, entry in value.items():
+            at = f"{path}.{name}" if path else name
+            if inner := (schema.fields[name].schema if name in schema.fields else schema.item):
+                yield from unknown_fields(inner, entry, at)
+            else:
+                yield at

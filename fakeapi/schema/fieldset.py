@@ -1,0 +1,123 @@
+"""Sets of fields, in the `FieldsV1` form that `managedFields` stores.
+
+`{"f:a": {}}` holds the field a. `{"f:a": {"f:b": {}}}` holds a.b but not a, and with `".": {}` beside `f:b` it holds
+both. Sets never change once made, so they share their parts.
+"""
+
+from typing import Any
+
+import orjson
+
+from .model import ANY, Schema
+
+FieldSet = dict[str, Any]
+MEMBER: FieldSet = {}
+
+
+def union(left: FieldSet, right: FieldSet) -> FieldSet:
+    result = dict(left)
+    for step, inner in right.items():
+        mine = result.get(step)
+        if mine is None or mine == inner:
+            result[step] = inner
+        else:
+            result[step] = union(mine or {".": MEMBER}, inner or {".": MEMBER})
+    return result
+
+
+def difference(left: FieldSet, right: FieldSet) -> FieldSet:
+    """`left` itself, if it has nothing of `right`."""
+    result = left
+    for step in left.keys() & right.keys():
+        mine = left[step] or {".": MEMBER}
+        rest = {} if step == "." else difference(mine, right[step] or {".": MEMBER})
+        if rest is not mine:
+            result = dict(left) if result is left else result
+            if rest:
+                result[step] = MEMBER if rest.keys() == {"."} else rest
+            else:
+                del result[step]
+    return result
+
+
+def parts(schema: Schema, value: Any) -> dict[str, tuple[Schema, Any]] | None:
+    """The separately owned parts of a value, by their steps. None for a value that is owned as a whole."""
+    if schema.atomic:
+        return None
+    if isinstance(value, dict):
+        fields, other = schema.fields, schema.item or ANY
+        return {f"f:{name}": (fields[name].schema if name in fields else other, part) for name, part in value.items()}
+    if isinstance(value, list) and schema.item is not None:
+        return {item_step(schema, item): (schema.item, item) for item in value}
+    return None
+
+
+def item_step(schema: Schema, item: Any) -> str:
+    """What names an item of a list that is not atomic."""
+    if not schema.list_keys or not isinstance(item, dict):
+        return "v:" + orjson.dumps(item, option=orjson.OPT_SORT_KEYS).decode()
+    fields = (schema.item or ANY).fields
+    key = {
+        name: item[name] if name in item else fields[name].default
+        for name in schema.list_keys
+        if name in item or (name in fields and fields[name].default is not None)
+    }
+    return "k:" + orjson.dumps(key, option=orjson.OPT_SORT_KEYS).decode()
+
+
+def whole(schema: Schema, value: Any) -> FieldSet:
+    """The node for a value and all that is in it."""
+    if schema.atomic or not value:
+        return MEMBER
+    node = {".": MEMBER}
+    if isinstance(value, dict):
+        fields, other = schema.fields, schema.item or ANY
+        for name, part in value.items():
+            if type(part) is str:
+                node["f:" + name] = MEMBER
+            else:
+                node["f:" + name] = whole(fields[name].schema if name in fields else other, part)
+    elif isinstance(value, list) and schema.item is not None:
+        for item in value:
+            node[item_step(schema, item)] = whole(schema.item, item)
+    else:
+        return MEMBER
+    return node
+
+
+def compare(schema: Schema, old: Any, new: Any) -> tuple[FieldSet, FieldSet]:
+    """The fields within a value that were added or changed, and those that were removed."""
+    changed: FieldSet = {}
+    removed: FieldSet = {}
+    if isinstance(new, dict) and isinstance(old, dict):
+        fields, other = schema.fields, schema.item or ANY
+        for name, part in new.items():
+            if (before := old.get(name, MEMBER)) is MEMBER or (before is not part and before != part):
+                inner = fields[name].schema if name in fields else other
+                _compare_part("f:" + name, inner, before, part, changed, removed)
+        for name in old.keys() - new.keys():
+            removed["f:" + name] = whole(fields[name].schema if name in fields else other, old[name])
+        return changed, removed
+    old_parts, new_parts = parts(schema, old) or {}, parts(schema, new) or {}
+    for step, (inner, part) in new_parts.items():
+        if (before := old_parts.pop(step, (inner, MEMBER))[1]) is MEMBER or before != part:
+            _compare_part(step, inner, before, part, changed, removed)
+    return changed, removed | {step: whole(inner, part) for step, (inner, part) in old_parts.items()}
+
+
+def _compare_part(step: str, schema: Schema, old: Any, new: Any, changed: FieldSet, removed: FieldSet) -> None:
+    """`old` is MEMBER where there was nothing."""
+    if old is MEMBER:
+        changed[step] = whole(schema, new)
+    elif _is_split(schema, old) or _is_split(schema, new):
+        inner_changed, inner_removed = compare(schema, old, new)
+        if inner_changed:
+            changed[step] = inner_changed
+        if inner_removed:
+            removed[step] = inner_removed
+    else:
+        changed[step] = MEMBER
+
+
+def _is_split(schema: Schema, value: Any) -> bool:
+    return not schema.atomic and bool(value) and (isinstance(value, dict) or schema.type == "list")

@@ -1,0 +1,110 @@
+"""Keeps `metadata.managedFields`: which manager last set each field."""
+
+from typing import NamedTuple
+
+from fakeapi.meta.objects import Obj, put
+
+from . import fieldset
+from .fieldset import FieldSet
+from .model import Schema
+
+MAX_UPDATE_ENTRIES = 10
+_OWNED_METADATA = ("generateName", "labels", "annotations", "ownerReferences", "finalizers")
+
+
+class Manager(NamedTuple):
+    name: str
+    operation: str
+    api_version: str
+    subresource: str = ""
+
+    def wrote(self, entry: Obj) -> bool:
+        """An applier is the same in every version; an updater is a different one in each."""
+        return (
+            entry.get("manager", "") == self.name
+            and entry["operation"] == self.operation
+            and entry.get("subresource", "") == self.subresource
+            and (self.operation == "Apply" or entry["apiVersion"] == self.api_version)
+        )
+
+    def entry(self, fields: FieldSet, now: str) -> Obj:
+        entry = {"manager": self.name, "operation": self.operation, "apiVersion": self.api_version, "time": now}
+        described: Obj = entry | {"fieldsType": "FieldsV1", "fieldsV1": fields}
+        put(described, "subresource", self.subresource)
+        return described
+
+
+def ownable(obj: Obj, ignored: tuple[str, ...]) -> Obj:
+    """An object without what no manager owns, and without the top-level fields that this write cannot change."""
+    view = {name: part for name, part in obj.items() if name not in ignored and name not in ("kind", "apiVersion")}
+    meta = obj["metadata"]
+    view["metadata"] = {} if "metadata" in ignored else {name: meta[name] for name in _OWNED_METADATA if name in meta}
+    return view
+
+
+def starting_entries(sent: list[Obj] | None, stored: list[Obj]) -> list[Obj]:
+    """A client may replace the entries with well-formed ones, or clear them by sending `[{}]`."""
+    if sent == [{}]:
+        return []
+    return sent if sent and (sent is stored or all(map(_is_well_formed, sent))) else stored
+
+
+def _is_well_formed(entry: Obj) -> bool:
+    return (
+        entry.get("operation") in ("Apply", "Update")
+        and "apiVersion" in entry
+        and entry.get("fieldsType") == "FieldsV1"
+        and _is_field_set(entry.get("fieldsV1", {}))
+    )
+
+
+def _is_field_set(node: object) -> bool:
+    return isinstance(node, dict) and all(map(_is_field_set, node.values()))
+
+
+def after_update(schema: Schema, old: Obj, new: Obj, entries: list[Obj], manager: Manager, now: str) -> list[Obj]:
+    """The manager takes over the fields that it changed. `old` and `new` are `ownable` views."""
+    changed, removed = fieldset.compare(schema, old, new)
+    if not changed and not removed:
+        return entries
+    result, mine = [], changed
+    for entry in entries:
+        fields = owned = entry.get("fieldsV1", {})
+        if removed:
+            fields = fieldset.difference(fields, removed)
+        if changed and manager.wrote(entry):
+            mine = fieldset.union(fields, changed)
+        elif fields := fieldset.difference(fields, changed):
+            result.append(entry if fields is owned else entry | {"fieldsV1": fields})
+    if changed:
+        result.append(manager.entry(mine, now))
+    return in_order(result)
+
+
+def in_order(entries: list[Obj]) -> list[Obj]:
+    """Sorted as the real server sorts them, with the oldest updaters beyond the limit folded into one."""
+    if len(entries) > 1:
+        entries = sorted(entries, key=_rank)
+    if len(entries) <= MAX_UPDATE_ENTRIES:
+        return entries
+    updates = [entry for entry in entries if entry["operation"] == "Update"]
+    if len(updates) <= MAX_UPDATE_ENTRIES:
+        return entries
+    ancient = updates[: len(updates) - MAX_UPDATE_ENTRIES + 1]
+    fields: FieldSet = {}
+    for entry in ancient:
+        fields = fieldset.union(fields, entry.get("fieldsV1", {}))
+    folded = Manager("ancient-changes", "Update", ancient[-1]["apiVersion"]).entry(fields, ancient[-1].get("time", ""))
+    return sorted([folded, *(entry for entry in entries if entry not in ancient)], key=_rank)
+
+
+def _rank(entry: Obj) -> tuple[str, ...]:
+    get = entry.get
+    return get("operation", ""), get("time", ""), get("manager", ""), get("apiVersion", ""), get("subresource", "")
+
+
+def same_but_for_times(left: list[Obj], right: list[Obj]) -> bool:
+    def timeless(entries: list[Obj]) -> list[Obj]:
+        return sorted((entry | {"time": ""} for entry in entries), key=_rank)
+
+    return left is right or (len(left) == len(right) and timeless(left) == timeless(right))
