@@ -1,0 +1,5 @@
+"""The controllers that fakeapi comes with. They talk to each other only through objects."""
+
+from . import apps, core, node, openshift
+
+CONTROLLERS = (*core.CONTROLLERS, *apps.CONTROLLERS, *openshift.CONTROLLERS, *node.controllers(openshift.PROGRAMS))

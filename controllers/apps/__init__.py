@@ -1,0 +1,3 @@
+"""Workloads of the apps group, and ReplicationController."""
+
+CONTROLLERS = ()

@@ -1,0 +1,3 @@
+"""Garbage collection, namespaces, service accounts and endpoints."""
+
+CONTROLLERS = ()

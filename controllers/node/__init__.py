@@ -1,0 +1,5 @@
+"""The scheduler and the simulated kubelet."""
+
+
+def controllers(programs):
+    return ()

@@ -1,0 +1,4 @@
+"""OpenShift's controllers, and the programs that run in its pods."""
+
+CONTROLLERS = ()
+PROGRAMS = ()

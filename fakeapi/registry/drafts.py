@@ -1,0 +1,108 @@
+"""The first steps of a write: from a raw body to a decoded, defaulted draft that agrees with the URL."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from fakeapi.meta import errors
+from fakeapi.meta.field import quote
+from fakeapi.meta.objects import Obj
+from fakeapi.schema import types
+from fakeapi.schema.decode import decode, unknown_fields
+from fakeapi.schema.scalars import DecodeError, Mismatch
+
+from .call import Call
+
+
+def from_body(call: Call, raw: Any, old: Obj | None = None, duplicates: Sequence[str] = ()) -> Obj:
+    try:
+        return decoded(call, {} if raw is None else raw, old, duplicates)
+    except DecodeError as error:
+        api_version, kind = call.body_type
+        if not isinstance(raw, dict):
+            raise unrecognized(kind, str(error)) from None
+        sent_kind, sent_version = raw.get("kind") or kind, str(raw.get("apiVersion") or api_version).rpartition("/")[2]
+        raise errors.bad_request(
+            f'{sent_kind} in version "{sent_version}" cannot be handled as a {kind}: {error}'
+        ) from None
+
+
+def unrecognized(kind: str, why: str) -> errors.ApiError:
+    cause = f"couldn't get version/kind; json parse error: {why}"
+    return errors.bad_request(f"the object provided is unrecognized (must be of type {kind}): {cause}")
+
+
+def decoded(call: Call, raw: Any, old: Obj | None, duplicates: Sequence[str] = ()) -> Obj:
+    """Raises DecodeError for a body that is not of its kind, which a patch reports in another way than a PUT."""
+    if not isinstance(raw, dict):
+        raise Mismatch(raw, "map[string]interface {}")
+    api_version, kind = call.body_type
+    _check_type(raw, api_version, kind)
+    shared: Obj = {}
+    if old is not None:
+        raw, shared = _set_aside_stored(call, raw, old)
+    unknown: list[str] = []
+    schema = call.body_schema
+    draft: Obj = {"kind": kind, "apiVersion": api_version, "metadata": {}}
+    draft |= decode(schema, raw, unknown)
+    draft |= shared
+    if unknown or duplicates:
+        _report(call, duplicates, list(unknown_fields(schema, raw)))
+    if call.has_own_kind:
+        if call.subresource != "status":
+            call.resource.strategy.default(draft)
+        call.resource.strategy.default_status(draft)
+    _check_place(call, draft["metadata"])
+    return draft
+
+
+def _set_aside_stored(call: Call, raw: Obj, old: Obj) -> tuple[Obj, Obj]:
+    """Splits off what is taken over from the stored object and will not be edited, which needs no decoding."""
+    shared: Obj = {}
+    if call.subresource == "status":
+        shared = {name: part for name, part in raw.items() if name != "status" and old.get(name) is part}
+        raw = {name: part for name, part in raw.items() if name not in shared}
+        if "metadata" in shared:
+            shared["metadata"] = dict(shared["metadata"])
+    meta = raw.get("metadata")
+    if isinstance(meta, dict) and meta.get("managedFields", ()) == old["metadata"].get("managedFields"):
+        raw = raw | {"metadata": meta | {"managedFields": None}}
+    return raw, shared
+
+
+def _check_type(raw: Obj, api_version: str, kind: str) -> None:
+    sent = raw.get("apiVersion") or api_version, raw.get("kind") or kind
+    if sent == (api_version, kind) or not all(isinstance(part, str) for part in sent):
+        return
+    if types.exists(*sent):
+        internal = api_version.rpartition("/")[0].partition(".")[0] or "core"
+        source = sent[0].rpartition("/")[2]
+        raise DecodeError(f"converting ({source}.{sent[1]}) to ({internal}.{kind}): unknown conversion")
+    scheme = "pkg/api/legacyscheme/scheme.go:30"
+    raise DecodeError(f'no kind "{sent[1]}" is registered for version "{sent[0]}" in scheme "{scheme}"')
+
+
+def _report(call: Call, duplicates: Sequence[str], unknown: Sequence[str]) -> None:
+    problems = [f"duplicate field {quote(path)}" for path in duplicates]
+    problems += [f"unknown field {quote(path)}" for path in unknown]
+    if problems and call.validation == "Strict":
+        raise DecodeError(f"strict decoding error: {', '.join(problems)}")
+    if call.validation == "Warn":
+        for problem in problems[:100]:
+            call.warn(problem)
+
+
+def _check_place(call: Call, meta: Obj) -> None:
+    if not call.resource.namespaced:
+        meta.pop("namespace", None)
+    elif meta.setdefault("namespace", call.namespace) != call.namespace:
+        raise errors.bad_request(
+            "the namespace of the provided object does not match the namespace sent on the request"
+        )
+    if call.verb != "create" and (name := meta.get("name")) != call.name:
+        if name:
+            raise errors.bad_request(
+                f"the name of the object ({name}) does not match the name on the URL ({call.name})"
+            )
+        raise errors.bad_request(
+            f"the name of the object ({call.name} based on URL) was undeterminable: name must be provided"
+        )

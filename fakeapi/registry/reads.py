@@ -1,0 +1,161 @@
+"""Get, list and watch."""
+
+import base64
+import bisect
+import re
+from collections.abc import Callable, Collection, Hashable, Mapping
+from dataclasses import dataclass
+
+import orjson
+
+from fakeapi.meta import errors
+from fakeapi.meta.field import quote
+from fakeapi.meta.objects import Key, Obj, labels_of, name_of, namespace_of
+from fakeapi.store import indexes
+from fakeapi.store.indexes import Index
+from fakeapi.store.table import Revision
+from fakeapi.store.watch import Event, Scope, Watch
+
+from .call import Call
+from .endpoint import Page, Query
+
+_COMMON_FIELDS: Mapping[str, Callable[[Obj], str]] = {"metadata.name": name_of, "metadata.namespace": namespace_of}
+_TOKEN_EXPIRED = (
+    "The provided continue parameter is too old to display a consistent list result. "
+    "You can start a new list without the continue parameter."
+)
+
+
+@dataclass(frozen=True)
+class _ByField:
+    """An index that equals any other over the same field, so that a table builds it once."""
+
+    get: Callable[[Obj], str]
+
+    def __call__(self, obj: Obj) -> Collection[Hashable]:
+        return (self.get(obj),)
+
+
+def parse_version(text: str) -> int:
+    """Raises ValueError."""
+    if not re.fullmatch("[0-9]+", text):
+        raise ValueError(f"strconv.ParseUint: parsing {quote(text)}: invalid syntax")
+    if len(text) > 20 or int(text) >= 2**64:
+        raise ValueError(f"strconv.ParseUint: parsing {quote(text)}: value out of range")
+    return int(text)
+
+
+async def served(call: Call, stored: Obj) -> Obj:
+    conversion = call.resource.conversion
+    return stored if conversion is None else (await conversion.outward(call, [stored]))[0]
+
+
+async def all_served(call: Call, stored: list[Revision]) -> list[Revision]:
+    if (conversion := call.resource.conversion) is None or not stored:
+        return stored
+    converted = await conversion.outward(call, [revision.obj for revision in stored])
+    return [old if old.obj is new else Revision(new, old.born) for old, new in zip(stored, converted, strict=True)]
+
+
+async def get(call: Call) -> Obj:
+    if (stored := call.table.find(call.key)) is None:
+        raise errors.not_found(call.resource, call.name)
+    return await served(call, stored)
+
+
+def scope_of(call: Call, query: Query) -> Scope:
+    """What a query selects, and the narrowest index that holds all of it."""
+    getters = {**_COMMON_FIELDS, **call.resource.fields}
+    for requirement in query.fields:
+        if requirement.key not in getters:
+            if call.resource.fields or not call.strategy.built_in:
+                raise errors.bad_request(f"field label not supported: {requirement.key}")
+            known = '"metadata.name", "metadata.namespace"'
+            raise errors.bad_request(f"{quote(requirement.key)} is not a known field selector: only {known}")
+    namespace, labels, fields = call.namespace, query.labels, query.fields
+
+    def test(obj: Obj) -> bool:
+        return (
+            (not namespace or obj["metadata"]["namespace"] == namespace)
+            and (not labels or labels.matches(labels_of(obj)))
+            and (not fields or fields.matches({key: getters[key](obj) for key, _, _ in fields}))
+        )
+
+    return Scope(*_narrowest(call, query, getters), test)
+
+
+def _narrowest(call: Call, query: Query, getters: Mapping[str, Callable[[Obj], str]]) -> tuple[Index, Hashable]:
+    namespace, fixed = call.namespace, dict(query.fields.equalities())
+    if "metadata.name" in fixed and (namespace or not call.resource.namespaced):
+        return indexes.by_name, (namespace, fixed["metadata.name"])
+    for label in query.labels.equalities():
+        return (indexes.by_namespaced_label, (namespace, label)) if namespace else (indexes.by_label, label)
+    if namespace:
+        return indexes.by_namespace, namespace
+    for key, value in fixed.items():
+        return _ByField(getters[key]), value
+    return indexes.everything, None
+
+
+async def page(call: Call, query: Query) -> Page:
+    scope = scope_of(call, query)
+    version, after = call.registry.store.version, ""
+    if query.token:
+        version, after = _read_token(query.token)
+    elif query.version and (query.exact or query.limit > 0):
+        version = query.version
+    try:
+        rows = _rows_at(call, scope, version)
+    except errors.ApiError:
+        too_old = _TOKEN_EXPIRED if query.token else "The resourceVersion for the provided list is too old."
+        raise errors.expired(too_old) from None
+    keys = sorted(rows, key=_path)
+    if after:
+        keys = keys[bisect.bisect_right(keys, after, key=_path) :]
+    metadata: Obj = {"resourceVersion": str(version)}
+    if 0 < query.limit < len(keys) and query.version != 0:  # version 0 is served from a cache, which does not page
+        metadata["continue"] = _token(version, _path(keys[query.limit - 1]))
+        if not query.labels and not query.fields:
+            metadata["remainingItemCount"] = len(keys) - query.limit
+        keys = keys[: query.limit]
+    return Page(await all_served(call, [rows[key] for key in keys]), metadata)
+
+
+def _path(key: Key) -> str:
+    return f"{key[0]}/{key[1]}"
+
+
+def _rows_at(call: Call, scope: Scope, version: int) -> dict[Key, Revision]:
+    """The selected rows as they were at a version: the present ones, with later changes undone."""
+    table = call.table
+    rows = {key: row for key, row in table.bucket(scope.index, scope.value).items() if scope.test(row.obj)}
+    for _, key, old, _ in reversed(table.since(version)):
+        if old is not None and scope.test(old.obj):
+            rows[key] = old
+        else:
+            rows.pop(key, None)
+    return rows
+
+
+def _token(version: int, last: str) -> str:
+    content = orjson.dumps({"v": "meta.k8s.io/v1", "rv": version, "start": last})
+    return base64.urlsafe_b64encode(content).decode().rstrip("=")
+
+
+def _read_token(token: str) -> tuple[int, str]:
+    try:
+        content = orjson.loads(base64.b64decode(token + "=" * (-len(token) % 4), b"-_", validate=True))
+    except ValueError:
+        content = None
+    match content:
+        case {"rv": int(version), "start": str(last)}:
+            return version, last
+    raise errors.bad_request("invalid continue token: continue key is not valid: illegal base64 data at input byte 0")
+
+
+def watch(call: Call, query: Query) -> Watch:
+    table, scope = call.table, scope_of(call, query)
+    if query.initial_events is False or (query.version and query.initial_events is None):
+        return Watch(table, scope, (), table.since(query.version) if query.version else ())
+    rows = _rows_at(call, scope, call.registry.store.version)
+    return Watch(table, scope, (Event("ADDED", rows[key]) for key in sorted(rows, key=_path)), ())

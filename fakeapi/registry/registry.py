@@ -1,0 +1,90 @@
+"""The way in, for every caller: it decodes a body and hands the call to its endpoint."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from fakeapi.meta import errors
+from fakeapi.meta.clock import Clock
+from fakeapi.meta.entropy import Entropy
+from fakeapi.meta.objects import Key, Obj, key_of
+from fakeapi.meta.settings import Settings
+from fakeapi.store.store import Store
+from fakeapi.store.table import Table
+
+from . import drafts
+from .admission import Admission, Chain
+from .call import Call
+from .endpoint import DeleteOptions, Endpoint, Page, Query
+from .resource import Resource
+from .served import ServedResources
+from .stored import STORED
+
+
+def endpoint_of(call: Call) -> Endpoint:
+    sub = call.sub
+    return (sub and sub.endpoint) or call.resource.endpoint or STORED
+
+
+class Registry:
+    def __init__(
+        self,
+        settings: Settings,
+        clock: Clock,
+        resources: Iterable[Resource],
+        admission: Iterable[Admission],
+        ca_certificate: str,
+    ) -> None:
+        self.settings = settings
+        self.clock = clock
+        self.store = Store()
+        self.entropy = Entropy(settings.seed)
+        self.resources = ServedResources(resources)
+        self.admission = Chain(list(admission))
+        self.ca_certificate = ca_certificate
+
+    def table(self, resource: Resource) -> Table:
+        return self.store.table(resource.table)
+
+    def find(self, resource: Resource, key: Key) -> Obj | None:
+        """The stored object, for a strategy or plugin that looks at another."""
+        return self.store.table(resource.table).find(key)
+
+    async def get(self, call: Call) -> Obj:
+        return await endpoint_of(call).get(call)
+
+    async def list(self, call: Call, query: Query) -> Page | Obj:
+        return await endpoint_of(call).list(call, query)
+
+    async def create(self, call: Call, body: Any, duplicates: Sequence[str] = ()) -> Obj:
+        call.code = 201
+        return await endpoint_of(call).create(call, drafts.from_body(call, body, None, duplicates))
+
+    async def update(self, call: Call, body: Any, duplicates: Sequence[str] = ()) -> Obj:
+        if call.warnings is not None and call.key not in call.table.rows:
+            drafts.from_body(call, body, None, duplicates)  # a bad body is reported before a missing object
+        return await endpoint_of(call).update(call, lambda old: drafts.from_body(call, body, old, duplicates))
+
+    async def modify(self, call: Call, change: Callable[[Obj], Obj]) -> Obj:
+        """Updates to what `change` derives from the current object, so it meets no conflict."""
+
+        def edit(old: Obj | None) -> Obj:
+            if old is None:
+                raise errors.not_found(call.resource, call.name)
+            return drafts.from_body(call, change(old), old)
+
+        return await endpoint_of(call).update(call, edit)
+
+    async def delete(self, call: Call, options: DeleteOptions) -> Obj:
+        return await endpoint_of(call).delete(call, options)
+
+    async def delete_collection(self, call: Call, query: Query, options: DeleteOptions) -> Page | Obj:
+        page = await self.list(call, query)
+        for revision in page.items if isinstance(page, Page) else ():
+            namespace, name = key_of(revision.obj)
+            try:
+                await self.delete(replace(call, namespace=namespace, name=name), options)
+            except errors.ApiError as error:
+                if error.code != 404:
+                    raise
+        return page

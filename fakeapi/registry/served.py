@@ -1,0 +1,41 @@
+"""The resources that a cluster serves at present."""
+
+from collections.abc import Iterable, Iterator
+
+from .resource import Resource
+
+
+class ServedResources:
+    def __init__(self, resources: Iterable[Resource]) -> None:
+        self._by_path: dict[tuple[str, str], Resource] = {}
+        self._by_kind: dict[tuple[str, str], Resource] = {}
+        self.revision = 0
+        """Grows with each change, so that what is derived from the set can be cached."""
+        self.change(add=resources)
+
+    def __iter__(self) -> Iterator[Resource]:
+        return iter(self._by_path.values())
+
+    def change(self, *, add: Iterable[Resource] = (), remove: Iterable[Resource] = ()) -> None:
+        for resource in remove:
+            del self._by_path[resource.api_version, resource.plural]
+        self._by_path |= {(resource.api_version, resource.plural): resource for resource in add}
+        self._by_kind = {(resource.api_version, resource.kind): resource for resource in self if resource.endpoint}
+        self._by_kind |= {
+            (resource.api_version, resource.kind): resource for resource in self if "get" in resource.verbs
+        }
+        self.revision += 1
+
+    def at(self, api_version: str, plural: str) -> Resource | None:
+        return self._by_path.get((api_version, plural))
+
+    def of_kind(self, api_version: str, kind: str) -> Resource | None:
+        return self._by_kind.get((api_version, kind))
+
+    def stored(self) -> list[Resource]:
+        """One resource for each table."""
+        by_table: dict[str, Resource] = {}
+        for resource in self:
+            if "watch" in resource.verbs and resource.table == resource.name:
+                by_table.setdefault(resource.table, resource)
+        return list(by_table.values())

@@ -1,0 +1,31 @@
+"""The endpoint of every resource that is simply stored."""
+
+from fakeapi.meta.objects import Obj
+from fakeapi.store.watch import Watch
+
+from . import deletion, reads, writes
+from .call import Call
+from .endpoint import DeleteOptions, Edit, Endpoint, Page, Query
+
+
+class Stored(Endpoint):
+    async def get(self, call: Call) -> Obj:
+        return await reads.get(call)
+
+    async def list(self, call: Call, query: Query) -> Page:
+        return await reads.page(call, query)
+
+    def watch(self, call: Call, query: Query) -> Watch:
+        return reads.watch(call, query)
+
+    async def create(self, call: Call, draft: Obj) -> Obj:
+        return await writes.create(call, draft)
+
+    async def update(self, call: Call, edit: Edit) -> Obj:
+        return await writes.update(call, edit)
+
+    async def delete(self, call: Call, options: DeleteOptions) -> Obj:
+        return await deletion.delete(call, options)
+
+
+STORED = Stored()

@@ -1,0 +1,104 @@
+"""What one kind does differently on the write path."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from fakeapi.meta import names
+from fakeapi.meta.field import FieldError
+from fakeapi.meta.objects import Obj
+from fakeapi.schema.decode import zero
+
+if TYPE_CHECKING:
+    from .call import Call
+
+
+class Strategy:
+    """Hooks, in the order in which they run. They may edit only a `draft`: stored objects never change.
+
+    A draft is decoded already, so its types are right and its structs are present (see `schema.decode`). What a hook
+    adds is not decoded again, and must be in that same form. Metadata is validated for every kind.
+    """
+
+    counts_generations = False
+    creates_on_update = False
+    needs_resource_version = False
+    """An update without a resource version is refused."""
+    returns_deleted = False
+    """A delete answers with the object, and not with a Status."""
+    default_propagation = "Background"
+    allows_bare_finalizers = False
+    """Finalizers need no domain."""
+    status_keeps: tuple[str, ...] = ()
+    """Metadata that a write to `status` cannot change."""
+    built_in = True
+    """It takes protobuf and strategic merge patches, and the items of its lists do not repeat their kind."""
+
+    def check_name(self, name: str) -> Sequence[str]:
+        return names.dns_subdomain(name)
+
+    def default(self, draft: Obj) -> None:
+        """Runs on every write but those to `status`."""
+
+    def default_status(self, draft: Obj) -> None:
+        """Runs on every write, and may edit only `draft["status"]`."""
+
+    def unowned(self, call: Call, draft: Obj) -> tuple[str, ...]:
+        """The top-level fields that this write cannot set, and so gains no ownership of."""
+        if call.subresource == "status":
+            return tuple(name for name in draft if name not in ("status", "metadata"))
+        return ("status",) if "status" in call.resource.subresource else ()
+
+    def reset_status(self, draft: Obj, old: Obj | None, call: Call) -> None:
+        """For a kind with a `status` subresource, on any other write. Afterwards the status may be the stored one."""
+        field = call.resource.schema.fields.get("status")
+        if old is not None and "status" in old:
+            draft["status"] = old["status"]
+        elif old is None and field is not None and self.built_in and not field.pointer:
+            draft["status"] = zero(field.schema)
+        else:
+            draft.pop("status", None)
+
+    def prepare_create(self, draft: Obj, call: Call) -> None:
+        """The draft has its name and UID by now."""
+
+    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+        pass
+
+    def prepare_status(self, draft: Obj, old: Obj, call: Call) -> None:
+        """May edit only `draft["status"]`."""
+
+    def is_new_generation(self, new: Obj, old: Obj) -> bool:
+        return new.get("spec") != old.get("spec")
+
+    def validate(self, obj: Obj) -> Iterable[FieldError]:
+        return ()
+
+    def validate_create(self, obj: Obj) -> Iterable[FieldError]:
+        return self.validate(obj)
+
+    def validate_update(self, new: Obj, old: Obj) -> Iterable[FieldError]:
+        return self.validate(new)
+
+    def validate_status(self, new: Obj, old: Obj) -> Iterable[FieldError]:
+        return ()
+
+    def warnings(self, new: Obj, old: Obj | None) -> Iterable[str]:
+        """For a valid create or update by an outside client."""
+        return ()
+
+    def before_commit(self, draft: Obj, old: Obj | None, call: Call) -> None:
+        """Nothing else runs between this and the commit, so here a kind can make sure that something is unique."""
+
+    def grace_period(self, obj: Obj, requested: int | None) -> int | None:
+        """How long a deleted object stays. None for a kind that knows no grace."""
+        return None
+
+    def on_delete(self, marked: Obj, call: Call) -> Obj:
+        """The object as it is when first marked for deletion. Only `marked` and its metadata are fresh dicts."""
+        return marked
+
+    def holds(self, obj: Obj) -> bool:
+        """Whether something other than `metadata.finalizers` keeps a deleted object from going."""
+        return False

@@ -1,0 +1,182 @@
+"""Create and update, from the draft on: ownership, admission, preparation, validation and the commit."""
+
+from collections.abc import Iterable
+from itertools import chain
+
+from fakeapi.meta import errors, field
+from fakeapi.meta.field import FieldError
+from fakeapi.meta.objects import Obj, put
+from fakeapi.schema import ownership
+from fakeapi.schema.decode import zero
+from fakeapi.store.table import Revision
+
+from . import metadata, reads
+from .call import Call
+from .endpoint import Edit
+
+_SET_BY_SERVER = ("selfLink", "uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds")
+_NAME_ATTEMPTS = 8
+
+
+async def create(call: Call, draft: Obj) -> Obj:
+    registry, resource, strategy = call.registry, call.resource, call.strategy
+    for name in _SET_BY_SERVER:
+        draft["metadata"].pop(name, None)
+    call.name = draft["metadata"].get("name", "")
+    _track_ownership(call, draft, None)
+    await registry.admission.mutate(call, draft, None)
+
+    meta, table = draft["metadata"], call.table
+    if "name" not in meta and "generateName" in meta:
+        for _ in range(_NAME_ATTEMPTS):
+            meta["name"] = registry.entropy.name(meta["generateName"])
+            if (call.namespace, meta["name"]) not in table.rows:
+                break
+    call.name = meta.get("name", "")
+    meta["uid"], meta["creationTimestamp"] = registry.entropy.uid(), registry.clock.stamp()
+    if strategy.counts_generations:
+        meta["generation"] = 1
+    if "status" in resource.subresource:
+        strategy.reset_status(draft, None, call)
+    strategy.prepare_create(draft, call)
+    in_metadata = metadata.validate_create(meta, strategy, namespaced=resource.namespaced)
+    _validate(call, draft, None, chain(in_metadata, strategy.validate_create(draft)))
+    await registry.admission.validate(call, draft, None)
+
+    if meta.get("resourceVersion", "0") != "0":
+        raise errors.failure("resourceVersion should not be set on objects to be created")
+    stored = await resource.conversion.inward(call, draft) if resource.conversion else draft
+    if call.key in table.rows:
+        raise errors.already_exists(resource, call.name)
+    strategy.before_commit(stored, None, call)
+    call.code = 201
+    return await reads.served(call, commit(call, stored))
+
+
+async def update(call: Call, edit: Edit) -> Obj:
+    resource, table = call.resource, call.table
+    while True:
+        if (current := table.rows.get(call.key)) is None:
+            if call.verb == "update" and call.strategy.creates_on_update and not call.subresource:
+                draft = edit(None)
+                draft["metadata"].pop("resourceVersion", None)
+                return await create(call, draft)
+            raise errors.not_found(resource, call.name)
+        old = await reads.served(call, current.obj)
+        new = await _revise(call, edit(old), old)
+        stored = await resource.conversion.inward(call, new) if resource.conversion else new
+        if table.rows.get(call.key) is current:  # else it changed while a webhook was thinking
+            return await reads.served(call, _finish_update(call, stored, current))
+
+
+async def _revise(call: Call, draft: Obj, old: Obj) -> Obj:
+    admission, strategy, before = call.registry.admission, call.strategy, old["metadata"]
+    _check_preconditions(call, draft["metadata"], before)
+    _track_ownership(call, draft, old)
+    await admission.mutate(call, draft, old)
+
+    meta = draft["metadata"]
+    meta.setdefault("uid", before["uid"])
+    for name in ("resourceVersion", "creationTimestamp", "generation"):
+        put(meta, name, before.get(name))
+    if "deletionTimestamp" in before:
+        meta["deletionTimestamp"] = before["deletionTimestamp"]
+    if "deletionGracePeriodSeconds" in before:
+        meta.setdefault("deletionGracePeriodSeconds", before["deletionGracePeriodSeconds"])
+
+    if call.subresource == "status":
+        for name in strategy.status_keeps:
+            put(meta, name, before.get(name))
+        sent, draft = draft, old | {"metadata": meta}
+        draft.pop("status", None)
+        if "status" in sent:
+            draft["status"] = sent["status"]
+        strategy.prepare_status(draft, old, call)
+        problems = strategy.validate_status(draft, old)
+    else:
+        if "status" in call.resource.subresource:
+            strategy.reset_status(draft, old, call)
+        strategy.prepare_update(draft, old, call)
+        if strategy.counts_generations and strategy.is_new_generation(draft, old):
+            meta["generation"] = before.get("generation", 0) + 1
+        problems = strategy.validate_update(draft, old)
+    _validate(call, draft, old, chain(metadata.validate_update(meta, before, strategy), problems))
+    await admission.validate(call, draft, old)
+    return draft
+
+
+def _check_preconditions(call: Call, meta: Obj, before: Obj) -> None:
+    if call.verb == "update" and meta.get("uid", before["uid"]) != before["uid"]:
+        place = "/".join(filter(None, ("/registry", call.resource.plural, *call.key)))
+        mismatch = f"UID in precondition: {meta['uid']}, UID in object meta: {before['uid']}"
+        detail = f"Key: {place}, ResourceVersion: 0, AdditionalErrorMsg: Precondition failed: {mismatch}"
+        raise errors.conflict(call.resource, call.name, f"StorageError: invalid object, Code: 4, {detail}")
+    if (sent := meta.get("resourceVersion", "0")) == before["resourceVersion"]:
+        return
+    try:
+        if reads.parse_version(sent):
+            raise errors.conflict(call.resource, call.name)
+    except ValueError as error:
+        raise errors.failure(str(error)) from None
+    if call.strategy.needs_resource_version:
+        missing = field.invalid("metadata.resourceVersion", 0, "must be specified for an update")
+        raise errors.invalid(call.resource.group, call.resource.plural, call.name, [missing])
+
+
+def _track_ownership(call: Call, draft: Obj, old: Obj | None) -> None:
+    meta, schema = draft["metadata"], call.resource.schema
+    stored = [] if old is None else old["metadata"].get("managedFields", [])
+    entries = stored if call.subresource else ownership.starting_entries(meta.get("managedFields"), stored)
+    if entries or old is None:  # an object whose entries were cleared stays untracked
+        ignored = call.strategy.unowned(call, draft)
+        before = ownership.ownable(old or {"metadata": {}} | zero(schema), ignored)
+        manager = ownership.Manager(call.manager, "Update", call.resource.api_version, call.subresource)
+        now = call.registry.clock.stamp()
+        entries = ownership.after_update(schema, before, ownership.ownable(draft, ignored), entries, manager, now)
+    put(meta, "managedFields", entries)
+
+
+def _validate(call: Call, new: Obj, old: Obj | None, problems: Iterable[FieldError]) -> None:
+    errors.refuse_invalid(call.resource.group, call.resource.kind, call.name, problems)
+    if call.warnings is not None and call.subresource != "status":
+        for warning in call.strategy.warnings(new, old):
+            call.warn(warning)
+
+
+def _finish_update(call: Call, new: Obj, current: Revision) -> Obj:
+    old, meta = current.obj, new["metadata"]
+    call.strategy.before_commit(new, old, call)
+    if "deletionTimestamp" in meta and not must_stay(call, new):
+        if not call.dry_run:
+            call.registry.store.remove(call.table, call.key)
+        return new
+    # Sharing what is equal saves memory, and lets controllers tell by identity what changed.
+    unchanged = len(new) == len(old)
+    for name, part in new.items():
+        if name in old and (old[name] is part or old[name] == part):
+            new[name] = part if name == "metadata" else old[name]
+        elif name != "metadata":
+            unchanged = False
+    if unchanged and _same_but_for_times(meta, old["metadata"]):
+        return old
+    return commit(call, new)
+
+
+def _same_but_for_times(meta: Obj, before: Obj) -> bool:
+    untracked = {"managedFields": None}
+    return meta | untracked == before | untracked and ownership.same_but_for_times(
+        meta.get("managedFields", []), before.get("managedFields", [])
+    )
+
+
+def must_stay(call: Call, marked: Obj) -> bool:
+    """Whether something keeps an object that is marked for deletion."""
+    meta = marked["metadata"]
+    return bool(
+        meta.get("finalizers") or meta.get("deletionGracePeriodSeconds") or call.resource.strategy.holds(marked)
+    )
+
+
+def commit(call: Call, obj: Obj) -> Obj:
+    """The last step alone, for an endpoint that derives the stored form itself. `obj` and its metadata are fresh."""
+    return obj if call.dry_run else call.registry.store.put(call.table, call.key, obj).obj

@@ -1,0 +1,67 @@
+"""The `scale` subresource: a view of a workload's size."""
+
+from collections.abc import Callable
+
+from fakeapi.meta import checks, errors, selectors
+from fakeapi.meta.objects import Obj, copy, merged, put
+from fakeapi.registry import reads, writes
+from fakeapi.registry.call import Call
+from fakeapi.registry.endpoint import Edit, Endpoint
+from fakeapi.registry.resource import AGE, NAME, Column, Subresource
+
+_SHOWN_METADATA = ("name", "namespace", "uid", "resourceVersion", "creationTimestamp")
+SCALE_COLUMNS = (
+    NAME._replace(format=""),
+    Column("Desired", lambda scale, now: scale["spec"].get("replicas", 0), "integer"),
+    Column("Available", lambda scale, now: scale["status"]["replicas"], "integer"),
+    AGE,
+)
+
+
+class ScaleEndpoint(Endpoint):
+    """`selector` gives the fields of the Scale's status that name the workload's pods."""
+
+    def __init__(self, selector: Callable[[Obj], Obj]) -> None:
+        self._selector = selector
+
+    def sizes(self, workload: Obj) -> tuple[int, int]:
+        """Desired and observed."""
+        return workload["spec"].get("replicas", 0), workload["status"].get("replicas", 0)
+
+    def resized(self, workload: Obj, replicas: int) -> Obj:
+        resized: Obj = merged(workload, {"spec": {"replicas": replicas}})
+        return resized
+
+    def _view(self, call: Call, workload: Obj) -> Obj:
+        (api_version, kind), (desired, observed) = call.body_type, self.sizes(workload)
+        metadata = {name: value for name in _SHOWN_METADATA if (value := workload["metadata"].get(name))}
+        spec: Obj = {}
+        put(spec, "replicas", desired)
+        status = {"replicas": observed} | {name: value for name, value in self._selector(workload).items() if value}
+        return {"kind": kind, "apiVersion": api_version, "metadata": metadata, "spec": spec, "status": status}
+
+    async def get(self, call: Call) -> Obj:
+        return self._view(call, await reads.get(call))
+
+    async def update(self, call: Call, edit: Edit) -> Obj:
+        def edit_workload(old: Obj | None) -> Obj:
+            assert old is not None  # a subresource never creates
+            scale = edit(self._view(call, old))
+            replicas, group = scale["spec"].get("replicas", 0), scale["apiVersion"].partition("/")[0]
+            errors.refuse_invalid(group, "Scale", call.name, checks.non_negative("spec.replicas", replicas))
+            draft = copy(self.resized(old, replicas))
+            for name in ("uid", "resourceVersion"):
+                put(draft["metadata"], name, scale["metadata"].get(name))
+            return draft
+
+        return self._view(call, await writes.update(call, edit_workload))
+
+
+def scale_subresource(endpoint: ScaleEndpoint) -> Subresource:
+    return Subresource("scale", kind="Scale", api_version="autoscaling/v1", endpoint=endpoint, columns=SCALE_COLUMNS)
+
+
+SCALE = scale_subresource(
+    ScaleEndpoint(lambda workload: {"selector": str(selectors.of_label_selector(workload["spec"]["selector"]))})
+)
+"""For a workload whose selector has `matchLabels` and `matchExpressions`."""

@@ -1,0 +1,46 @@
+"""Finds what the modules of this package declare, so that adding a kind is adding a file."""
+
+import importlib
+import pkgutil
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from types import ModuleType
+from typing import NamedTuple
+
+from fakeapi.meta.objects import Obj
+from fakeapi.meta.settings import Settings
+from fakeapi.registry.admission import Admission
+from fakeapi.registry.resource import Resource
+
+
+class Seed(NamedTuple):
+    """Objects that a new cluster has. They are created in `order`, with `manager` as their field manager."""
+
+    order: int
+    objects: Callable[[Settings], Iterable[Obj]]
+    manager: str = "kube-apiserver"
+
+
+class Declared(NamedTuple):
+    resources: list[Resource]
+    admission: list[Admission]
+    seeds: list[Seed]
+
+
+@cache
+def declared(*, openshift: bool) -> Declared:
+    """Every Resource, Admission and Seed that is the value of a module-level name."""
+    modules = _modules(__name__.rpartition(".")[0], skip=() if openshift else ("openshift",))
+    values = {id(value): value for module in modules for value in vars(module).values()}.values()
+    return Declared(
+        [value for value in values if isinstance(value, Resource)],
+        [value for value in values if isinstance(value, Admission)],
+        sorted((value for value in values if isinstance(value, Seed)), key=lambda seed: seed.order),
+    )
+
+
+def _modules(package: str, skip: tuple[str, ...] = ()) -> Iterator[ModuleType]:
+    for found in pkgutil.iter_modules(importlib.import_module(package).__path__):
+        name = f"{package}.{found.name}"
+        if found.name not in skip:
+            yield from _modules(name) if found.ispkg else [importlib.import_module(name)]

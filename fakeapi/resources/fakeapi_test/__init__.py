@@ -1,0 +1,1 @@
+"""The fakeapi.test API group, through which a test steers the simulation."""

@@ -1,0 +1,1 @@
+"""OpenShift's API groups."""

@@ -1,0 +1,1 @@
+"""The apps.openshift.io API group."""

@@ -1,0 +1,129 @@
+"""A program in a pod is a coroutine that the runner steps, so that it counts as work and runs in a repeatable order."""
+
+import logging
+import types
+from collections.abc import Callable, Coroutine, Generator, Hashable, Iterable
+from typing import Any, NamedTuple
+
+from fakeapi.meta.errors import ApiError
+from fakeapi.meta.identity import User
+from fakeapi.meta.objects import Obj, name_of, namespace_of
+from fakeapi.registry.resource import Resource
+from fakeapi.store.indexes import Index
+
+from .client import Client
+from .controller import Context
+from .events import Recorder
+
+Subject = tuple[Resource, Index, Hashable]
+"""The objects of a resource that are filed under a value, such as `(PODS, by_owner, uid)`."""
+_PARKED = object()
+
+
+class Program(NamedTuple):
+    """What the kubelet runs for the main container of each pod that `matches`. `main` returns the exit code."""
+
+    matches: Callable[[Obj], bool]
+    main: Callable[["Process"], Coroutine[Any, Any, int]]
+    manager: str
+
+
+@types.coroutine
+def _park() -> Generator[object, None, None]:
+    yield _PARKED
+
+
+class Process:
+    """One run of a program. It may wait only through `pause`, `sleep` and `wait`."""
+
+    name = "program"
+
+    def __init__(
+        self,
+        context: Context,
+        program: Program,
+        pod: Obj,
+        log: Callable[[str], object],
+        on_exit: Callable[[int], object],
+    ) -> None:
+        self.pod, self.log, self.clock = pod, log, context.registry.clock
+        account = f"system:serviceaccount:{namespace_of(pod)}:{pod['spec'].get('serviceAccountName', 'default')}"
+        user = User(account, ("system:masters", "system:authenticated"))
+        self.api = Client(context.registry, context.runner, user, program.manager)
+        self.events = Recorder(context.events, name_of(pod), program.manager)
+        self._context, self._on_exit = context, on_exit
+        self._coroutine: Coroutine[Any, Any, int] | None = program.main(self)
+        context.cleanups[self.kill] = None
+        self._resume()
+
+    def kill(self) -> None:
+        """Ends it where it waits. `on_exit` is not called."""
+        if self._coroutine is not None:
+            self._coroutine.close()
+            self._coroutine = None
+            del self._context.cleanups[self.kill]
+
+    async def pause(self, seconds: float) -> None:
+        """A polling interval or the like: see `Runner.pause`."""
+        timer = self._context.runner.pause(seconds, self._resume)
+        try:
+            await _park()
+        finally:
+            timer.cancel()
+
+    async def sleep(self, seconds: float) -> None:
+        """Always takes cluster time."""
+        await self.wait(lambda: False, (), until=self.clock.now() + seconds)
+
+    async def wait(self, condition: Callable[[], object], on: Iterable[Subject], *, until: float | None = None) -> bool:
+        """Tests the condition after each change to the subjects. False if the cluster time `until` comes first."""
+        if condition():
+            return True
+        registry = self._context.registry
+        stops = [registry.table(resource).listen(self._resume, index, value) for resource, index, value in on]
+        if until is not None:
+            stops.append(self.clock.call_at(until, self._resume).cancel)
+        try:
+            while until is None or self.clock.now() < until:
+                await _park()
+                if condition():
+                    return True
+            return False
+        finally:
+            for stop in stops:
+                stop()
+
+    def _resume(self, *cause: object) -> None:
+        self._context.runner.enqueue(self, (namespace_of(self.pod), name_of(self.pod)))
+
+    async def work(self, key: Hashable) -> None:
+        if self._coroutine is None:
+            return
+        code: int | None = 1
+        try:
+            code = await _step(self._coroutine)
+        except ApiError as error:
+            logging.getLogger("fakeapi").debug("the program in %s was refused: %s", key, error)
+            self.log(f"error: {error}")
+        finally:
+            if code is not None:
+                self.kill()
+                self._on_exit(code)
+
+
+@types.coroutine
+def _step(coroutine: Coroutine[Any, Any, int]) -> Generator[Any, None, int | None]:
+    """Runs to the next wait, or to the exit code. Whatever else it awaits, such as a webhook, is asyncio's business."""
+    try:
+        awaited = coroutine.send(None)
+        while awaited is not _PARKED:
+            try:
+                yield awaited
+            except BaseException as error:
+                awaited = coroutine.throw(error)
+            else:
+                awaited = coroutine.send(None)
+    except StopIteration as finished:
+        code: int = finished.value
+        return code
+    return None

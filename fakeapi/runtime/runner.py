@@ -1,0 +1,192 @@
+"""Runs the work of all controllers, one piece at a time and in a repeatable order."""
+
+import asyncio
+import heapq
+import itertools
+import logging
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Hashable
+from typing import Protocol
+
+from fakeapi.meta import realtime
+from fakeapi.meta.clock import Clock, Timer
+from fakeapi.meta.entropy import Entropy
+from fakeapi.meta.errors import ApiError
+from fakeapi.meta.settings import Settings
+
+log = logging.getLogger("fakeapi")
+
+TIME_SLICE = 0.002
+"""Real seconds of work after which HTTP gets a turn."""
+MAX_PASSES = 20_000
+"""Over one key, with no moment of rest in between. More is a loop that will never settle."""
+FIRST_BACKOFF, MAX_BACKOFF = 0.005, 1000.0
+
+
+class Worker(Protocol):
+    @property
+    def name(self) -> str: ...
+    async def work(self, key: Hashable) -> None: ...
+
+
+Job = tuple[Worker, Hashable]
+
+
+class NeverSettles(RuntimeError):
+    """Controllers keep making work for each other."""
+
+
+class Runner:
+    def __init__(self, clock: Clock, settings: Settings) -> None:
+        self.clock = clock
+        self._lifelike = Entropy(settings.seed) if settings.pace == "real" else None
+        self._queue: OrderedDict[Job, None] = OrderedDict()
+        self._timers: dict[Job, Timer] = {}
+        self._failures: Counter[Job] = Counter()
+        self._passes: Counter[Job] = Counter()
+        self._errors: list[Exception] = []
+        # Skipped pauses end in the order in which they would have, on a time line of their own.
+        self._pauses: list[tuple[float, int, Timer]] = []
+        self._paused_until = 0.0
+        self._order = itertools.count()
+        self._wanted, self._resting = asyncio.Event(), asyncio.Event()
+        self._slice_ends = 0.0
+        self._task: asyncio.Task[None] | None = None
+        clock.on_earlier_timer = self._wake
+
+    def start(self) -> None:
+        self._task = asyncio.create_task(self._run(), name="fakeapi controllers")
+
+    async def stop(self) -> None:
+        if self._task is not None:
+            self._task.cancel()
+            await asyncio.wait([self._task])
+
+    def enqueue(self, worker: Worker, key: Hashable) -> None:
+        self._queue[worker, key] = None
+        if self._resting.is_set():
+            self._wake()
+
+    def enqueue_at(self, worker: Worker, key: Hashable, when: float) -> None:
+        """A job has one timer, for the earliest time that its latest pass asked for."""
+        job = worker, key
+        if (timer := self._timers.get(job)) is not None:
+            if timer.when <= when:
+                return
+            timer.cancel()
+        self._timers[job] = self.clock.call_at(when, lambda: self.enqueue(worker, key))
+
+    def pause(self, seconds: float, then: Callable[[], object]) -> Timer:
+        """A delay that changes no outcome. Unless the pace is real it takes no time, but all other work goes first."""
+        if self._lifelike is not None:
+            return self.clock.call_at(self.clock.now() + seconds * self._lifelike.uniform(0.75, 1.25), then)
+        timer = Timer(self._paused_until + seconds, then)
+        heapq.heappush(self._pauses, (timer.when, next(self._order), timer))
+        self._wake()
+        return timer
+
+    async def breathe(self) -> None:
+        """Lets HTTP have a turn, if it is due one."""
+        if realtime.monotonic() > self._slice_ends:
+            await asyncio.sleep(0)
+            self._slice_ends = realtime.monotonic() + TIME_SLICE
+
+    async def settle(self, timeout: float) -> None:
+        """Waits, for at most `timeout` real seconds, until no work is runnable. Raises what a controller raised."""
+        self._wake()
+        try:
+            async with asyncio.timeout(timeout):
+                while not self._resting.is_set():
+                    await self._resting.wait()
+        except TimeoutError:
+            raise self._never_settles(f"after {timeout:g} s") from None
+        if self._errors:
+            first, self._errors = self._errors[0], []
+            raise first
+
+    async def advance(self, seconds: float, timeout: float) -> None:
+        """Moves the clock on from timer to timer, and settles at each."""
+        await self.settle(timeout)
+        target = self.clock.now() + seconds
+        while True:
+            when = self.clock.next_timer()
+            step = target if when is None else min(when, target)
+            self.clock.set(max(step, self.clock.now()))
+            await self.settle(timeout)
+            if step == target:
+                return
+
+    def _wake(self) -> None:
+        self._resting.clear()
+        self._wanted.set()
+
+    async def _run(self) -> None:
+        while True:
+            self.clock.fire_due()
+            if self._queue:
+                for _ in range(len(self._queue)):
+                    await self._work(self._queue.popitem(last=False)[0])
+                    await self.breathe()
+            elif self._pauses:
+                self._end_pauses()
+            else:
+                await self._rest()
+
+    async def _work(self, job: Job) -> None:
+        worker, key = job
+        if (timer := self._timers.pop(job, None)) is not None:
+            timer.cancel()
+        self._passes[job] += 1
+        try:
+            if self._passes[job] > MAX_PASSES:
+                raise self._never_settles(f"after {MAX_PASSES} passes over one key")
+            await worker.work(key)
+        except ApiError as error:  # a refusal is an ordinary event in a cluster's life
+            log.debug("%s %s: %s", worker.name, key, error)
+            self._retry(job, at_once=error.reason == "Conflict" and self._failures[job] < 5)
+        except Exception as error:
+            log.exception("%s failed on %s", worker.name, key)
+            error.add_note(f"in the controller {worker.name}, on {key}")
+            self._errors = self._errors or [error]
+            self._retry(job, at_once=False)
+        else:
+            self._failures.pop(job, None)
+
+    def _retry(self, job: Job, *, at_once: bool) -> None:
+        if at_once:
+            self.enqueue(*job)
+        else:
+            self.enqueue_at(
+                *job, self.clock.now() + min(FIRST_BACKOFF * 2 ** min(self._failures[job], 30), MAX_BACKOFF)
+            )
+        self._failures[job] += 1
+
+    def _end_pauses(self) -> None:
+        self._paused_until = self._pauses[0][0]
+        while self._pauses and self._pauses[0][0] <= self._paused_until:
+            if then := heapq.heappop(self._pauses)[2].callback:
+                then()
+
+    async def _rest(self) -> None:
+        self._passes.clear()
+        self._wanted.clear()
+        self._resting.set()
+        when, alarm = self.clock.next_timer(), None
+        if when is not None and not self.clock.frozen:
+            alarm = asyncio.get_running_loop().call_later(when - self.clock.now(), self._wake)
+        try:
+            await self._wanted.wait()
+        finally:
+            if alarm is not None:
+                alarm.cancel()
+        self._slice_ends = realtime.monotonic() + TIME_SLICE
+
+    def _never_settles(self, when: str) -> NeverSettles:
+        busiest = ", ".join(
+            f"{worker.name} {_shown(key)} ({n} passes)" for (worker, key), n in self._passes.most_common(5)
+        )
+        return NeverSettles(f"the cluster has not settled {when}; busiest: {busiest}")
+
+
+def _shown(key: Hashable) -> str:
+    return "/".join(map(str, filter(None, key))) if isinstance(key, tuple) else str(key)

@@ -1,0 +1,1 @@
+"""Objects, indexes, resource versions, history and watches. Nothing here knows a kind."""

@@ -1,0 +1,42 @@
+"""Output that belongs to an object but is no part of it, such as the logs of a pod's containers."""
+
+from collections import deque
+from collections.abc import Callable
+from typing import NamedTuple
+
+MAX_LINES = 10_000
+
+
+class Line(NamedTuple):
+    time: float
+    text: str
+
+
+class Logs:
+    """Lines by the UID of their object and the name of a stream. They go when the object does."""
+
+    def __init__(self) -> None:
+        self.streams: dict[str, dict[str, deque[Line]]] = {}
+        self._followers: dict[tuple[str, str], dict[Callable[[Line], object], None]] = {}
+
+    def write(self, uid: str, stream: str, time: float, text: str) -> None:
+        lines = self.streams.setdefault(uid, {}).setdefault(stream, deque(maxlen=MAX_LINES))
+        for part in text.removesuffix("\n").split("\n"):
+            lines.append(line := Line(time, part))
+            for follower in list(self._followers.get((uid, stream), ())):
+                follower(line)
+
+    def read(self, uid: str, stream: str) -> list[Line]:
+        return list(self.streams.get(uid, {}).get(stream, ()))
+
+    def follow(self, uid: str, stream: str, follower: Callable[[Line], object]) -> Callable[[], None]:
+        """Calls `follower` with each line from now on. Returns its end."""
+        followers = self._followers.setdefault((uid, stream), {})
+        followers[follower] = None
+
+        def stop() -> None:
+            del followers[follower]
+            if not followers:
+                del self._followers[uid, stream]
+
+        return stop

@@ -1,0 +1,139 @@
+"""The objects of one resource."""
+
+from collections import deque
+from collections.abc import Callable, Collection, Hashable
+from typing import NamedTuple
+
+import orjson
+
+from fakeapi.meta import errors
+from fakeapi.meta.objects import Key, Obj
+
+from .indexes import Index, everything
+
+HISTORY = 5000
+"""How many changes to a resource are kept, for watches that start in the past and for paging."""
+
+
+class Revision:
+    """One state of an object. It is encoded at most once, for all its readers."""
+
+    __slots__ = ("_json", "born", "obj")
+
+    def __init__(self, obj: Obj, born: int = 0) -> None:
+        self.obj = obj
+        self.born = born  # the version at which the object was created: ties in age break by this
+        self._json = b""
+
+    @property
+    def json(self) -> bytes:
+        if not self._json:
+            self._json = orjson.dumps(self.obj)
+        return self._json
+
+
+class Change(NamedTuple):
+    version: int
+    key: Key
+    old: Revision | None
+    new: Revision | None
+
+
+Listener = Callable[[Change], object]
+
+
+class Table:
+    def __init__(self, name: str, version: int) -> None:
+        self.name = name
+        self.rows: dict[Key, Revision] = {}
+        self._history: deque[Change] = deque()
+        self._oldest = version
+        self._indexes: dict[Index, dict[Hashable, dict[Key, Revision]]] = {}
+        self._listeners: dict[Index, dict[Hashable, dict[Listener, None]]] = {}
+
+    def find(self, key: Key) -> Obj | None:
+        revision = self.rows.get(key)
+        return None if revision is None else revision.obj
+
+    def bucket(self, index: Index, value: Hashable) -> dict[Key, Revision]:
+        """The rows that are filed under a value. This is the live bucket: read it before the next write."""
+        if index is everything:
+            return self.rows
+        if (buckets := self._indexes.get(index)) is None:
+            buckets = self._indexes[index] = {}
+            for key, revision in self.rows.items():
+                for filed in index(revision.obj):
+                    buckets.setdefault(filed, {})[key] = revision
+        return buckets.get(value) or {}
+
+    def lookup(self, index: Index, value: Hashable) -> list[Obj]:
+        return [revision.obj for revision in self.bucket(index, value).values()]
+
+    def listen(self, listener: Listener, index: Index = everything, value: Hashable = None) -> Callable[[], None]:
+        """Calls `listener`, within the write, when what is or was filed under a value changes. Returns its end."""
+        by_value = self._listeners.setdefault(index, {})
+        by_value.setdefault(value, {})[listener] = None
+
+        def stop() -> None:
+            if listener in (listeners := by_value.get(value, {})):
+                del listeners[listener]
+                if not listeners:
+                    del by_value[value]
+                if not by_value:
+                    del self._listeners[index]
+
+        return stop
+
+    def since(self, version: int) -> list[Change]:
+        """The changes after a version, oldest first."""
+        if version < self._oldest:
+            raise errors.expired(f"too old resource version: {version} ({self._oldest})")
+        changes = []
+        for change in reversed(self._history):
+            if change.version <= version:
+                break
+            changes.append(change)
+        return changes[::-1]
+
+    def apply(self, change: Change) -> None:
+        _, key, old, new = change
+        if new is None:
+            del self.rows[key]
+        else:
+            self.rows[key] = new
+        for index, buckets in self._indexes.items():
+            filed: Collection[Hashable] = ()
+            if new is not None:
+                filed = index(new.obj)
+                for value in filed:
+                    if (bucket := buckets.get(value)) is None:
+                        buckets[value] = {key: new}
+                    else:
+                        bucket[key] = new
+            if old is not None and (before := index(old.obj)) != filed:
+                for value in set(before).difference(filed):
+                    del buckets[value][key]
+                    if not buckets[value]:
+                        del buckets[value]
+        self._history.append(change)
+        if len(self._history) > HISTORY:
+            self._oldest = self._history.popleft().version
+        if self._listeners:
+            self._notify(change)
+
+    def _notify(self, change: Change) -> None:
+        concerned: dict[Listener, None] = {}
+        for index, by_value in self._listeners.items():
+            for revision in (change.new, change.old):
+                if revision is not None:
+                    for value in index(revision.obj):
+                        if listeners := by_value.get(value):
+                            concerned.update(listeners)
+        for listener in concerned:
+            listener(change)
+
+    def replace(self, rows: dict[Key, Revision], version: int) -> None:
+        """Swaps all rows and forgets the history, telling no one."""
+        self.rows, self._oldest = rows, version
+        self._history.clear()
+        self._indexes.clear()

@@ -1,0 +1,76 @@
+"""What a client's list or watch selects, and the events that a watch has yet to deliver."""
+
+import asyncio
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from fakeapi.meta import errors
+from fakeapi.meta.errors import ApiError
+from fakeapi.meta.objects import Obj
+
+from .indexes import Index
+from .table import Change, Revision, Table
+
+MAX_BACKLOG = 100_000
+"""A watcher that falls this far behind is dropped, so that it cannot hold on to memory without bound."""
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """The objects that are filed under `value` in `index` and pass `test`."""
+
+    index: Index
+    value: Hashable
+    test: Callable[[Obj], bool]
+
+
+class Event(NamedTuple):
+    type: str
+    revision: Revision
+
+
+class Watch:
+    def __init__(self, table: Table, scope: Scope, initial: Iterable[Event], missed: Iterable[Change]) -> None:
+        self._test = scope.test
+        self._events = list(initial)
+        self._limit = len(self._events) + MAX_BACKLOG
+        self._ready = asyncio.Event()
+        self.ended = False
+        self.error: ApiError | None = None
+        for change in missed:
+            self._receive(change)
+        self._stop = table.listen(self._receive, scope.index, scope.value)
+
+    def _receive(self, change: Change) -> None:
+        version, _, old, new = change
+        was = old is not None and self._test(old.obj)
+        if new is not None and self._test(new.obj):
+            self._events.append(Event("MODIFIED" if was else "ADDED", new))
+        elif old is not None and was:
+            last = old.obj | {"metadata": old.obj["metadata"] | {"resourceVersion": str(version)}}
+            self._events.append(Event("DELETED", Revision(last)))
+        else:
+            return
+        if len(self._events) > self._limit:
+            self._events.clear()
+            self.end(errors.expired("the watcher fell too far behind"))
+        self._ready.set()
+
+    def end(self, error: ApiError | None = None) -> None:
+        """No more events arrive. The client gets those that are waiting, and then the error."""
+        if not self.ended:
+            self.ended, self.error = True, error
+            self._stop()
+            self._ready.set()
+
+    def wake(self) -> None:
+        """Makes `take` return even if there is nothing to take."""
+        self._ready.set()
+
+    async def take(self) -> list[Event]:
+        if not self._events and not self.ended:
+            await self._ready.wait()
+        self._ready.clear()
+        events, self._events = self._events, []
+        return events

@@ -1,0 +1,48 @@
+"""For all tests: the real clients are on PATH, and stored objects are frozen, so that a stray write is an error."""
+
+import os
+
+import pytest
+
+from conformance import tools
+from fakeapi.store.store import Store
+
+
+def _refuse(self, *args, **kwargs):
+    raise TypeError("a stored object must never change")
+
+
+class FrozenDict(dict):
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+
+class FrozenList(list):
+    __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
+    append = clear = extend = insert = pop = remove = reverse = sort = _refuse
+
+
+def freeze(value):
+    if type(value) is dict:
+        return FrozenDict({name: freeze(part) for name, part in value.items()})
+    return FrozenList(map(freeze, value)) if type(value) is list else value
+
+
+@pytest.fixture(scope="session", autouse=True)
+def frozen_store():
+    apply = Store._apply
+
+    def freezing(store, table, change):
+        if change.new is not None:
+            change.new.obj = freeze(change.new.obj)
+        apply(store, table, change)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Store, "_apply", freezing)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def real_clients():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", str(tools.BIN), prepend=os.pathsep)
+        yield
