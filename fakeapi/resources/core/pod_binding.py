@@ -1,0 +1,70 @@
+"""Binding: how a scheduler puts a pod on a node."""
+
+from dataclasses import replace
+
+from fakeapi.meta import conditions, errors, field
+from fakeapi.meta.objects import Obj, name_of
+from fakeapi.registry import writes
+from fakeapi.registry.call import Call
+from fakeapi.registry.endpoint import Endpoint
+from fakeapi.registry.resource import Subresource
+
+
+class BindingEndpoint(Endpoint):
+    async def create(self, call: Call, draft: Obj) -> Obj:
+        call.name = call.name or name_of(draft)
+        await call.registry.admission.mutate(call, draft, None)
+        if name_of(draft) != call.name:
+            raise errors.bad_request("name in URL does not match name in Binding object")
+        _check_target(draft["target"])
+        await call.registry.admission.validate(call, draft, None)
+        on_pod = self.on_pod(call)
+        if not call.name:
+            raise errors.bad_request("Name parameter required.")
+        if (pod := on_pod.table.find(call.key)) is None:
+            raise errors.not_found(on_pod.resource, call.name)
+        if obstacle := _obstacle(pod, draft["metadata"]):
+            raise errors.conflict(replace(on_pod.resource, plural="pods/binding"), call.name, obstacle)
+        writes.commit(on_pod, _bound(pod, draft, call.registry.clock.stamp()))
+        return errors.success() | {"code": 201}
+
+    def on_pod(self, call: Call) -> Call:
+        """The same call, addressed to the pod."""
+        return call
+
+
+def _check_target(target: Obj) -> None:
+    problems = []
+    if target.get("kind", "Node") != "Node":
+        problems.append(field.unsupported("target.kind", target["kind"], ("Node", "<empty>")))
+    if "name" not in target:
+        problems.append(field.required("target.name"))
+    if problems:
+        raise errors.failure(field.summary(problems))
+
+
+def _obstacle(pod: Obj, wanted: Obj) -> str:
+    meta, spec = pod["metadata"], pod["spec"]
+    for label, name in (("UID", "uid"), ("ResourceVersion", "resourceVersion")):
+        if wanted.get(name, meta[name]) != meta[name]:
+            mismatch = f"{label} in precondition: {wanted[name]}, {label} in object meta: {meta[name]}"
+            return f"Precondition failed: {mismatch}"
+    if "deletionTimestamp" in meta:
+        return f"pod {meta['name']} is being deleted, cannot be assigned to a host"
+    if "nodeName" in spec:
+        return f"pod {meta['name']} is already assigned to node {field.quote(spec['nodeName'])}"
+    if "schedulingGates" in spec:
+        return f"pod {meta['name']} has non-empty .spec.schedulingGates"
+    return ""
+
+
+def _bound(pod: Obj, binding: Obj, now: str) -> Obj:
+    meta = dict(pod["metadata"])
+    if "annotations" in binding["metadata"]:
+        meta["annotations"] = meta.get("annotations", {}) | binding["metadata"]["annotations"]
+    scheduled = {"type": "PodScheduled", "status": "True", "lastProbeTime": None}
+    status = pod["status"] | {"conditions": conditions.replaced(pod["status"].get("conditions"), scheduled, now)}
+    return pod | {"metadata": meta, "spec": pod["spec"] | {"nodeName": binding["target"]["name"]}, "status": status}
+
+
+BINDING = Subresource("binding", verbs=("create",), kind="Binding", endpoint=BindingEndpoint())
