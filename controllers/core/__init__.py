@@ -1,3 +1,5 @@
-"""Garbage collection, namespaces, service accounts and endpoints."""
+"""Garbage collection, and the life of namespaces and Events."""
 
-CONTROLLERS = ()
+from .furnishing import RootCaPublisher, ServiceAccountController
+
+CONTROLLERS = (ServiceAccountController, RootCaPublisher)

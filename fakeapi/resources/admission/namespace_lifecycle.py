@@ -1,0 +1,44 @@
+"""NamespaceLifecycle: content needs a living namespace, and the system's namespaces stay."""
+
+from fakeapi.meta import errors
+from fakeapi.meta.errors import ApiError
+from fakeapi.meta.objects import Obj, is_terminating
+from fakeapi.registry.admission import Admission
+from fakeapi.registry.call import Call
+from fakeapi.resources.core.namespace import NAMESPACES
+
+_IMMORTAL = ("default", "kube-system", "kube-public")
+
+
+class NamespaceLifecycle(Admission):
+    order = 0
+
+    async def mutate(self, call: Call, draft: Obj | None, old: Obj | None) -> None:
+        if not call.namespace or draft is None:
+            return
+        if (namespace := call.registry.find(NAMESPACES, ("", call.namespace))) is None:
+            raise errors.not_found(NAMESPACES, call.namespace)
+        if old is None and is_terminating(namespace):
+            raise _terminating(call, call.name or draft["metadata"].get("generateName") or "Unknown")
+
+
+def _terminating(call: Call, name: str) -> ApiError:
+    why = f"unable to create new content in namespace {call.namespace} because it is being terminated"
+    error = errors.forbidden(call.resource, name, why)
+    message = f"namespace {call.namespace} is being terminated"
+    cause = {"reason": "NamespaceTerminating", "message": message, "field": "metadata.namespace"}
+    return ApiError(error.code, error.reason, error.message, (error.details or {}) | {"causes": [cause]})
+
+
+class ImmortalNamespaces(Admission):
+    order = 0
+    resources = ("namespaces",)
+    operations = ("DELETE",)
+
+    async def mutate(self, call: Call, draft: Obj | None, old: Obj | None) -> None:
+        if call.name in _IMMORTAL:
+            raise errors.forbidden(call.resource, call.name, "this namespace may not be deleted")
+
+
+NAMESPACE_LIFECYCLE = NamespaceLifecycle()
+IMMORTAL_NAMESPACES = ImmortalNamespaces()

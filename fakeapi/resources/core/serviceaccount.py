@@ -1,0 +1,38 @@
+"""ServiceAccount."""
+
+from collections.abc import Iterator
+
+from fakeapi.meta.objects import Obj, annotations_of
+from fakeapi.registry.call import Call
+from fakeapi.registry.resource import AGE, NAME, Column, Resource
+from fakeapi.registry.strategy import Strategy
+
+_ENFORCE = "kubernetes.io/enforce-mountable-secrets"
+
+
+class ServiceAccountStrategy(Strategy):
+    returns_deleted = True
+
+    def prepare_create(self, draft: Obj, call: Call) -> None:
+        """Of a reference to a secret, only the name is kept."""
+        if secrets := draft.get("secrets"):
+            draft["secrets"] = [{"name": secret["name"]} if "name" in secret else {} for secret in secrets]
+
+    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+        self.prepare_create(draft, call)
+
+    def warnings(self, new: Obj, old: Obj | None) -> Iterator[str]:
+        if _ENFORCE in annotations_of(new) and (old is None or _ENFORCE not in annotations_of(old)):
+            advice = "prefer separate namespaces to isolate access to mounted secrets"
+            yield f"metadata.annotations[{_ENFORCE}]: deprecated in v1.32+; {advice}"
+
+
+SERVICE_ACCOUNTS = Resource(
+    api_version="v1",
+    kind="ServiceAccount",
+    plural="serviceaccounts",
+    short_names=("sa",),
+    namespaced=True,
+    strategy=ServiceAccountStrategy(),
+    columns=(NAME, Column("Secrets", lambda obj, now: len(obj.get("secrets", ()))), AGE),
+)
