@@ -1,7 +1,7 @@
 """Reading objects, and deriving changed ones without touching the original."""
 
 from collections.abc import Mapping, Sequence
-from types import Mapping, SequenceProxyType
+from types import MappingProxyType
 from typing import Any, TypeVar
 
 import orjson

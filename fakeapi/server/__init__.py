@@ -1,0 +1,1 @@
+"""The HTTPS server: all that knows aiohttp."""

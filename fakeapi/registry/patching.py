@@ -1,0 +1,102 @@
+"""JSON patch, merge patch and strategic merge patch: each derives a body from the current object."""
+
+from collections.abc import Callable
+from typing import Any
+
+import orjson
+
+from fakeapi.meta import errors, field
+from fakeapi.meta.errors import ApiError
+from fakeapi.meta.objects import Obj, copy, merged
+from fakeapi.schema import json, strategic
+from fakeapi.schema.scalars import DecodeError, json_type
+
+from . import drafts
+from .call import Call
+from .registry import endpoint_of
+from .strategy import Strategy
+
+JSON_PATCH = "application/json-patch+json"
+MERGE_PATCH = "application/merge-patch+json"
+STRATEGIC_PATCH = "application/strategic-merge-patch+json"
+MAX_OPERATIONS = 10_000
+MAX_COPIED_BYTES = 3 * 1024 * 1024
+
+
+def accepted_types(strategy: Strategy) -> tuple[str, ...]:
+    return (JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH) if strategy.built_in else (JSON_PATCH, MERGE_PATCH)
+
+
+async def patch(call: Call, media_type: str, data: bytes) -> Obj:
+    def edit(old: Obj | None) -> Obj:
+        if old is None:
+            raise errors.not_found(call.resource, call.name)
+        duplicates: list[str] = []
+        sent = _parse(media_type, data, duplicates)
+        patched = _PATCHERS[media_type](call, old, sent)
+        try:
+            return drafts.decoded(call, patched, old, duplicates)
+        except DecodeError as error:
+            is_strategic = media_type == STRATEGIC_PATCH
+            shown = strategic.go_value(sent) if is_strategic else orjson.dumps(patched).decode()
+            raise errors.invalid("", "", "", [field.invalid("patch", shown, str(error))]) from None
+
+    return await endpoint_of(call).update(call, edit)
+
+
+def _parse(media_type: str, data: bytes, duplicates: list[str]) -> Any:
+    shape, go_type = (list, "[]handlers.jsonPatchOp") if media_type == JSON_PATCH else (dict, "map[string]interface {}")
+    try:
+        sent = json.load(data, duplicates)
+        if sent is not None and not isinstance(sent, shape):
+            raise ValueError(f"json: cannot unmarshal {json_type(sent)} into Go value of type {go_type}")
+    except ValueError as error:
+        raise errors.bad_request(
+            str(error) if media_type == STRATEGIC_PATCH else f"error decoding patch: {error}"
+        ) from None
+    return sent or shape()
+
+
+def _strategic(call: Call, old: Obj, sent: Obj) -> Obj:
+    try:
+        return strategic.apply_patch(call.body_schema, old, sent)
+    except strategic.MalformedDirective as error:
+        raise errors.bad_request(str(error)) from None
+    except strategic.PatchError as error:
+        raise errors.failure(str(error)) from None
+
+
+def _json_patch(call: Call, old: Obj, operations: list[Any]) -> Any:
+    import jsonpatch
+    import jsonpointer
+
+    if len(operations) > MAX_OPERATIONS:
+        raise errors.too_large(
+            f"The allowed maximum operations in a JSON patch is {MAX_OPERATIONS}, got {len(operations)}"
+        )
+    if not all(isinstance(operation, dict) for operation in operations):
+        raise errors.bad_request(
+            "error decoding patch: json: cannot unmarshal into Go value of type handlers.jsonPatchOp"
+        )
+    document, copied = copy(old), 0
+    try:
+        for operation in operations:
+            parent, step = jsonpointer.JsonPointer(operation["path"]).to_last(document)
+            # Go's library takes a missing key for null.
+            if isinstance(parent, dict) and step is not None and operation["op"] in ("replace", "test"):
+                parent.setdefault(step, None)
+            if operation["op"] == "copy":
+                copied += len(orjson.dumps(jsonpointer.resolve_pointer(document, operation["from"])))
+            if copied > MAX_COPIED_BYTES:
+                raise ValueError("too much is copied")
+            document = jsonpatch.apply_patch(document, [{"value": None} | operation], in_place=True)
+        return json.load(orjson.dumps(document))
+    except (jsonpatch.JsonPatchException, jsonpointer.JsonPointerException, LookupError, TypeError, ValueError):
+        raise ApiError(422, "Invalid", "the server rejected our request due to an error in our request", {}) from None
+
+
+_PATCHERS: dict[str, Callable[[Call, Obj, Any], Any]] = {
+    JSON_PATCH: _json_patch,
+    MERGE_PATCH: lambda call, old, sent: merged(old, sent),
+    STRATEGIC_PATCH: _strategic,
+}

@@ -1,0 +1,96 @@
+"""Reads JSON as Go does: strict about syntax, lenient about bad UTF-8, and aware of duplicate keys."""
+
+import json
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import orjson
+
+MAX_DEPTH = 200
+_ENCODER_DEPTH = 254
+
+
+class _Pairs(list[tuple[str, Any]]):
+    """An object, with its duplicates."""
+
+
+def load(data: bytes, duplicates: list[str] | None = None) -> Any:
+    """Raises ValueError. Adds the paths of duplicate keys, of which the last wins, to `duplicates`."""
+    try:
+        value = orjson.loads(data)
+    except orjson.JSONDecodeError:
+        data = _repaired(data)
+        value = orjson.loads(data)
+    if data.count(b"{") + data.count(b"[") > MAX_DEPTH:
+        _check_depth(value)
+    # A key that was dropped takes its colon with it.
+    if duplicates is not None and orjson.dumps(value).count(b":") != data.count(b":"):
+        duplicates += _duplicates(json.loads(data, object_pairs_hook=_Pairs), "")
+    return value
+
+
+def _check_depth(value: Any) -> None:
+    """What is stored must be encodable, also inside a list or watch event, so the encoder's limit is the test."""
+    for _ in range(_ENCODER_DEPTH - MAX_DEPTH):
+        value = [value]
+    try:
+        orjson.dumps(value)
+    except orjson.JSONEncodeError:
+        raise ValueError("exceeded max depth") from None
+
+
+def _repaired(data: bytes) -> bytes:
+    """With invalid UTF-8 and lone surrogates as U+FFFD. Any other fault is raised."""
+    text = data.decode(errors="replace")
+    try:
+        value = json.loads(text, parse_constant=_refuse_constant, parse_float=_number, parse_int=_number)
+        return re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(value, ensure_ascii=False)).encode()
+    except RecursionError:
+        raise ValueError("exceeded max depth") from None
+    except json.JSONDecodeError as error:
+        raise ValueError(_syntax_error(text, error)) from None
+
+
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"invalid character '{name.lstrip('-')[0]}' looking for beginning of value")
+
+
+def _number(text: str) -> int | float:
+    if math.isinf(float(text)):
+        raise ValueError(f"json: cannot unmarshal number {text[:40]} into Go value of type float64")
+    return int(text) if text.lstrip("-").isdigit() else float(text)
+
+
+def _syntax_error(text: str, error: json.JSONDecodeError) -> str:
+    if error.pos >= len(text) or error.msg.startswith("Unterminated"):
+        return "unexpected end of JSON input"
+    position, message = error.pos, error.msg
+    if message.startswith("Illegal trailing comma"):
+        position = len(text) - len(text[position + 1 :].lstrip())
+        message = "Expecting property" if "object" in message else ""
+    contexts = {
+        "Extra data": "after top-level value",
+        "Expecting property": "looking for beginning of object key string",
+        "Expecting ':'": "after object key",
+        "Expecting ','": "after object key:value pair",
+        "Invalid": "in string literal",
+    }
+    context = next((said for start, said in contexts.items() if message.startswith(start)), None)
+    return f"invalid character {chr(text[position].encode()[0])!r} {context or 'looking for beginning of value'}"
+
+
+def _duplicates(value: Any, path: str) -> Iterator[str]:
+    if isinstance(value, _Pairs):
+        seen: Counter[str] = Counter()
+        for name, part in value:
+            at = f"{path}.{name}" if path else name
+            seen[name] += 1
+            if seen[name] == 2:
+                yield at
+            yield from _duplicates(part, at)
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _duplicates(item, f"{path}[{index}]")

@@ -1,0 +1,80 @@
+"""Reads the body of a request: JSON, YAML or protobuf."""
+
+from typing import Any
+
+from aiohttp import web
+
+from fakeapi.meta import errors
+from fakeapi.meta.errors import ApiError
+from fakeapi.meta.objects import Obj
+from fakeapi.registry import drafts
+from fakeapi.registry.call import Call
+from fakeapi.schema import json, types
+from fakeapi.schema.decode import decode
+from fakeapi.schema.model import Schema
+
+MAX_BYTES = 3 * 1024 * 1024
+JSON, YAML, PROTOBUF = "application/json", "application/yaml", "application/vnd.kubernetes.protobuf"
+
+
+def media_type(request: web.BaseRequest) -> str:
+    return request.headers.get("Content-Type", "").partition(";")[0].strip().lower() or JSON
+
+
+async def read(request: web.BaseRequest) -> bytes:
+    if request.headers.get("Expect") == "100-continue":
+        await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+        request.writer.output_size = 0  # else aiohttp takes the reply for begun
+    stream, chunks, size = request.content, [], 0
+    while not stream.at_eof():
+        chunks.append(await stream.readany())
+        if (size := size + len(chunks[-1])) > MAX_BYTES:
+            raise errors.too_large(f"limit is {MAX_BYTES}")
+    return b"".join(chunks)
+
+
+def unsupported(accepted: tuple[str, ...]) -> ApiError:
+    message = f"the body of the request was in an unknown format - accepted media types include: {', '.join(accepted)}"
+    return ApiError(415, "UnsupportedMediaType", message)
+
+
+def _parse(call: Call, kind: str, schema: Schema, data: bytes, duplicates: list[str]) -> Any:
+    if kind == JSON:
+        return json.load(data, duplicates)
+    if kind == YAML:
+        from fakeapi.schema import yaml
+
+        return yaml.load_first(data, duplicates)
+    if kind == PROTOBUF and call.strategy.built_in:
+        from fakeapi.schema import protobuf
+
+        return protobuf.load(schema, data)
+    raise unsupported((JSON, YAML, PROTOBUF) if call.strategy.built_in else (JSON, YAML))
+
+
+async def object_of(request: web.BaseRequest, call: Call, duplicates: list[str]) -> Any:
+    data, kind = await read(request), media_type(request)
+    try:
+        return _parse(call, kind, call.body_schema, data, duplicates)
+    except ValueError as error:
+        if kind != JSON:
+            raise errors.bad_request(
+                f"the object provided is unrecognized (must be of type {call.body_type[1]}): {error} ({_start(data)})"
+            ) from None
+        raise drafts.unrecognized(call.body_type[1], f"{error} ({_start(data)})") from None
+
+
+def _start(data: bytes) -> str:
+    shown = data[:30].decode(errors="replace") if data.startswith(b"{") else data[:30].hex()
+    return f"{shown} ..." if len(data) > 30 else shown or "<empty>"
+
+
+async def delete_options_of(request: web.BaseRequest, call: Call) -> Obj | None:
+    if not (data := await read(request)):
+        return None
+    schema = types.named(f"{types.META}.DeleteOptions")
+    try:
+        options: Obj = decode(schema, _parse(call, media_type(request), schema, data, []) or {})
+    except ValueError as error:
+        raise errors.bad_request(str(error)) from None
+    return options

@@ -1,0 +1,152 @@
+"""The options of a request, from its query string or, for a delete, its body."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from multidict import MultiMapping
+
+from fakeapi.meta import checks, errors, field, selectors
+from fakeapi.meta.checks import Errors
+from fakeapi.meta.errors import ApiError
+from fakeapi.meta.field import FieldError, quote
+from fakeapi.meta.objects import Obj
+from fakeapi.registry import reads
+from fakeapi.registry.call import Call
+from fakeapi.registry.endpoint import DeleteOptions, Query
+
+Params = MultiMapping[str]
+_MAX_MANAGER = 128
+
+
+def flag(params: Params, name: str) -> bool | None:
+    return None if name not in params else params[name].lower() not in ("false", "0")
+
+
+def integer(params: Params, name: str) -> int | None:
+    if not (text := params.get(name)):
+        return None
+    if not re.fullmatch("[+-]?[0-9]+", text):
+        raise errors.bad_request(f"strconv.ParseInt: parsing {quote(text)}: invalid syntax")
+    if len(text) > 20 or not -(2**63) <= int(text) < 2**63:
+        raise errors.bad_request(f"strconv.ParseInt: parsing {quote(text)}: value out of range")
+    return int(text)
+
+
+def manager_of(user_agent: str) -> str:
+    return "".join(filter(str.isprintable, user_agent.partition("/")[0]))[:_MAX_MANAGER] or "unknown"
+
+
+def _refuse(kind: str, problems: Iterable[FieldError]) -> None:
+    errors.refuse_invalid("meta.k8s.io", kind, "", problems)
+
+
+def read_write_options(call: Call, params: Params) -> None:
+    """Sets them on the call."""
+    _refuse(f"{call.verb.title()}Options", _check_write_options(call, params))
+    call.manager = params.get("fieldManager") or call.manager
+    call.dry_run = "dryRun" in params
+    call.validation = params.get("fieldValidation") or "Warn"
+
+
+def _check_write_options(call: Call, params: Params) -> Errors:
+    if call.verb == "patch" and "force" in params:
+        yield field.forbidden("force", "may not be specified for non-apply patch")
+    manager = params.get("fieldManager", "")
+    if len(manager.encode(errors="replace")) > _MAX_MANAGER:
+        yield field.too_long("fieldManager", _MAX_MANAGER)
+    for position, char in enumerate(manager):
+        if not char.isprintable():
+            yield field.invalid(
+                "fieldManager", manager, f"invalid character U+{ord(char):04X} (at position {position})"
+            )
+    yield from _check_dry_run(params.getall("dryRun", []))
+    yield from checks.one_of("fieldValidation", params.get("fieldValidation", ""), ("", "Ignore", "Strict", "Warn"))
+
+
+def _check_dry_run(values: list[str]) -> Errors:
+    if any(value != "All" for value in values):
+        yield field.unsupported("dryRun", values, ["All"])
+
+
+def delete_options(call: Call, params: Params, body: Obj | None) -> DeleteOptions:
+    """A body, decoded already, takes the place of the query. Sets `call.dry_run`."""
+    given: dict[str, Any] = body or {}
+    if body is None:
+        given = {
+            "gracePeriodSeconds": integer(params, "gracePeriodSeconds"),
+            "propagationPolicy": params.get("propagationPolicy"),
+            "orphanDependents": flag(params, "orphanDependents"),
+            "dryRun": params.getall("dryRun", []),
+            "preconditions": {name: params.get(name) for name in ("uid", "resourceVersion")},
+        }
+    policy, orphan = given.get("propagationPolicy"), given.get("orphanDependents")
+    problems = []
+    if policy is not None and orphan is not None:
+        detail = "orphanDependents and deletionPropagation cannot be both set"
+        problems.append(field.invalid("propagationPolicy", policy, detail))
+    if policy not in (None, "Foreground", "Background", "Orphan"):
+        problems.append(field.unsupported("propagationPolicy", policy, ("Foreground", "Background", "Orphan", "nil")))
+    _refuse("DeleteOptions", [*problems, *_check_dry_run(given.get("dryRun", []))])
+    call.dry_run = bool(given.get("dryRun"))
+    if orphan is not None:
+        policy = "Orphan" if orphan else "Background"
+    required = given.get("preconditions", {})
+    return DeleteOptions(given.get("gracePeriodSeconds"), policy, required.get("uid"), required.get("resourceVersion"))
+
+
+def query(call: Call, params: Params) -> Query:
+    labels = selectors.parse_labels(params.get("labelSelector", ""))
+    fields = selectors.parse_fields(params.get("fieldSelector", ""))
+    if call.name:
+        fields = selectors.Selector((*fields, selectors.Requirement("metadata.name", "=", (call.name,))))
+    limit, _ = integer(params, "limit"), integer(params, "timeoutSeconds")
+    _refuse("ListOptions", _check_watch_options(params) if call.verb == "watch" else _check_list_options(params))
+    exact = params.get("resourceVersionMatch") == "Exact"
+    version, token = resource_version(call, params), params.get("continue", "")
+    return Query(labels, fields, version, exact, limit or 0, token, flag(params, "sendInitialEvents"))
+
+
+def resource_version(call: Call, params: Params) -> int | None:
+    if not (text := params.get("resourceVersion")):
+        return None
+    try:
+        version = reads.parse_version(text)
+    except ValueError as error:
+        problem = field.invalid("resourceVersion", text, str(error))
+        if call.verb in ("get", "watch"):
+            raise errors.failure(str(problem)) from None
+        raise errors.bad_request(f"invalid resource version: {problem}") from None
+    current = call.registry.store.version
+    if version > current and (call.verb != "watch" or flag(params, "sendInitialEvents")):
+        cause = {"reason": "ResourceVersionTooLarge", "message": "Too large resource version"}
+        message = f"Timeout: Too large resource version: {version}, current: {current}"
+        raise ApiError(504, "Timeout", message, {"causes": [cause], "retryAfterSeconds": 1})
+    return version
+
+
+def _check_list_options(params: Params) -> Errors:
+    name, version = "resourceVersionMatch", params.get("resourceVersion")
+    if match := params.get(name):
+        if not version:
+            yield field.forbidden(name, f"{name} is forbidden unless resourceVersion is provided")
+        if params.get("continue"):
+            yield field.forbidden(name, f"{name} is forbidden when continue is provided")
+        yield from checks.one_of(name, match, ("Exact", "NotOlderThan", ""))
+        if match == "Exact" and version == "0":
+            yield field.forbidden(name, f'{name} "exact" is forbidden for resourceVersion "0"')
+    if "sendInitialEvents" in params:
+        yield field.forbidden("sendInitialEvents", "sendInitialEvents is forbidden for list")
+
+
+def _check_watch_options(params: Params) -> Errors:
+    name = "resourceVersionMatch"
+    match = params.get(name)
+    if "sendInitialEvents" in params and match != "NotOlderThan":
+        yield field.forbidden(name, f"sendInitialEvents requires setting {name} to NotOlderThan")
+    if match:
+        if "sendInitialEvents" not in params:
+            yield field.forbidden(name, f"{name} is forbidden for watch unless sendInitialEvents is provided")
+        yield from checks.one_of(name, match, ("NotOlderThan",))
+        if params.get("continue"):
+            yield field.forbidden(name, f"{name} is forbidden when continue is provided")

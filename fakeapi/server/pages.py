@@ -1,0 +1,82 @@
+"""The paths that are no resource: version, health, discovery and OpenAPI."""
+
+import orjson
+from aiohttp import web
+
+from fakeapi.meta.objects import Obj
+from fakeapi.registry.served import ServedResources
+
+from . import openapi, replies, views
+from .discovery import AGGREGATED, Discovery
+from .version import VERSION
+
+_HEALTH = ("healthz", "livez", "readyz")
+
+
+def not_found() -> web.Response:
+    return replies.text("404 page not found\n", 404)
+
+
+class Pages:
+    def __init__(self, resources: ServedResources) -> None:
+        self._resources = resources
+        self._revision = -1
+        self._discovery = Discovery(())
+        self._openapi: dict[str, bytes] = {}
+
+    @property
+    def discovery(self) -> Discovery:
+        if self._revision != self._resources.revision:
+            self._revision, self._discovery, self._openapi = self._resources.revision, Discovery(self._resources), {}
+        return self._discovery
+
+    def answer(self, request: web.BaseRequest, parts: list[str]) -> web.Response:
+        match parts:
+            case [check] | [check, "ping" | "etcd"] if check in _HEALTH:
+                verbose = f"[+]ping ok\n{check} check passed\n"
+                return replies.text(verbose if "verbose" in request.query else "ok")
+            case ["api" | "apis" as root] if _wants_aggregated(request):
+                return replies.document(self.discovery.aggregated(core=root == "api"), content_type=AGGREGATED)
+            case ["openapi", "v2"]:
+                # kubectl insists on v2 for a `kind: List` and reads it only as protobuf, in which this is a valid,
+                # empty document. With it, validation is left to the server.
+                return web.Response(body=b"", content_type="application/octet-stream")
+            case ["openapi", "v3", "api" | "apis", *names]:
+                return self._openapi_document("/".join(names))
+        found = self._document(request, parts)
+        return not_found() if found is None else replies.document(found)
+
+    def _document(self, request: web.BaseRequest, parts: list[str]) -> Obj | None:
+        discovery = self.discovery
+        api_versions = [api_version for versions in discovery.groups.values() for api_version in versions]
+        match parts:
+            case []:
+                fixed = ("api", "apis", "openapi/v2", "openapi/v3", "version", *_HEALTH)
+                return {"paths": sorted(f"/{path}" for path in (*fixed, *map(openapi.path_of, api_versions)))}
+            case ["version"]:
+                return VERSION
+            case ["api"]:
+                return discovery.core_versions(request.host)
+            case ["apis"]:
+                return discovery.group_list()
+            case ["apis", group]:
+                return discovery.group(group)
+            case ["api", *names] | ["apis", *names]:
+                return discovery.resource_list("/".join(names))
+            case ["openapi", "v3"]:
+                return openapi.index(api_versions)
+        return None
+
+    def _openapi_document(self, api_version: str) -> web.Response:
+        if not (resources := self.discovery.resources(api_version)):
+            return not_found()
+        if api_version not in self._openapi:
+            self._openapi[api_version] = orjson.dumps(openapi.document(resources))
+        return replies.encoded(self._openapi[api_version])
+
+
+def _wants_aggregated(request: web.BaseRequest) -> bool:
+    return any(
+        parameters.get("as") == "APIGroupDiscoveryList" and parameters.get("v") == "v2"
+        for _, parameters in views.offers(request.headers.get("Accept", ""))
+    )

@@ -1,0 +1,67 @@
+"""Makes HTTP responses."""
+
+from collections.abc import Iterable
+from contextlib import aclosing, suppress
+
+import orjson
+from aiohttp import web
+
+from fakeapi.meta.errors import ApiError
+from fakeapi.meta.objects import Obj
+from fakeapi.registry.endpoint import RawReply
+
+from .bodies import JSON, YAML
+
+_MAX_WARNING_CHARACTERS = 4096
+
+
+def encoded(body: bytes, code: int = 200, content_type: str = JSON) -> web.Response:
+    """`body` is JSON."""
+    if content_type == YAML:
+        import yaml
+
+        body = yaml.safe_dump(orjson.loads(body), allow_unicode=True).encode()
+    return web.Response(body=body, status=code, headers={"Content-Type": content_type})
+
+
+def document(obj: Obj, code: int = 200, content_type: str = JSON) -> web.Response:
+    return encoded(orjson.dumps(obj, option=orjson.OPT_APPEND_NEWLINE), code, content_type)
+
+
+def text(body: str, code: int = 200) -> web.Response:
+    return web.Response(text=body, status=code)
+
+
+def refusal(error: ApiError) -> web.Response:
+    response = document(error.status, error.code)
+    if error.details and (seconds := error.details.get("retryAfterSeconds")):
+        response.headers["Retry-After"] = str(seconds)
+    return response
+
+
+def add_warnings(response: web.StreamResponse, warnings: Iterable[str]) -> None:
+    """Clients limit the size of headers, so past a total the warnings are cut short, and then left out."""
+    messages, total = list(warnings), 0
+    if sum(map(len, messages)) > _MAX_WARNING_CHARACTERS:
+        messages = [message[:256] for message in messages]
+    for message in messages:
+        if total < _MAX_WARNING_CHARACTERS and message.isprintable():
+            total += len(message)
+            quoted = message.replace("\\", "\\\\").replace('"', '\\"')
+            response.headers.add("Warning", f'299 - "{quoted}"')
+
+
+async def raw(request: web.BaseRequest, reply: RawReply, warnings: Iterable[str]) -> web.StreamResponse:
+    headers = {"Content-Type": reply.content_type}
+    if isinstance(reply.body, bytes):
+        whole = web.Response(body=reply.body, status=reply.code, headers=headers)
+        add_warnings(whole, warnings)
+        return whole
+    response = web.StreamResponse(status=reply.code, headers=headers)
+    add_warnings(response, warnings)
+    async with aclosing(reply.body) as chunks:
+        with suppress(ConnectionError):
+            await response.prepare(request)
+            async for chunk in chunks:
+                await response.write(chunk)
+    return response

@@ -1,0 +1,82 @@
+"""Listens, and takes each request through authentication, routing and authorization."""
+
+import asyncio
+import logging
+from contextlib import suppress
+
+from aiohttp import web
+
+from fakeapi.meta import errors
+from fakeapi.meta.errors import ApiError
+from fakeapi.registry.call import Call
+from fakeapi.registry.registry import Registry
+
+from . import options, pages, replies, rest, routing
+from .access import Access
+from .credentials import Credentials
+
+log = logging.getLogger("fakeapi")
+_MAX_LINE = 1024 * 1024  # a long exec command is all in the URL
+
+
+class ApiServer:
+    def __init__(self, registry: Registry, credentials: Credentials) -> None:
+        self._registry, self._credentials = registry, credentials
+        self._access = Access(credentials.token)
+        self._pages = pages.Pages(registry.resources)
+        self._running: tuple[web.Server, asyncio.Server] | None = None
+        self.url = ""
+
+    async def start(self, host: str, port: int) -> None:
+        """Port 0 takes a free one. Raises OSError."""
+        http = web.Server(
+            self._handle, access_log=None, handler_cancellation=True, max_line_size=_MAX_LINE, max_field_size=_MAX_LINE
+        )
+        context = self._credentials.ssl_context()
+        listener = await asyncio.get_running_loop().create_server(http, host, port, ssl=context, backlog=1024)
+        self._running = http, listener
+        address, port = listener.sockets[0].getsockname()[:2]
+        address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
+        self.url = f"https://[{address}]:{port}" if ":" in address else f"https://{address}:{port}"
+
+    async def stop(self) -> None:
+        """At once: open watches are cut."""
+        if self._running is not None:
+            (http, listener), self._running = self._running, None
+            listener.close()
+            for connection in http.connections:
+                if connection.transport is not None:
+                    connection.transport.abort()
+            await asyncio.sleep(0)
+            with suppress(asyncio.TimeoutError):
+                await http.shutdown(0.1)
+
+    async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
+        try:
+            return await self._route(request)
+        except ApiError as error:
+            return replies.refusal(error)
+        except ConnectionError:
+            raise asyncio.CancelledError from None
+        except Exception as error:
+            log.exception("%s %s failed", request.method, request.path)
+            return replies.refusal(errors.internal(f"{type(error).__name__}: {error}"))
+
+    async def _route(self, request: web.BaseRequest) -> web.StreamResponse:
+        headers, params, path = request.headers, request.query, request.path
+        user = self._access.authenticate(headers)
+        parts = [part for part in path.split("/") if part]
+        target = routing.parse(request.method, parts, watch=bool(options.flag(params, "watch")))
+        if target is None:
+            self._access.authorize_path(user, request.method, path)
+            return self._pages.answer(request, parts)
+        self._access.authorize(user, target)
+        if target.group not in self._pages.discovery.groups:
+            return pages.not_found()
+        resource = routing.resolve(self._registry.resources, target)
+        manager = options.manager_of(headers.get("User-Agent", ""))
+        call = Call(
+            self._registry, target.verb, resource, target.namespace, target.name, target.subresource, user, manager
+        )
+        call.params = params
+        return await rest.answer(request, call, target.rest)

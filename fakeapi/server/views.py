@@ -1,0 +1,107 @@
+"""The form in which a client wants objects: whole, as a Table, or their metadata alone."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import orjson
+
+from fakeapi.meta import errors
+from fakeapi.meta.errors import ApiError
+from fakeapi.meta.objects import Obj
+from fakeapi.registry.call import Call
+from fakeapi.registry.endpoint import Page
+from fakeapi.registry.resource import CREATED_AT, NAME, Column
+
+from .bodies import JSON, PROTOBUF, YAML
+
+_FORMS = ("", "Table", "PartialObjectMetadata", "PartialObjectMetadataList")
+
+
+class View(NamedTuple):
+    media_type: str = JSON
+    form: str = ""
+    api_version: str = "meta.k8s.io/v1"
+
+
+def offers(accept: str) -> list[tuple[str, dict[str, str]]]:
+    """The media types of an Accept header with their parameters, best first."""
+    found = []
+    for offer in accept.split(","):
+        kind, *parameters = (part.strip() for part in offer.split(";"))
+        found.append((kind, {name: value for name, _, value in (part.partition("=") for part in parameters)}))
+    return sorted(
+        found, key=lambda offer: offer[1].get("q", "1").ljust(5, "0") if "q" in offer[1] else "9", reverse=True
+    )
+
+
+@lru_cache(maxsize=64)
+def negotiate(accept: str) -> View:
+    """A client that asks for protobuf gets JSON, which all of them read."""
+    for kind, parameters in offers(accept or JSON):
+        form, version = parameters.get("as", ""), parameters.get("v", "v1")
+        if kind in (JSON, YAML, PROTOBUF, "*/*", "application/*") and form in _FORMS and version in ("v1", "v1beta1"):
+            return View(YAML if kind == YAML else JSON, form, f"meta.k8s.io/{version}")
+    available = f"{JSON}, {YAML}, {PROTOBUF}, {JSON};stream=watch, {PROTOBUF};stream=watch"
+    raise ApiError(406, "NotAcceptable", f"406: Not Acceptable\n\nAvailable representations: {available}", {})
+
+
+def of_object(call: Call, view: View, obj: Obj, *, headers: bool = True) -> Obj:
+    if not view.form or obj.get("kind") == "Status":
+        return obj
+    if view.form == "Table":
+        version = obj["metadata"].get("resourceVersion")
+        return _table(call, view, [obj], {"resourceVersion": version} if version else {}, headers=headers)
+    return _partial(view, obj)
+
+
+def of_page(call: Call, view: View, page: Page) -> bytes:
+    """As JSON, which for whole objects is joined from the encodings that the store keeps."""
+    if view.form:
+        objects = [revision.obj for revision in page.items]
+        if view.form == "Table":
+            return orjson.dumps(_table(call, view, objects, page.metadata))
+        partial = {"kind": "PartialObjectMetadataList", "apiVersion": view.api_version, "metadata": page.metadata}
+        return orjson.dumps(partial | {"items": [_partial(view, obj) for obj in objects]})
+    resource = call.resource
+    head = orjson.dumps({"kind": resource.list_kind, "apiVersion": resource.api_version, "metadata": page.metadata})
+    items = [revision.json for revision in page.items]
+    if resource.strategy.built_in:
+        own_type = orjson.dumps({"kind": resource.kind, "apiVersion": resource.api_version})[:-1] + b","
+        items = [item.replace(own_type, b"{", 1) if item.startswith(own_type) else _untyped(item) for item in items]
+    return b"".join((head[:-1], b',"items":[', b",".join(items), b"]}"))
+
+
+def _untyped(item: bytes) -> bytes:
+    return orjson.dumps({name: part for name, part in orjson.loads(item).items() if name not in ("kind", "apiVersion")})
+
+
+def _partial(view: View, obj: Obj) -> Obj:
+    return {"kind": "PartialObjectMetadata", "apiVersion": view.api_version, "metadata": obj["metadata"]}
+
+
+def _table(call: Call, view: View, objects: list[Obj], metadata: Obj, *, headers: bool = True) -> Obj:
+    include = call.params.get("includeObject") or "Metadata"
+    if include not in ("None", "Metadata", "Object"):
+        problem = f"includeObject: Invalid value: \"{include}\": must be 'Metadata', 'Object', 'None', or empty"
+        raise errors.bad_request(f"Unable to convert to Table as requested: {problem}")
+    columns, now = call.resource.columns, call.registry.clock.now()
+    if (sub := call.sub) is not None and not call.has_own_kind:
+        columns = sub.columns or (NAME, CREATED_AT)
+    conditions_of = call.resource.row_conditions if call.has_own_kind else None
+    rows = []
+    for obj in objects:
+        row: Obj = {"cells": [column.cell(obj, now) for column in columns]}
+        if conditions_of and (conditions := conditions_of(obj)):
+            row["conditions"] = conditions
+        row["object"] = None if include == "None" else obj if include == "Object" else _partial(view, obj)
+        rows.append(row)
+    definitions = [_definition(column) for column in columns] if headers else None
+    return {"kind": "Table", "apiVersion": view.api_version, "metadata": metadata} | {
+        "columnDefinitions": definitions,
+        "rows": rows,
+    }
+
+
+def _definition(column: Column) -> Obj:
+    name, _, kind, priority, form = column
+    return {"name": name, "type": kind, "format": form, "description": "", "priority": priority}

@@ -1,0 +1,99 @@
+"""Streams a watch: one event a line."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+
+import orjson
+
+from fakeapi.meta.errors import ApiError
+from fakeapi.meta.objects import Obj
+from fakeapi.registry import reads
+from fakeapi.registry.call import Call
+from fakeapi.registry.endpoint import Query
+from fakeapi.registry.registry import endpoint_of
+from fakeapi.schema.decode import zero
+from fakeapi.store.watch import Event, Watch
+
+from . import views
+from .views import View
+
+BOOKMARK_SECONDS = 60
+DEFAULT_TIMEOUT = 3600
+_BATCH = 256
+
+
+def _line(kind: str, encoded: bytes) -> bytes:
+    return b'{"type":"%s","object":%s}\n' % (kind.encode(), encoded)
+
+
+class WatchStream:
+    """Opening it raises ApiError for a bad request. That its version is too old, a client learns from an event."""
+
+    def __init__(self, call: Call, query: Query, view: View, *, bookmarks: bool, timeout: float) -> None:
+        self._call, self._query, self._view = call, query, view
+        self._bookmarks, self._timeout = bookmarks, timeout if timeout > 0 else DEFAULT_TIMEOUT
+        self._needs_headers = True
+        reads.scope_of(call, query)
+
+    async def lines(self) -> AsyncGenerator[bytes, None]:
+        try:
+            watch = endpoint_of(self._call).watch(self._call, self._query)
+            deadline = asyncio.get_running_loop().call_later(self._timeout, watch.end)
+            try:
+                async for chunk in self._follow(watch):
+                    yield chunk
+            finally:
+                deadline.cancel()
+                watch.end()
+        except ApiError as error:
+            yield _line("ERROR", orjson.dumps(error.status))
+
+    async def _follow(self, watch: Watch) -> AsyncGenerator[bytes, None]:
+        loop, store = asyncio.get_running_loop(), self._call.registry.store
+        ends_initial = bool(self._query.initial_events)
+        bookmark_at = loop.time() + (0 if ends_initial else BOOKMARK_SECONDS)
+        alarm = loop.call_at(bookmark_at, watch.wake)
+        try:
+            while True:
+                if ends_initial:
+                    watch.wake()
+                events = await watch.take()
+                version, ended = store.version, watch.ended
+                for start in range(0, len(events), _BATCH):
+                    yield await self._encode(events[start : start + _BATCH])
+                    await asyncio.sleep(0)
+                if ended and watch.error is not None:
+                    raise watch.error
+                if loop.time() >= bookmark_at or ended:
+                    if self._bookmarks:
+                        yield self._bookmark(version, ends_initial=ends_initial)
+                    alarm.cancel()
+                    ends_initial, bookmark_at = False, loop.time() + BOOKMARK_SECONDS
+                    alarm = loop.call_at(bookmark_at + 0.01, watch.wake)
+                if ended:
+                    return
+        finally:
+            alarm.cancel()
+
+    async def _encode(self, events: list[Event]) -> bytes:
+        revisions = await reads.all_served(self._call, [event.revision for event in events])
+        lines = []
+        for event, revision in zip(events, revisions, strict=True):
+            if self._view.form:
+                shown = views.of_object(self._call, self._view, revision.obj, headers=self._needs_headers)
+                self._needs_headers = False
+                lines.append(_line(event.type, orjson.dumps(shown)))
+            else:
+                lines.append(_line(event.type, revision.json))
+        return b"".join(lines)
+
+    def _bookmark(self, version: int, *, ends_initial: bool) -> bytes:
+        resource, view = self._call.resource, self._view
+        metadata: Obj = {"resourceVersion": str(version)}
+        if ends_initial:
+            metadata["annotations"] = {"k8s.io/initial-events-end": "true"}
+        if view.form:
+            marker: Obj = {"kind": view.form, "apiVersion": view.api_version, "metadata": metadata}
+        else:
+            marker = zero(resource.schema) | {"kind": resource.kind, "apiVersion": resource.api_version}
+        return _line("BOOKMARK", orjson.dumps(marker | {"metadata": metadata}))
