@@ -1,0 +1,23 @@
+"""A Kubernetes and OpenShift cluster in one Python process, for tests."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .cluster.blocking import Cluster
+    from .meta.errors import ApiError
+
+__all__ = ["ApiError", "Cluster"]
+
+# pytest imports this package in every run, through the plugin, so nothing is loaded until it is asked for.
+_HOMES = {"ApiError": ".meta.errors", "Cluster": ".cluster.blocking"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

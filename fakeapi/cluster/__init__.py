@@ -1,0 +1,1 @@
+"""Assembles the parts into a cluster, and is its Python interface."""

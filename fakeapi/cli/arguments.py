@@ -1,0 +1,77 @@
+"""The commands and their flags. A flag becomes the keyword of `Cluster` that has its name."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, NoReturn
+
+
+class Chosen(NamedTuple):
+    name: str
+    keywords: dict[str, Any]
+    command: list[str]
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"fakeapi: {message} (see `{self.prog} --help`)\n")
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *unused: Any, **more: Any) -> NoReturn:
+        from importlib.metadata import version
+
+        print("fakeapi", version("kube-fakeapi"))
+        parser.exit()
+
+
+def parse(argv: Sequence[str]) -> Chosen:
+    parser = _Parser(
+        prog="fakeapi", description="A Kubernetes and OpenShift cluster in one process, for tests.", allow_abbrev=False
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, default=argparse.SUPPRESS, help="show the version")
+    commands = parser.add_subparsers(dest="name", title="commands", metavar="COMMAND")
+    _cluster_command(commands, "serve", "Serve until stopped, and print the line `export KUBECONFIG=...` once ready.")
+    run = _cluster_command(commands, "run", "Run a command with KUBECONFIG set, and exit with its status.")
+    run.usage = "fakeapi run [options] -- COMMAND [ARGUMENT ...]"
+    run.add_argument("command", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+
+    parsed, unknown = parser.parse_known_args(argv)
+    keywords = vars(parsed)
+    name, command = keywords.pop("name"), keywords.pop("command", [])
+    if unknown:
+        commands.choices.get(name, parser).error(f"unrecognized arguments: {' '.join(unknown)}")
+    if name is None:
+        parser.error(f"choose a command: {', '.join(commands.choices)}")
+    if command[:1] == ["--"]:
+        del command[0]
+    if name == "run" and not command:
+        run.error("no command to run, as in `fakeapi run -- kubectl get nodes`")
+    return Chosen(name, keywords, command)
+
+
+def _cluster_command(commands: "argparse._SubParsersAction[_Parser]", name: str, summary: str) -> _Parser:
+    # A flag that is not given is left out, so the defaults are `Cluster`'s own.
+    parser = commands.add_parser(
+        name, help=summary, description=summary, argument_default=argparse.SUPPRESS, allow_abbrev=False
+    )
+    add = parser.add_argument
+    add("--kubeconfig", metavar="PATH", type=_path, help="where to write the kubeconfig (default: a temporary file)")
+    add("--host", help="the address to listen on (default: 127.0.0.1)")
+    add("--port", type=int, help="the port to listen on (default: a free one)")
+    add("--tls-san", metavar="NAME", action="append", help="another name for the server's certificate; repeatable")
+    add("--nodes", metavar="N", type=int, help="the number of nodes (default: 3)")
+    add("--load", metavar="PATH", type=_path, action="append", help="a manifest or a folder to apply; repeatable")
+    add("--seed", metavar="N", type=int, help="make names and UIDs repeatable")
+    add("--pace", choices=("instant", "real"), help="whether pods take lifelike time to start (default: instant)")
+    add("--frozen", action="store_true", help="stop the cluster's clock")
+    add("--no-openshift", dest="openshift", action="store_false", help="serve only Kubernetes")
+    add("--no-controllers", dest="controllers", action="store_false", help="run no controllers")
+    add("--disable-controller", metavar="NAME", action="append", help="leave one controller out; repeatable")
+    return parser
+
+
+def _path(text: str) -> Path:
+    if not text:  # most likely an unset variable, and Path would read it as the current folder
+        raise argparse.ArgumentTypeError("the path is empty")
+    return Path(text)

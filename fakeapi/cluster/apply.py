@@ -1,0 +1,124 @@
+"""Writes manifests as `kubectl apply` does, so that either can take over from the other."""
+
+from collections.abc import Sequence
+
+import orjson
+
+from fakeapi.meta import errors
+from fakeapi.meta.errors import ApiError
+from fakeapi.meta.objects import Obj, annotations_of, dig, merged, name_of
+from fakeapi.registry.call import Call
+from fakeapi.registry.registry import Registry
+from fakeapi.schema.model import ANY
+from fakeapi.schema.strategic import apply_patch
+
+from .manifests import Manifest
+from .plane import ControlPlane
+from .threeway import patch_for
+
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+MANAGER = "kubectl-client-side-apply"
+
+_DEFINITION = ("apiextensions.k8s.io/v1", "CustomResourceDefinition")
+_FOUNDATIONS = (
+    ("fakeapi.test/v1", "PodBehavior"),
+    ("v1", "Namespace"),
+    ("project.openshift.io/v1", "Project"),
+    ("project.openshift.io/v1", "ProjectRequest"),
+    _DEFINITION,
+)
+"""What other objects rest on. These are written first, wherever they stand."""
+_GO_ESCAPES = {ord(character): f"\\u{ord(character):04x}" for character in "<>&\u2028\u2029"}
+
+
+async def apply_all(plane: ControlPlane, manifests: Sequence[Manifest], namespace: str | None) -> None:
+    """Stops at the first refusal. What was written before it stays."""
+    await plane.settle()
+    _check(plane.registry, manifests, namespace)
+    first = [manifest for kind in _FOUNDATIONS for manifest in manifests if _type_of(manifest) == kind]
+    rest = [manifest for manifest in manifests if _type_of(manifest) not in _FOUNDATIONS]
+    for batch in filter(None, (first, rest)):
+        for manifest in batch:
+            try:
+                await _apply(plane.registry, manifest, namespace or "default")
+            except ApiError as error:
+                raise ApiError(error.code, error.reason, manifest.about(error), error.details) from None
+        await plane.settle()
+
+
+def _type_of(manifest: Manifest) -> tuple[str, str]:
+    return manifest.obj["apiVersion"], manifest.obj["kind"]
+
+
+def _check(registry: Registry, manifests: Sequence[Manifest], namespace: str | None) -> None:
+    """Finds, before anything is written, the manifests that have no place to go."""
+    specs = [manifest.obj.get("spec") for manifest in manifests if _type_of(manifest) == _DEFINITION]
+    defined = [(dig(spec, "group"), dig(spec, "names", "kind")) for spec in specs]
+    for manifest in manifests:
+        api_version, kind = _type_of(manifest)
+        resource = registry.resources.of_kind(api_version, kind)
+        if resource is None and (api_version.rpartition("/")[0], kind) not in defined:
+            raise ApiError(404, "NotFound", manifest.about(_no_match(api_version, kind)))
+        own = manifest.obj["metadata"].get("namespace")
+        if namespace and own and own != namespace and (resource is None or resource.namespaced):
+            mismatch = f'the namespace from the provided object "{own}" does not match the namespace "{namespace}"'
+            raise ValueError(manifest.about(mismatch))
+
+
+def _no_match(api_version: str, kind: str) -> str:
+    return f'no matches for kind "{kind}" in version "{api_version}"'
+
+
+async def _apply(registry: Registry, manifest: Manifest, default_namespace: str) -> None:
+    if (resource := registry.resources.of_kind(*_type_of(manifest))) is None:
+        raise ApiError(404, "NotFound", _no_match(*_type_of(manifest)))
+    namespace = (manifest.obj["metadata"].get("namespace") or default_namespace) if resource.namespaced else ""
+    wanted = _annotated(manifest.obj, namespace)
+    call = Call(registry, "get", resource, namespace, name_of(wanted), manager=MANAGER, validation="Strict")
+    call.verb = "patch" if await _exists(call) else "create"
+    if call.verb not in resource.verbs:
+        raise errors.method_not_allowed()
+    if call.verb == "patch":
+        await registry.modify(call, lambda live: _updated(call, wanted, live))
+    else:
+        wanted["metadata"].pop("resourceVersion", None)
+        await registry.create(call, wanted)
+
+
+async def _exists(call: Call) -> bool:
+    if "get" not in call.resource.verbs:
+        return False
+    try:
+        await call.registry.get(call)
+    except ApiError as error:
+        if error.code != 404:
+            raise
+        return False
+    return True
+
+
+def _annotated(obj: Obj, namespace: str) -> Obj:
+    """In its namespace, and with the record of itself that the next apply compares with."""
+    meta = {name: value for name, value in obj["metadata"].items() if name != "namespace"}
+    meta |= {"namespace": namespace} if namespace else {}
+    annotations = {name: value for name, value in (meta.get("annotations") or {}).items() if name != LAST_APPLIED}
+    record = orjson.dumps(obj | {"metadata": meta | {"annotations": annotations}}, option=orjson.OPT_SORT_KEYS)
+    annotations[LAST_APPLIED] = record.decode().translate(_GO_ESCAPES) + "\n"
+    return obj | {"metadata": meta | {"annotations": annotations}}
+
+
+def _updated(call: Call, wanted: Obj, live: Obj) -> Obj:
+    try:
+        applied = orjson.loads(annotations_of(live).get(LAST_APPLIED) or "{}")
+    except ValueError:
+        applied = None
+    if not isinstance(applied, dict):
+        raise errors.bad_request(f"the annotation {LAST_APPLIED} of the live object is not a JSON object")
+    if not call.resource.strategy.built_in:
+        updated: Obj = merged(live, patch_for(ANY, applied, wanted, live))
+        return updated
+    try:
+        updated = apply_patch(call.resource.schema, live, patch_for(call.resource.schema, applied, wanted, live))
+    except ValueError as error:
+        raise errors.bad_request(str(error)) from None
+    return updated

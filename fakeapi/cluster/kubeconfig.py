@@ -1,0 +1,55 @@
+"""The kubeconfig file of a cluster. A file that holds anything of the user's is never replaced or removed."""
+
+import contextlib
+import os
+import tempfile
+from pathlib import Path
+
+import orjson
+
+from fakeapi.meta.objects import Obj
+from fakeapi.schema import yaml
+
+# An extension, unlike a comment, survives when `kubectl config` or `oc project` rewrites the file.
+_MARK = {"name": "fakeapi.test", "extension": {"temporary": True}}
+
+
+def check_writable(path: Path) -> None:
+    if path.exists() and not (path.is_file() and _is_disposable(path.read_bytes())):
+        raise FileExistsError(f"{path} exists and is not a kubeconfig that fakeapi wrote; choose another path")
+
+
+def write(path: Path, config: Obj) -> None:
+    """The file appears whole, and only its owner may read it."""
+    check_writable(path)
+    clusters = [entry | {"cluster": entry["cluster"] | {"extensions": [_MARK]}} for entry in config["clusters"]]
+    try:
+        target = path.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".fakeapi-") as folder:
+            draft = Path(folder, "kubeconfig")
+            draft.touch(0o600)
+            draft.write_bytes(orjson.dumps(config | {"clusters": clusters}, option=orjson.OPT_INDENT_2) + b"\n")
+            os.replace(draft, target)
+    except OSError as error:
+        raise type(error)(f"cannot write the kubeconfig {path}: {error.strerror}") from None
+
+
+def remove(path: Path, token: str) -> None:
+    """Leaves a file that a later cluster has taken over."""
+    with contextlib.suppress(OSError):
+        content = path.read_bytes()
+        if token.encode() in content and _is_disposable(content):
+            path.resolve().unlink()
+
+
+def _is_disposable(content: bytes) -> bool:
+    """Whether it is empty, as `mktemp` leaves it, or names only servers of ours."""
+    if not content:
+        return True
+    try:
+        clusters = [entry["cluster"] for entry in yaml.load_first(content)["clusters"]]
+        ours = {cluster["server"] for cluster in clusters if _MARK in cluster.get("extensions", ())}
+        return bool(ours) and all(cluster["server"] in ours for cluster in clusters)
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return False

@@ -1,0 +1,95 @@
+"""What a user chooses for a cluster, checked before anything starts."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, TypedDict
+
+from fakeapi.meta.settings import Settings
+
+from .manifests import Source
+
+
+class Keywords(TypedDict, total=False):
+    nodes: int
+    seed: int | None
+    pace: Literal["instant", "real"]
+    frozen: bool
+    openshift: bool
+    controllers: bool
+    disable_controller: str | Iterable[str]
+    load: Source
+    kubeconfig: str | os.PathLike[str] | None
+    host: str
+    port: int
+    tls_san: str | Iterable[str]
+
+
+@dataclass(frozen=True)
+class Options:
+    settings: Settings
+    load: Source
+    kubeconfig: Path | None
+    host: str
+    port: int
+    tls_san: tuple[str, ...]
+
+
+def checked(given: Keywords) -> Options:
+    if unknown := sorted(given.keys() - Keywords.__optional_keys__):
+        raise TypeError(f"a cluster has no option {unknown[0]!r}; there are: {', '.join(Keywords.__annotations__)}")
+    seed, kubeconfig = given.get("seed"), given.get("kubeconfig")
+    if seed is not None:
+        _expect("seed", seed, int, "a whole number")
+    if kubeconfig is not None:
+        _expect("kubeconfig", kubeconfig, (str, os.PathLike), "a path")
+    if (pace := given.get("pace", Settings.pace)) not in ("instant", "real"):
+        raise ValueError(f"pace must be 'instant' or 'real', not {pace!r}")
+    _expect("host", host := given.get("host", "127.0.0.1"), str, "a name or an IP address")
+    if not host:
+        raise ValueError("host must not be empty; 0.0.0.0 listens on every interface")
+    settings = Settings(
+        nodes=_number("nodes", given.get("nodes", Settings.nodes), most=5000),
+        seed=seed,
+        pace=pace,
+        frozen=_switch("frozen", given.get("frozen", Settings.frozen)),
+        openshift=_switch("openshift", given.get("openshift", Settings.openshift)),
+        controllers=_switch("controllers", given.get("controllers", Settings.controllers)),
+        disabled_controllers=frozenset(_names("disable_controller", given.get("disable_controller", ()))),
+    )
+    return Options(
+        settings,
+        load=given.get("load", ()),
+        kubeconfig=None if kubeconfig is None else Path(kubeconfig).expanduser().absolute(),
+        host=host,
+        port=_number("port", given.get("port", 0), most=65535),
+        tls_san=_names("tls_san", given.get("tls_san", ())),
+    )
+
+
+def _expect(name: str, value: Any, kind: type | tuple[type, ...], described: str) -> None:
+    if not isinstance(value, kind) or (isinstance(value, bool) and kind is not bool):
+        raise TypeError(f"{name} must be {described}, not {value!r}")
+
+
+def _number(name: str, value: int, *, most: int) -> int:
+    _expect(name, value, int, "a whole number")
+    if not 0 <= value <= most:
+        raise ValueError(f"{name} must be between 0 and {most}, not {value}")
+    return value
+
+
+def _switch(name: str, value: bool) -> bool:
+    _expect(name, value, bool, "True or False")
+    return value
+
+
+def _names(name: str, value: str | Iterable[str]) -> tuple[str, ...]:
+    _expect(name, value, Iterable, "a name or a list of names")
+    names = (value,) if isinstance(value, str) else tuple(value)
+    for entry in names:
+        _expect(name, entry, str, "a name or a list of names")
+        if not entry:
+            raise ValueError(f"{name} must not hold an empty name")
+    return names

@@ -1,0 +1,42 @@
+"""Finds what `deploy/web` or `deployments.v1.apps` names, as kubectl does."""
+
+import difflib
+import re
+from collections.abc import Iterable
+
+from fakeapi.meta.errors import ApiError
+from fakeapi.registry.resource import Resource
+
+
+def split(reference: str) -> tuple[str, str]:
+    parts = reference.split("/") if isinstance(reference, str) else []
+    if len(parts) != 2 or not all(parts):
+        raise ValueError(f"expected a type and a name, such as 'deployment/web', not {reference!r}")
+    return parts[0], parts[1]
+
+
+def resolve(served: Iterable[Resource], text: str) -> Resource:
+    """By plural, singular, kind or short name, which `.group` or `.version.group` may follow."""
+    if not isinstance(text, str) or "/" in text:
+        raise ValueError(f"expected a type, such as 'pods', not {text!r}")
+    word, _, qualifier = text.lower().partition(".")
+    within = [resource for resource in served if _is_within(resource, qualifier)]
+    found = [resource for resource in within if word in (resource.plural, resource.singular, resource.kind.lower())]
+    found = found or [resource for resource in within if word in resource.short_names]
+    if not found:
+        close = difflib.get_close_matches(word, [resource.plural for resource in within], n=1, cutoff=0.8)
+        hint = f'; did you mean "{close[0]}"?' if close else ""
+        raise ApiError(404, "NotFound", f'the server doesn\'t have a resource type "{text}"{hint}')
+    return min(found, key=lambda resource: (resource.group != qualifier, _preference(resource)))
+
+
+def _is_within(resource: Resource, qualifier: str) -> bool:
+    return resource.group.startswith(qualifier) or qualifier == f"{resource.version}.{resource.group}"
+
+
+def _preference(resource: Resource) -> tuple[object, ...]:
+    """Discovery's order: Kubernetes, OpenShift, custom kinds; then the most stable version, then the newest."""
+    group = (not resource.strategy.built_in, resource.group.endswith(".openshift.io"), resource.group)
+    if parts := re.fullmatch(r"v(\d+)(?:(alpha|beta)(\d+))?", resource.version):
+        return *group, (None, "beta", "alpha").index(parts[2]), -int(parts[1]), -int(parts[3] or 0)
+    return *group, 3, resource.version
