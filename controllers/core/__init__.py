@@ -1,5 +1,8 @@
 """Garbage collection, and the life of namespaces and Events."""
 
+from .event_expiry import EventExpiry
 from .furnishing import RootCaPublisher, ServiceAccountController
+from .garbage_collector import GarbageCollector
+from .namespace import NamespaceController
 
-CONTROLLERS = (ServiceAccountController, RootCaPublisher)
+CONTROLLERS = (ServiceAccountController, RootCaPublisher, GarbageCollector, NamespaceController, EventExpiry)

@@ -1,0 +1,155 @@
+"""The namespace controller: empties a namespace that is being deleted, says what remains, and then lets it go."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from fakeapi.meta import conditions
+from fakeapi.meta.errors import ApiError
+from fakeapi.meta.objects import Key, Obj, is_terminating, name_of
+from fakeapi.resources.core.namespace import FINALIZER, NAMESPACES
+from fakeapi.runtime.controller import Context, Controller
+from fakeapi.store import indexes
+from fakeapi.store.table import Change, Table
+
+from .tables import Tables, observe
+
+DELAY = 5.0
+"""The real controller waits this long before it starts on a namespace."""
+_PODS = "pods"
+_ALL_CLEAR = {
+    "NamespaceDeletionDiscoveryFailure": ("ResourcesDiscovered", "All resources successfully discovered"),
+    "NamespaceDeletionGroupVersionParsingFailure": ("ParsedGroupVersions", "All legacy kube types successfully parsed"),
+    "NamespaceDeletionContentFailure": (
+        "ContentDeleted",
+        "All content successfully deleted, may be waiting on finalization",
+    ),
+    "NamespaceContentRemaining": ("ContentRemoved", "All content successfully removed"),
+    "NamespaceFinalizersRemaining": ("ContentHasNoFinalizers", "All content-preserving finalizers finished"),
+}
+
+
+@dataclass
+class Remains:
+    """What a namespace holds in one table. It is kept up write by write, so that no pass has to count."""
+
+    count: int = 0
+    finalizers: Counter[str] = field(default_factory=Counter)
+    undeleted: dict[Key, Obj] = field(default_factory=dict)
+
+    def record(self, key: Key, old: Obj | None, new: Obj | None) -> None:
+        self.undeleted.pop(key, None)
+        if old is not None:
+            self.count -= 1
+            self.finalizers.subtract(old["metadata"].get("finalizers", ()))
+        if new is not None:
+            self.count += 1
+            self.finalizers.update(new["metadata"].get("finalizers", ()))
+            if not is_terminating(new):
+                self.undeleted[key] = new
+
+
+def deletion_conditions(remains: dict[str, Remains], failures: Sequence[str]) -> list[Obj]:
+    troubles: dict[str, tuple[str, str]] = {}
+    if failures:
+        message = f"Failed to delete all resource types, {len(failures)} remaining: {', '.join(sorted(failures))}"
+        troubles["NamespaceDeletionContentFailure"] = "ContentDeletionFailed", message
+    if remains:
+        listed = _listed((f"{name if '.' in name else name + '.'} has", each.count) for name, each in remains.items())
+        troubles["NamespaceContentRemaining"] = "SomeResourcesRemain", f"Some resources are remaining: {listed}"
+    if finalizers := sum((each.finalizers for each in remains.values()), Counter[str]()):
+        listed = _listed((f"{name} in", count) for name, count in finalizers.items())
+        message = f"Some content in the namespace has finalizers remaining: {listed}"
+        troubles["NamespaceFinalizersRemaining"] = "SomeFinalizersRemain", message
+    return [
+        {"type": kind, "status": str(kind in troubles), "reason": reason, "message": message}
+        for kind, (reason, message) in (_ALL_CLEAR | troubles).items()
+    ]
+
+
+def _listed(counts: Iterable[tuple[str, int]]) -> str:
+    return ", ".join(sorted(f"{subject} {count} resource instances" for subject, count in counts))
+
+
+def _needs_emptying(namespace: Obj) -> bool:
+    return is_terminating(namespace) and bool(namespace["spec"].get("finalizers"))
+
+
+class NamespaceController(Controller):
+    name = "namespace"
+    resource = NAMESPACES
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._tables = Tables(context.registry.resources)
+        self._contents: dict[str, dict[str, Remains]] = {}  # by namespace and table, while it is being emptied
+        self._pausing: set[str] = set()
+
+    def start(self) -> None:
+        super().start()
+        observe(self.context, self._content_changed)
+
+    def own_key(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
+        if new is not None and _needs_emptying(new):
+            if old is None or not _needs_emptying(old) or old["spec"] != new["spec"]:
+                self._look_soon(name_of(new))
+        elif old is not None:
+            self._contents.pop(name_of(old), None)
+        return ()
+
+    def _content_changed(self, table: Table, change: Change) -> None:
+        if (contents := self._contents.get(change.key[0])) is not None:
+            remains = contents.setdefault(table.name, Remains())
+            remains.record(change.key, change.old and change.old.obj, change.new and change.new.obj)
+            self._look_soon(change.key[0])
+
+    def _look_soon(self, name: str) -> None:
+        def look() -> None:
+            self._pausing.discard(name)
+            self.enqueue(("", name))
+
+        if name not in self._pausing:
+            self._pausing.add(name)
+            self.pause(DELAY, look)
+
+    async def reconcile(self, key: Key) -> None:
+        if (namespace := self.api.find(NAMESPACES, key)) is None or not _needs_emptying(namespace):
+            return
+        contents, failures = self._contents.get(key[1]) or self._survey(key[1]), list[ApiError]()
+        # Pods go first, so that none runs on without what guards it, such as a NetworkPolicy.
+        for tables in ([_PODS], list(contents)):
+            failures += [error for table in tables if (error := await self._empty(table, contents))]
+            if remains := {name: contents[name] for name in tables if self._holds(contents, name)}:
+                break
+
+        status = namespace["status"].get("conditions")
+        for condition in deletion_conditions(remains, [str(error) for error in failures]):
+            status = conditions.replaced(status, condition, self.clock.stamp())
+        namespace = await self.api.set_status(NAMESPACES, namespace, namespace["status"] | {"conditions": status})
+        if failures:
+            raise failures[0]
+        if not remains and FINALIZER in (finalizers := namespace["spec"]["finalizers"]):
+            spec = {"finalizers": sorted(set(finalizers) - {FINALIZER})}
+            await self.api.update(NAMESPACES, namespace | {"spec": spec}, "finalize")
+
+    def _survey(self, namespace: str) -> dict[str, Remains]:
+        contents = self._contents[namespace] = {}
+        for name, table in self.api.registry.store.tables.items():
+            for key, revision in table.bucket(indexes.by_namespace, namespace).items() if table.rows else ():
+                contents.setdefault(name, Remains()).record(key, None, revision.obj)
+        return contents
+
+    def _holds(self, contents: dict[str, Remains], table: str) -> bool:
+        return table in contents and contents[table].count > 0 and table in self._tables.resources
+
+    async def _empty(self, table: str, contents: dict[str, Remains]) -> ApiError | None:
+        """Returns the first refusal."""
+        refusal = None
+        if self._holds(contents, table):
+            resource = self._tables.resources[table]
+            for obj in list(contents[table].undeleted.values()):
+                try:
+                    await self.api.delete(resource, obj)
+                except ApiError as error:
+                    refusal = refusal or error
+        return refusal

@@ -1,0 +1,28 @@
+"""For controllers that look after every kind, including those that are added later."""
+
+from fakeapi.registry.resource import Resource
+from fakeapi.registry.served import ServedResources
+from fakeapi.runtime.controller import Context
+from fakeapi.store.store import Observer
+
+
+def observe(context: Context, observer: Observer) -> None:
+    """Calls `observer` within each write to any table, until the context is closed."""
+    observers = context.registry.store.observers
+    observers.append(observer)
+    context.cleanups[lambda: observers.remove(observer)] = None
+
+
+class Tables:
+    """The resource through which the objects of each table are deleted and changed."""
+
+    def __init__(self, served: ServedResources) -> None:
+        self._served, self._revision = served, -1
+        self._by_name: dict[str, Resource] = {}
+
+    @property
+    def resources(self) -> dict[str, Resource]:
+        if self._revision != self._served.revision:
+            self._revision = self._served.revision
+            self._by_name = {each.table: each for each in self._served.stored() if "delete" in each.verbs}
+        return self._by_name
