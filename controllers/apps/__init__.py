@@ -1,3 +1,6 @@
 """Workloads of the apps group, and ReplicationController."""
 
-CONTROLLERS = ()
+from .deployment.controller import DeploymentController
+from .replicaset import ReplicaSetController, ReplicationControllerController
+
+CONTROLLERS = (ReplicaSetController, ReplicationControllerController, DeploymentController)

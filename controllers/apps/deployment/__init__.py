@@ -1,0 +1,1 @@
+"""Deployment. `controller` and `family` write; `sizes`, `revisions` and `status` only decide."""

@@ -1,0 +1,141 @@
+"""What the kinds that keep copies of a pod template running have in common."""
+
+from collections.abc import Iterator, Sequence
+
+from fakeapi.meta import checks, field, names, selectors
+from fakeapi.meta.checks import Errors
+from fakeapi.meta.objects import Obj, dig, name_of
+from fakeapi.meta.selectors import Selector
+from fakeapi.registry.call import Call
+from fakeapi.registry.resource import AGE, NAME, Column
+from fakeapi.registry.strategy import Strategy
+from fakeapi.resources.core import podspec
+
+
+class WorkloadStrategy(Strategy):
+    counts_generations = True
+
+    def prepare_status(self, draft: Obj, old: Obj, call: Call) -> None:
+        draft["status"].pop("terminatingReplicas", None)  # behind a feature gate that is off
+
+    def warnings(self, new: Obj, old: Obj | None) -> Iterator[str]:
+        if old is None:
+            yield from self.name_warnings(name_of(new))
+        if old is None or new["metadata"]["generation"] != old["metadata"]["generation"]:
+            yield from podspec.template_warnings("spec.template", new["spec"]["template"])
+
+    def name_warnings(self, name: str) -> Iterator[str]:
+        if problems := names.dns_label(name):
+            yield (
+                "metadata.name: this is used in Pod names and hostnames, which can result in surprising behavior; "
+                f"a DNS label is recommended: [{' '.join(problems)}]"
+            )
+
+
+def shown_selector(selector: Obj | None) -> Obj | None:
+    """A label selector with its fields in the order in which a message shows them."""
+    if not selector:
+        return selector
+    terms = [
+        {name: term[name] for name in ("key", "operator", "values") if name in term}
+        for term in selector.get("matchExpressions", ())
+    ]
+    parts = {"matchLabels": selector.get("matchLabels"), "matchExpressions": terms}
+    return {name: part for name, part in parts.items() if part}
+
+
+def validate_selected_template(spec: Obj, kind: str, *, noun: str = "deployment") -> Errors:
+    """`spec.selector`, a label selector, and the `spec.template` that it must select. Messages use `kind` and `noun`."""
+    if (selector := spec.get("selector")) is None:
+        yield field.required("spec.selector")
+        yield from validate_template(spec["template"], None, kind)
+    elif problems := list(checks.label_selector("spec.selector", selector)):
+        yield from problems
+        yield field.invalid("spec.selector", shown_selector(selector), "invalid label selector")
+    else:
+        if not selector:
+            yield field.invalid("spec.selector", selector, f"empty selector is invalid for {noun}")
+        yield from validate_template(spec["template"], selectors.of_label_selector(selector), kind)
+
+
+def validate_template(template: Obj, selector: Selector | None, kind: str) -> Errors:
+    """A template of pods that run for ever. A selector of None selects nothing."""
+    labels, spec = template["metadata"].get("labels"), template["spec"]
+    if selector is None or not selector.matches(labels or {}):
+        yield field.invalid("spec.template.metadata.labels", labels, "`selector` does not match template `labels`")
+    yield from podspec.validate_template("spec.template", template)
+    yield from checks.one_of("spec.template.spec.restartPolicy", spec["restartPolicy"], ("Always",))
+    if "activeDeadlineSeconds" in spec:
+        detail = f"activeDeadlineSeconds in {kind} is not Supported"
+        yield field.forbidden("spec.template.spec.activeDeadlineSeconds", detail)
+
+
+def validate_same_selector(new: Obj, old: Obj) -> Errors:
+    if (selector := new["spec"].get("selector")) != old["spec"].get("selector"):
+        yield field.immutable("spec.selector", shown_selector(selector))
+
+
+def validate_int_or_percent(path: str, value: int | str) -> Sequence[field.FieldError]:
+    return checks.non_negative(path, value) if isinstance(value, int) else checks.follows(names.percent, path, value)
+
+
+def validate_at_most_all(path: str, value: int | str) -> Errors:
+    if isinstance(value, str) and (amount(value) or 0) > 100:
+        yield field.invalid(path, value, "must not be greater than 100%")
+
+
+def amount(value: int | str) -> int | None:
+    """The number in a count or a percentage. None for text that is no percentage."""
+    if isinstance(value, int):
+        return value
+    return None if names.percent(value) else int(value[:-1].lstrip("0")[:18] or 0)
+
+
+def validate_counts(status: Obj, counts: Sequence[str], parts: Sequence[str]) -> Errors:
+    """No count is negative, none of the `parts` exceeds `replicas`, and no more are available than ready."""
+    for name in counts:
+        yield from checks.non_negative(f"status.{name}", status.get(name))
+    for name in parts:
+        if status.get(name, 0) > status.get("replicas", 0):
+            yield field.invalid(f"status.{name}", status.get(name, 0), "cannot be greater than status.replicas")
+    if (available := status.get("availableReplicas", 0)) > status.get("readyReplicas", 0):
+        yield field.invalid("status.availableReplicas", available, "cannot be greater than readyReplicas")
+
+
+def validate_replica_status(status: Obj) -> Errors:
+    """Of a ReplicaSet or ReplicationController."""
+    parts = ("fullyLabeledReplicas", "readyReplicas", "availableReplicas")
+    return validate_counts(status, ("replicas", *parts, "observedGeneration"), parts)
+
+
+def validate_collision_count(new: Obj, old: Obj) -> Errors:
+    count, before = new["status"].get("collisionCount"), old["status"].get("collisionCount")
+    if before is not None and (count is None or count < before):
+        yield field.invalid("status.collisionCount", count or 0, "cannot be decremented")
+
+
+def count_column(name: str, *path: str, type: str = "integer") -> Column:
+    return Column(name, lambda obj, now: dig(obj, *path, default=0), type)
+
+
+def _container_column(name: str, part: str) -> Column:
+    def cell(obj: Obj, now: float) -> str:
+        return ",".join(each.get(part, "") for each in dig(obj, "spec", "template", "spec", "containers", default=()))
+
+    return Column(name, cell, priority=1)
+
+
+CONTAINERS = _container_column("Containers", "name")
+IMAGES = _container_column("Images", "image")
+SELECTOR = Column(
+    "Selector", lambda obj, now: str(selectors.of_label_selector(obj["spec"]["selector"])) or "<none>", priority=1
+)
+REPLICA_COLUMNS = (
+    NAME,
+    count_column("Desired", "spec", "replicas"),
+    count_column("Current", "status", "replicas"),
+    count_column("Ready", "status", "readyReplicas"),
+    AGE,
+    CONTAINERS,
+    IMAGES,
+)
