@@ -25,3 +25,14 @@
   scenarios: api.server.version_and_health
   step: GET /version*
   paths: ["$.body['buildDate', 'compiler', 'gitCommit', 'gitTreeState', 'goVersion', 'platform']"]
+
+- reason: The real server checks some fields twice, and then lists the same cause twice. fakeapi lists each once.
+  scenarios: "*"
+  kind: Status
+  paths: [$.details.causes]
+  distinct: true
+
+- reason: Upstream's descriptions of fields are prose, which fakeapi does not carry.
+  scenarios: "*"
+  kind: Table
+  paths: ["$.columnDefinitions[*].description"]

@@ -24,5 +24,5 @@ def fake_cluster(**options: Any) -> Iterator[Server]:
                     "spec": {"match": {"image": f"*:{tag}"}, **fate},
                 }
                 # Unchecked, as most scenarios need none of them. Those that do will show a refusal as a difference.
-                connection.send("POST", "/apis/fakeapi.test/v1/podbehaviors", behavior)
+                connection.call("POST", "/apis/fakeapi.test/v1/podbehaviors", behavior)
         yield server

@@ -1,10 +1,12 @@
 """For all tests: the real clients are on PATH, and stored objects are frozen, so that a stray write is an error."""
 
 import os
+from contextlib import closing
 
 import pytest
 
 from conformance import tools
+from conformance.client import Connection, Server
 from fakeapi.store.store import Store
 
 
@@ -46,3 +48,10 @@ def real_clients():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PATH", str(tools.BIN), prepend=os.pathsep)
         yield
+
+
+@pytest.fixture
+def http(fake_cluster):
+    """A connection to the test's cluster that sends exactly what it is told to."""
+    with closing(Connection(Server.from_kubeconfig(fake_cluster.kubeconfig))) as connection:
+        yield connection

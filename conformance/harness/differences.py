@@ -30,6 +30,7 @@ class Difference:
     having: str | None = None  # JSONPath that has to match as well
     text: str | None = None  # ignore only what this regular expression matches
     unordered: bool = False  # ignore only the order of a list
+    distinct: bool = False  # ignore only that a list repeats an item
 
     def __post_init__(self) -> None:
         if not self.reason.strip() or not self.paths or isinstance(self.paths, str):
@@ -54,6 +55,8 @@ class Difference:
         if self.unordered:
             if isinstance(parent[key], list):
                 parent[key].sort(key=lambda item: orjson.dumps(_identity(item), option=orjson.OPT_SORT_KEYS))
+        elif self.distinct:
+            parent[key] = [item for index, item in enumerate(parent[key]) if item not in parent[key][:index]]
         elif self.text is None:
             del parent[key]
         elif isinstance(parent[key], str):

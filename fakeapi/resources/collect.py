@@ -19,6 +19,8 @@ class Seed(NamedTuple):
     order: int
     objects: Callable[[Settings], Iterable[Obj]]
     manager: str = "kube-apiserver"
+    dated: Callable[[Obj, str], Obj] = lambda obj, now: obj
+    """Adds the timestamps of one of the objects."""
 
 
 class Declared(NamedTuple):

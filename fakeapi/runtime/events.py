@@ -136,7 +136,8 @@ def _first(note: Note, message: str, name: str) -> Obj:
         "reportingInstance": recorder.host,
     }
     if note.action:
-        return event | {"action": note.action, "eventTime": times.micro_stamp(note.time)}
+        reported = {"reportingInstance": recorder.host or f"{recorder.component}-fakeapi", "message": message[:1024]}
+        return event | reported | {"action": note.action, "eventTime": times.micro_stamp(note.time)}
     now, source = times.stamp(note.time), {"component": recorder.component, "host": recorder.host}
     return event | {"source": source, "count": 1, "firstTimestamp": now, "lastTimestamp": now}
 
