@@ -1,0 +1,208 @@
+"""The kubelet of every node. It runs no container: it writes what `lifecycle` decides."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import ClassVar
+
+from fakeapi.meta.clock import Timer
+from fakeapi.meta.objects import Key, Obj, is_terminating, key_of, name_of, uid_of
+from fakeapi.resources.core.configmap import CONFIG_MAPS
+from fakeapi.resources.core.containerlog import stream_name
+from fakeapi.resources.core.node import NODES
+from fakeapi.resources.core.pod import PODS
+from fakeapi.resources.core.pod_state import by_node, is_finished
+from fakeapi.resources.core.secret import SECRETS
+from fakeapi.resources.fakeapi_test.podbehavior import POD_BEHAVIORS
+from fakeapi.runtime.controller import Context, Controller
+from fakeapi.runtime.program import Process, Program
+from fakeapi.store.logs import MAX_LINES
+
+from .addresses import PodAddresses, host_address
+from .decision import Decision, Facts, Note
+from .lifecycle import STATUSES, decide
+from .scripts import scripts_for
+
+MOMENT = 0.3
+"""The nominal seconds that a container takes to start, to pass a probe or to stop."""
+_SOURCES = {"ConfigMap": CONFIG_MAPS, "Secret": SECRETS}
+Source = tuple[str, Key]
+
+
+@dataclass(slots=True)
+class _Worker:
+    """What is under way for one pod. Losing it costs a repeated pause, Event or run of a program, and no more."""
+
+    uid: str
+    last_look: float
+    pause: Timer | None = None
+    rested: bool = False
+    standing: Sequence[Note] = ()
+    sources: set[Source] = field(default_factory=set)
+    process: Process | None = None
+    exits: dict[str, int] = field(default_factory=dict)
+
+
+class Kubelet(Controller):
+    name = component = manager = "kubelet"
+    resource = PODS
+    programs: ClassVar[Sequence[Program]] = ()
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._workers: dict[Key, _Worker] = {}
+        self._readers: dict[Source, dict[Key, None]] = {}
+        self._behaviors: list[Obj] | None = None
+        self._addresses = PodAddresses(context.registry.table(PODS))
+        self._logs = context.registry.store.logs
+
+    def start(self) -> None:
+        super().start()
+        self.watch(POD_BEHAVIORS, self._behavior_changed)
+        self.watch(NODES, self._node_changed)
+        for kind, resource in _SOURCES.items():
+            self.watch(resource, partial(self._source_changed, kind))
+
+    def own_key(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
+        pod = new or old
+        return (key_of(pod),) if pod is not None and "nodeName" in pod["spec"] else ()
+
+    def _behavior_changed(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
+        self._behaviors = None
+        return list(self._workers)
+
+    def _node_changed(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
+        node = new or old
+        if node is None or (old and new):
+            return ()
+        return [key_of(pod) for pod in self.api.lookup(PODS, by_node, name_of(node))]
+
+    def _source_changed(self, kind: str, old: Obj | None, new: Obj | None) -> Iterable[Key]:
+        return () if new is None else self._readers.get((kind, key_of(new)), ())
+
+    async def reconcile(self, key: Key) -> None:
+        pod = self.api.find(PODS, key)
+        node = pod and self.api.find(NODES, ("", pod["spec"].get("nodeName", "")))
+        if not pod or not node:
+            self._forget(key)
+        elif not is_finished(pod):
+            await self._sync(key, pod, node)
+        else:
+            self._forget(key)
+            if pod["metadata"].get("deletionGracePeriodSeconds"):
+                await self.api.delete(PODS, pod, grace_period=0, propagation=None)
+
+    async def _sync(self, key: Key, pod: Obj, node: Obj) -> None:
+        now = self.clock.now()
+        if (worker := self._workers.get(key)) is None or worker.uid != uid_of(pod):
+            self._forget(key)
+            worker = self._workers[key] = _Worker(uid_of(pod), now)
+        self._stop_reading(key, worker)
+        program = next((program for program in self.programs if program.matches(pod)), None)
+        facts = Facts(
+            pod,
+            scripts_for(pod, self._newest_behaviors(), has_program=program is not None),
+            now,
+            worker.last_look,
+            worker.rested,
+            worker.exits,
+            partial(self._read, key, worker),
+            host_address(node),
+            partial(self._addresses.take, node),
+        )
+        decision = decide(facts)
+        written = await self.api.set_status(PODS, pod, decision.status)
+        if worker.uid not in self.context.registry.store.places:
+            return
+        self._report(written, worker, decision)
+        self._write_logs(written, facts)
+        if program is not None or worker.process is not None:
+            self._tend_program(written, worker, program, facts)
+        self._plan_next_look(key, worker, decision)
+
+    def _newest_behaviors(self) -> list[Obj]:
+        if self._behaviors is None:
+            newest_first = sorted(self.api.lookup(POD_BEHAVIORS), key=self.api.birth, reverse=True)
+            self._behaviors = [behavior["spec"] for behavior in newest_first]
+        return self._behaviors
+
+    def _read(self, key: Key, worker: _Worker, kind: str, name: str) -> Obj | None:
+        """A change to what a decision has read brings another."""
+        source = kind, (key[0], name)
+        worker.sources.add(source)
+        self._readers.setdefault(source, {})[key] = None
+        return self.api.find(_SOURCES[kind], source[1])
+
+    def _stop_reading(self, key: Key, worker: _Worker) -> None:
+        while worker.sources:
+            readers = self._readers[source := worker.sources.pop()]
+            del readers[key]
+            if not readers:
+                del self._readers[source]
+
+    def _report(self, pod: Obj, worker: _Worker, decision: Decision) -> None:
+        notes = decision.events + [note for note in decision.standing if note not in worker.standing]
+        worker.standing = decision.standing
+        if notes:
+            recorder = self.events._replace(host=pod["spec"]["nodeName"])
+            for note in notes:
+                record = recorder.normal if note.type == "Normal" else recorder.warning
+                record(pod, note.reason, note.message, field_path=note.field_path)
+
+    def _write_logs(self, pod: Obj, facts: Facts) -> None:
+        """A running container prints its script's text once, and again when the text changes."""
+        for name, script in facts.scripts.items():
+            if script.logs and _running_id(pod, name) is not None:
+                stream, lines = stream_name(pod, name), script.logs.removesuffix("\n").split("\n")
+                printed = [line.text for line in self._logs.read(uid_of(pod), stream)]
+                if not printed or (not script.runs_program and printed[-len(lines) :] != lines[-MAX_LINES:]):
+                    self._logs.write(uid_of(pod), stream, facts.now, script.logs)
+
+    def _tend_program(self, pod: Obj, worker: _Worker, program: Program | None, facts: Facts) -> None:
+        name = pod["spec"]["containers"][0]["name"]
+        run = _running_id(pod, name)
+        if program is None or run is None or not facts.scripts[name].runs_program or is_terminating(pod):
+            if worker.process is not None:
+                worker.process.kill()
+                worker.process = None
+        elif worker.process is None:
+            stream, store = stream_name(pod, name), self.context.registry.store
+
+            def log(text: str) -> None:
+                if worker.uid in store.places:
+                    store.logs.write(worker.uid, stream, self.clock.now(), text)
+
+            def exited(code: int) -> None:
+                worker.exits = {run: code}
+                self.enqueue(key_of(pod))
+
+            worker.process = Process(self.context, program, pod, log, exited)
+
+    def _plan_next_look(self, key: Key, worker: _Worker, decision: Decision) -> None:
+        worker.last_look = decision.facts.now
+        if decision.facts.rested:
+            worker.rested = False
+        if decision.wake_at is not None:
+            self.enqueue_at(key, decision.wake_at)
+        if decision.wants_pause and worker.pause is None:
+            worker.pause = self.pause(MOMENT, partial(self._end_pause, key, worker))
+
+    def _end_pause(self, key: Key, worker: _Worker) -> None:
+        worker.pause, worker.rested = None, True
+        self.enqueue(key)
+
+    def _forget(self, key: Key) -> None:
+        if (worker := self._workers.pop(key, None)) is not None:
+            self._stop_reading(key, worker)
+            if worker.pause is not None:
+                worker.pause.cancel()
+            if worker.process is not None:
+                worker.process.kill()
+
+
+def _running_id(pod: Obj, container: str) -> str | None:
+    for group in STATUSES.values():
+        for status in pod["status"].get(group, ()):
+            if status["name"] == container and "running" in status["state"]:
+                return str(status.get("containerID", ""))
+    return None

@@ -1,0 +1,53 @@
+"""The ConfigMaps and Secrets that a pod cannot start without, and the kubelet's words for their absence."""
+
+from collections.abc import Callable, Iterator
+
+from fakeapi.meta.objects import Obj
+
+Find = Callable[[str, str], Obj | None]
+"""From `ConfigMap` or `Secret` and a name to that object in the pod's namespace."""
+
+_TOKEN_VOLUME = "kube-api-access-"
+_MISSING_ITEM = {
+    "ConfigMap": "configmap references non-existent config key",
+    "Secret": "references non-existent secret key",
+}
+
+
+def mount_problems(spec: Obj, find: Find) -> Iterator[str]:
+    for volume in spec.get("volumes", ()):
+        if not volume["name"].startswith(_TOKEN_VOLUME) and (problem := _volume_problem(volume, find)):
+            yield f'MountVolume.SetUp failed for volume "{volume["name"]}" : {problem}'
+
+
+def _volume_problem(volume: Obj, find: Find) -> str:
+    for source in volume.get("projected", {}).get("sources") or (volume,):
+        for kind, reference in (("ConfigMap", source.get("configMap")), ("Secret", source.get("secret"))):
+            if reference is None or reference.get("optional"):
+                continue
+            name = reference.get("secretName") or reference.get("name", "")
+            if (found := find(kind, name)) is None:
+                return _not_found(kind, name)
+            for item in reference.get("items", ()):
+                if item["key"] not in found.get("data", ()) and item["key"] not in found.get("binaryData", ()):
+                    return f"{_MISSING_ITEM[kind]}: {item['key']}"
+    return ""
+
+
+def environment_problem(container: Obj, namespace: str, find: Find) -> str:
+    sources = [*container.get("envFrom", ()), *(v["valueFrom"] for v in container.get("env", ()) if "valueFrom" in v)]
+    for source in sources:
+        for kind, prefix in (("ConfigMap", "configMap"), ("Secret", "secret")):
+            reference = source.get(f"{prefix}Ref") or source.get(f"{prefix}KeyRef")
+            if reference is None or reference.get("optional"):
+                continue
+            name = reference.get("name", "")
+            if (found := find(kind, name)) is None:
+                return _not_found(kind, name)
+            if "key" in reference and reference["key"] not in found.get("data", ()):
+                return f"couldn't find key {reference['key']} in {kind} {namespace}/{name}"
+    return ""
+
+
+def _not_found(kind: str, name: str) -> str:
+    return f'{kind.lower()} "{name}" not found'

@@ -1,0 +1,182 @@
+"""The `log` subresource of pods."""
+
+import asyncio
+import re
+from collections.abc import AsyncGenerator, Iterable, Mapping
+from typing import NamedTuple
+
+from fakeapi.meta import checks, errors, field, times
+from fakeapi.meta.checks import Errors
+from fakeapi.meta.objects import Obj, dig, name_of, uid_of
+from fakeapi.registry.call import Call
+from fakeapi.registry.endpoint import Endpoint, RawReply, RawRequest
+from fakeapi.registry.resource import Subresource
+from fakeapi.store import indexes
+from fakeapi.store.logs import Line
+from fakeapi.store.store import Store
+
+_SPECS = ("initContainers", "containers", "ephemeralContainers")
+_STATUSES = ("containerStatuses", "initContainerStatuses", "ephemeralContainerStatuses")
+_WAITING = {"ErrImagePull": "image can't be pulled", "ImagePullBackOff": "trying and failing to pull image"}
+
+
+class LogOptions(NamedTuple):
+    follow: bool
+    previous: bool
+    timestamps: bool
+    since_seconds: int | None
+    since_time: float | None
+    tail_lines: int | None
+    limit_bytes: int | None
+
+
+def stream_name(pod: Obj, container: str) -> str:
+    """Where `store.logs` has the output of the container's latest run."""
+    return f"{container}/{_status_of(pod, container).get('restartCount', 0)}"
+
+
+async def pod_log(call: Call, pod: Obj, params: Mapping[str, str]) -> RawReply:
+    """The log of a stored pod, as the query parameters of `pods/log` ask for it."""
+    options = _options(name_of(pod), params)
+    container = _container(pod, params.get("container", ""))
+    if not pod["spec"].get("nodeName"):
+        return RawReply(b"", code=204)
+    stream, store = _stream(pod, container, previous=options.previous), call.registry.store
+    since = options.since_time or 0.0
+    if options.since_seconds is not None:
+        since = call.registry.clock.now() - options.since_seconds
+    if options.follow and _is_running(pod, container, stream):
+        return RawReply(_follow(store, uid_of(pod), container, stream, since, options))
+    lines = _tail(store.logs.read(uid_of(pod), stream), options)
+    return RawReply(_render(lines, since, options)[: options.limit_bytes])
+
+
+def _options(pod_name: str, params: Mapping[str, str]) -> LogOptions:
+    def flag(name: str) -> bool:
+        return params.get(name, "false").lower() not in ("false", "0")
+
+    def number(name: str) -> int | None:
+        if (text := params.get(name)) is not None and not re.fullmatch(r"[+-]?[0-9]{1,18}", text):
+            raise errors.bad_request(f"strconv.ParseInt: parsing {field.quote(text)}: invalid syntax")
+        return None if text is None else int(text)
+
+    try:
+        since_time = times.parse(params["sinceTime"]) if params.get("sinceTime") else None
+    except ValueError as error:
+        raise errors.bad_request(f"sinceTime: {error}") from None
+    options = LogOptions(
+        follow=flag("follow"),
+        previous=flag("previous"),
+        timestamps=flag("timestamps"),
+        since_seconds=number("sinceSeconds"),
+        since_time=since_time,
+        tail_lines=number("tailLines"),
+        limit_bytes=number("limitBytes"),
+    )
+    errors.refuse_invalid("", "PodLogOptions", pod_name, _validate(options))
+    return options
+
+
+def _validate(options: LogOptions) -> Errors:
+    yield from checks.non_negative("tailLines", options.tail_lines)
+    if options.limit_bytes is not None and options.limit_bytes < 1:
+        yield field.invalid("limitBytes", options.limit_bytes, "must be greater than 0")
+    if options.since_seconds is not None and options.since_time is not None:
+        yield field.forbidden("", "at most one of `sinceTime` or `sinceSeconds` may be specified")
+    elif options.since_seconds is not None and options.since_seconds < 1:
+        yield field.invalid("sinceSeconds", options.since_seconds, "must be greater than 0")
+
+
+def _container(pod: Obj, asked: str) -> str:
+    spec = pod["spec"]
+    known: list[str] = [container["name"] for group in _SPECS for container in spec.get(group, ())]
+    if asked in known:
+        return asked
+    if asked:
+        raise errors.bad_request(f"container {asked} is not valid for pod {name_of(pod)}")
+    if len(spec["containers"]) > 1:
+        choice = f"choose one of: [{' '.join(known)}]"
+        raise errors.bad_request(f"a container name must be specified for pod {name_of(pod)}, {choice}")
+    return str(spec["containers"][0]["name"])
+
+
+def _status_of(pod: Obj, container: str) -> Obj:
+    statuses = (status for group in _STATUSES for status in dig(pod, "status", group, default=()))
+    return next((status for status in statuses if status["name"] == container), {})
+
+
+def _stream(pod: Obj, container: str, *, previous: bool) -> str:
+    """While a container waits to run again, its latest run is also its previous one."""
+    status, subject = _status_of(pod, container), f'container "{container}" in pod "{name_of(pod)}"'
+    if not status:
+        raise errors.bad_request(f"{subject} is not available")
+    has_ended_before, waiting = "terminated" in status["lastState"], status["state"].get("waiting")
+    if previous and not has_ended_before:
+        raise errors.bad_request(f"previous terminated {subject} not found")
+    if waiting is not None and not has_ended_before:
+        reason = waiting.get("reason", "")
+        raise errors.bad_request(f"{subject} is waiting to start: {_WAITING.get(reason, reason)}")
+    return f"{container}/{status['restartCount'] - (previous and waiting is None)}"
+
+
+def _is_running(pod: Obj, container: str, stream: str) -> bool:
+    return "running" in _status_of(pod, container).get("state", ()) and stream == stream_name(pod, container)
+
+
+def _tail(lines: list[Line], options: LogOptions) -> list[Line]:
+    return lines if options.tail_lines is None else lines[max(0, len(lines) - options.tail_lines) :]
+
+
+def _render(lines: Iterable[Line], since: float, options: LogOptions) -> bytes:
+    return "".join(
+        f"{times.micro_stamp(line.time)[:-1]}000Z {line.text}\n" if options.timestamps else f"{line.text}\n"
+        for line in lines
+        if line.time >= since
+    ).encode()
+
+
+async def _follow(
+    store: Store, uid: str, container: str, stream: str, since: float, options: LogOptions
+) -> AsyncGenerator[bytes, None]:
+    """Until this run of the container ends, the pod goes, or the limit of bytes is reached."""
+    if (place := store.places.get(uid)) is None:
+        return
+    pending, room, news = _tail(store.logs.read(uid, stream), options), options.limit_bytes, asyncio.Event()
+
+    def heard(line: Line) -> None:
+        pending.append(line)
+        news.set()
+
+    stops = (
+        store.logs.follow(uid, stream, heard),
+        place.table.listen(lambda change: news.set(), indexes.by_name, place.key),
+    )
+    try:
+        while room != 0:
+            news.clear()
+            chunk, pending[:] = _render(pending, since, options)[:room], []
+            pod = place.table.find(place.key)
+            if chunk:
+                room = None if room is None else room - len(chunk)
+                yield chunk
+            elif pod is not None and uid_of(pod) == uid and _is_running(pod, container, stream):
+                await news.wait()
+            else:
+                return
+    finally:
+        for stop in stops:
+            stop()
+
+
+class LogEndpoint(Endpoint):
+    async def connect(self, call: Call, request: RawRequest) -> RawReply:
+        if request.path:
+            raise errors.no_such_resource()
+        if request.method != "GET":
+            raise errors.method_not_allowed()
+        if (pod := call.table.find(call.key)) is None:
+            raise errors.not_found(call.resource, call.name)
+        return await pod_log(call, pod, call.params)
+
+
+LOG = Subresource("log", verbs=("get",), endpoint=LogEndpoint(), raw=True)

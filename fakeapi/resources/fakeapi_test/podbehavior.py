@@ -1,0 +1,106 @@
+"""PodBehavior: says how the simulated kubelet treats the containers that it matches."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from fakeapi.meta import checks, field
+from fakeapi.meta.checks import Errors
+from fakeapi.meta.objects import Obj
+from fakeapi.registry.resource import AGE, NAME, Column, Resource
+from fakeapi.registry.strategy import Strategy
+from fakeapi.schema import types
+from fakeapi.schema.decode import decoder_of
+from fakeapi.schema.model import Schema
+from fakeapi.schema.scalars import DecodeError
+
+ENDLESS = ("Running", "NeverReady")
+FAILING = ("CrashLoopBackOff", "OOMKilled", "Failed")
+OUTCOMES = (*ENDLESS, "ImagePullBackOff", *FAILING, "Succeeded")
+DELAYS = ("startSeconds", "readySeconds", "runSeconds", "stopSeconds")
+
+
+def _closed(name: str, path: str, fields: dict[str, str | Schema]) -> Schema:
+    """A type that refuses unknown fields whatever `fieldValidation` says: a typo must not let a test pass."""
+    described = [
+        {"name": key, "type": kind, "omit": "empty", "pointer": kind == "int32"} for key, kind in fields.items()
+    ]
+    schema = types.build(f"test.fakeapi.v1.{name}", {"fields": described})
+    decode = decoder_of(schema)
+
+    def decode_closed(value: Any, unknown: list[str]) -> Any:
+        for key in value if isinstance(value, dict) else ():
+            if key not in fields:
+                raise DecodeError(f"unknown field {field.quote(path + key)}; valid fields: {', '.join(fields)}")
+        return decode(value, unknown)
+
+    schema.decoder = decode_closed
+    return schema
+
+
+_MATCH = _closed(
+    "PodMatch", "spec.match.", {"image": "string", "name": "string", "namespace": "string", "labels": "{}string"}
+)
+_SPEC = _closed(
+    "PodBehaviorSpec",
+    "spec.",
+    {"match": _MATCH, "outcome": "string", **dict.fromkeys(DELAYS, "int32"), "exitCode": "int32", "logs": "string"},
+)
+_SCHEMA = _closed(
+    "PodBehavior", "", {"apiVersion": "string", "kind": "string", "metadata": f"{types.META}.ObjectMeta", "spec": _SPEC}
+)
+
+
+class PodBehaviorStrategy(Strategy):
+    counts_generations = True
+
+    def validate(self, obj: Obj) -> Errors:
+        spec = obj["spec"]
+        outcome, code = spec.get("outcome"), spec.get("exitCode")
+        yield from checks.labels("spec.match.labels", spec["match"].get("labels", {}))
+        if outcome is not None:
+            yield from checks.one_of("spec.outcome", outcome, OUTCOMES)
+        for name in DELAYS:
+            yield from checks.non_negative(f"spec.{name}", spec.get(name))
+        if code is not None and not 0 <= code <= 255:
+            yield field.invalid("spec.exitCode", code, "must be between 0 and 255, inclusive")
+        elif code and outcome == "Succeeded":
+            yield field.invalid("spec.exitCode", code, "must be 0 when `outcome` is Succeeded")
+        elif code == 0 and outcome in FAILING:
+            yield field.invalid("spec.exitCode", code, f"must not be 0 when `outcome` is {outcome}")
+
+    def warnings(self, new: Obj, old: Obj | None) -> Iterable[str]:
+        spec = new["spec"]
+        idle = ("runSeconds", "exitCode") if spec.get("outcome") in ENDLESS else ()
+        return [f"spec.{name}: has no effect when `outcome` is {spec['outcome']}" for name in idle if name in spec]
+
+
+def _pairs(values: Obj) -> str:
+    return ",".join(f"{key}={value}" for key, value in values.items())
+
+
+def _match(behavior: Obj, now: float) -> str:
+    match = dict(behavior["spec"]["match"])
+    labels = match.pop("labels", {})
+    return _pairs(match | {f"labels.{key}": value for key, value in labels.items()}) or "<all>"
+
+
+def _settings(behavior: Obj, now: float) -> str:
+    spec = behavior["spec"]
+    return _pairs({name: spec[name] for name in (*DELAYS, "exitCode") if name in spec}) or "<none>"
+
+
+POD_BEHAVIORS = Resource(
+    api_version="fakeapi.test/v1",
+    kind="PodBehavior",
+    plural="podbehaviors",
+    namespaced=False,
+    strategy=PodBehaviorStrategy(),
+    own_schema=_SCHEMA,
+    columns=(
+        NAME,
+        Column("Match", _match),
+        Column("Outcome", lambda behavior, now: behavior["spec"].get("outcome", "<default>")),
+        Column("Settings", _settings),
+        AGE,
+    ),
+)
