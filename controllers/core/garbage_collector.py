@@ -11,7 +11,7 @@ from fakeapi.runtime.controller import Context, Controller
 from fakeapi.store.table import Change, Table
 
 from .ownership import OwnerGraph
-from .tables import Tables, observe
+from .tables import Tables, observe, states
 
 ORPHAN, FOREGROUND = "orphan", "foregroundDeletion"
 
@@ -82,7 +82,7 @@ class GarbageCollector(Controller):
                 self.enqueue(uid)
         if table.name == EVENTS.table:
             return
-        old, new = change.old and change.old.obj, change.new and change.new.obj
+        old, new = states(change)
         if (before := _references(old)) != (after := _references(new)):
             self._relink(new or old or {}, before, after)
         if new is None:

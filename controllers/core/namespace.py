@@ -12,7 +12,7 @@ from fakeapi.runtime.controller import Context, Controller
 from fakeapi.store import indexes
 from fakeapi.store.table import Change, Table
 
-from .tables import Tables, observe
+from .tables import Tables, observe, states
 
 DELAY = 5.0
 """The real controller waits this long before it starts on a namespace."""
@@ -100,7 +100,7 @@ class NamespaceController(Controller):
     def _content_changed(self, table: Table, change: Change) -> None:
         if (contents := self._contents.get(change.key[0])) is not None:
             remains = contents.setdefault(table.name, Remains())
-            remains.record(change.key, change.old and change.old.obj, change.new and change.new.obj)
+            remains.record(change.key, *states(change))
             self._look_soon(change.key[0])
 
     def _look_soon(self, name: str) -> None:
@@ -115,12 +115,14 @@ class NamespaceController(Controller):
     async def reconcile(self, key: Key) -> None:
         if (namespace := self.api.find(NAMESPACES, key)) is None or not _needs_emptying(namespace):
             return
-        contents, failures = self._contents.get(key[1]) or self._survey(key[1]), list[ApiError]()
+        contents = self._contents.get(key[1]) or self._survey(key[1])
         # Pods go first, so that none runs on without what guards it, such as a NetworkPolicy.
-        for tables in ([_PODS], list(contents)):
-            failures += [error for table in tables if (error := await self._empty(table, contents))]
-            if remains := {name: contents[name] for name in tables if self._holds(contents, name)}:
-                break
+        refusals = [await self._empty(_PODS, contents)]
+        remains: dict[str, Remains] = {}  # the real controller reports none while it waits for pods
+        if not (has_pods := self._holds(contents, _PODS)):
+            refusals += [await self._empty(table, contents) for table in list(contents)]
+            remains = {table: each for table, each in contents.items() if self._holds(contents, table)}
+        failures = [refusal for refusal in refusals if refusal is not None]
 
         status = namespace["status"].get("conditions")
         for condition in deletion_conditions(remains, [str(error) for error in failures]):
@@ -128,7 +130,7 @@ class NamespaceController(Controller):
         namespace = await self.api.set_status(NAMESPACES, namespace, namespace["status"] | {"conditions": status})
         if failures:
             raise failures[0]
-        if not remains and FINALIZER in (finalizers := namespace["spec"]["finalizers"]):
+        if not has_pods and not remains and FINALIZER in (finalizers := namespace["spec"]["finalizers"]):
             spec = {"finalizers": sorted(set(finalizers) - {FINALIZER})}
             await self.api.update(NAMESPACES, namespace | {"spec": spec}, "finalize")
 

@@ -1,9 +1,11 @@
 """For controllers that look after every kind, including those that are added later."""
 
+from fakeapi.meta.objects import Obj
 from fakeapi.registry.resource import Resource
 from fakeapi.registry.served import ServedResources
 from fakeapi.runtime.controller import Context
 from fakeapi.store.store import Observer
+from fakeapi.store.table import Change
 
 
 def observe(context: Context, observer: Observer) -> None:
@@ -11,6 +13,11 @@ def observe(context: Context, observer: Observer) -> None:
     observers = context.registry.store.observers
     observers.append(observer)
     context.cleanups[lambda: observers.remove(observer)] = None
+
+
+def states(change: Change) -> tuple[Obj | None, Obj | None]:
+    """The object before and after."""
+    return None if change.old is None else change.old.obj, None if change.new is None else change.new.obj
 
 
 class Tables:

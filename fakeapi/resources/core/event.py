@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from fakeapi.meta import checks, field, names, times
 from fakeapi.meta.checks import Errors
-from fakeapi.meta.objects import Obj
+from fakeapi.meta.objects import Obj, put
+from fakeapi.registry.call import Call
 from fakeapi.registry.resource import NAME, Column, Resource, selectable
 from fakeapi.registry.strategy import Strategy
 
@@ -31,6 +32,13 @@ class EventStrategy(Strategy):
             yield field.invalid("involvedObject.namespace", there, "does not match event.namespace")
         if timed:
             yield from _validate_report(obj)
+
+    def on_delete(self, marked: Obj, call: Call) -> Obj:
+        """The garbage collector passes over Events, so none may wait for it."""
+        meta = marked["metadata"]
+        kept = [each for each in meta.get("finalizers", ()) if each not in ("orphan", "foregroundDeletion")]
+        put(meta, "finalizers", kept)
+        return marked
 
 
 def _validate_report(event: Obj) -> Errors:

@@ -120,6 +120,10 @@ class NodeStrategy(Strategy):
     def warnings(self, new: Obj, old: Obj | None) -> Iterator[str]:
         if "externalID" in new["spec"]:
             yield "spec.externalID: this field is deprecated, and is unused by Kubernetes"
+        for index, cidr in enumerate(new["spec"].get("podCIDRs", ())):
+            if (given := ipaddress.ip_interface(cidr)).ip != given.network.network_address:
+                meant = f'"{given.network}" or "{given.ip}/{given.max_prefixlen}"'
+                yield f'spec.podCIDRs[{index}]: CIDR value "{cidr}" is ambiguous in this context (should be {meant}?)'
 
 
 def _status(node: Obj, now: float) -> str:
@@ -214,4 +218,9 @@ def _first_nodes(settings: Settings) -> list[Obj]:
     return [_node(number, settings.nodes) for number in range(1, settings.nodes + 1)]
 
 
-FIRST_NODES = Seed(10, _first_nodes, manager="kubelet")
+def _dated(node: Obj, now: str) -> Obj:
+    stamps = {"lastHeartbeatTime": now, "lastTransitionTime": now}
+    return node | {"status": node["status"] | {"conditions": [each | stamps for each in node["status"]["conditions"]]}}
+
+
+FIRST_NODES = Seed(10, _first_nodes, manager="kubelet", dated=_dated)
