@@ -22,7 +22,7 @@ async def answer(request: web.BaseRequest, call: Call, rest: tuple[str, ...]) ->
         if sub is not None and sub.raw:
             raw = RawRequest(request.method, rest, request.headers, await bodies.read(request))
             return await replies.raw(request, await endpoint_of(call).connect(call, raw), warnings)
-        view = views.negotiate(request.headers.get("Accept", ""))
+        view = views.negotiate(request.headers.get("Accept", ""), streams=call.verb in ("list", "watch"))
         if call.verb == "watch":
             return await replies.raw(request, _watch(request, call, view), warnings)
         response = _respond(call, view, await _VERBS[call.verb](request, call))

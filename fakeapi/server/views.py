@@ -35,13 +35,13 @@ def offers(accept: str) -> list[tuple[str, dict[str, str]]]:
 
 
 @lru_cache(maxsize=64)
-def negotiate(accept: str) -> View:
+def negotiate(accept: str, *, streams: bool) -> View:
     """A client that asks for protobuf gets JSON, which all of them read."""
     for kind, parameters in offers(accept or JSON):
         form, version = parameters.get("as", ""), parameters.get("v", "v1")
         if kind in (JSON, YAML, PROTOBUF, "*/*", "application/*") and form in _FORMS and version in ("v1", "v1beta1"):
             return View(YAML if kind == YAML else JSON, form, f"meta.k8s.io/{version}")
-    available = f"{JSON}, {YAML}, {PROTOBUF}, {JSON};stream=watch, {PROTOBUF};stream=watch"
+    available = f"{JSON}, {YAML}, {PROTOBUF}" + (f", {JSON};stream=watch, {PROTOBUF};stream=watch" if streams else "")
     raise ApiError(406, "NotAcceptable", f"406: Not Acceptable\n\nAvailable representations: {available}", {})
 
 
