@@ -1,0 +1,1 @@
+"""DeploymentConfigs: their controller, the controller of deployer pods, and the deployer itself."""

@@ -1,0 +1,51 @@
+"""The Recreate strategy. Its second half is also how Rolling starts where there is nothing to replace."""
+
+from fakeapi.meta.objects import Obj, name_of, uid_of
+from fakeapi.resources.core import pod_state
+from fakeapi.resources.core.pod import PODS
+from fakeapi.store import indexes
+
+from .run import RolloutError, Run, label_of
+
+
+async def stop_old(run: Run, old: Obj) -> None:
+    process = run.process
+    process.log(f"--> Scaling {name_of(old)} down to zero")
+    await _scale(run, old, 0)
+    subject = PODS, indexes.by_owner, uid_of(old)
+    pods = process.api.registry.table(PODS)
+
+    def are_gone() -> bool:
+        return all(pod_state.is_finished(row.obj) for row in pods.bucket(*subject[1:]).values())
+
+    if not await process.wait(are_gone, [subject], until=run.deadline()):
+        process.log("--> Failed to wait for terminated pods: timed out waiting for the condition")
+        process.log("New pods may be scaled up before old pods get terminated!")
+
+
+async def start_new(run: Run) -> None:
+    """In the place of an old rollout, one pod must become available. In the place of none, all must."""
+    if not run.desired:
+        return
+    if run.old is not None:
+        run.process.log(f"--> Scaling {name_of(run.new)} to 1 before performing acceptance check")
+        await _scale(run, run.new, 1)
+        await _accept(run)
+    if run.current(run.new)["spec"]["replicas"] != run.desired:
+        run.process.log(f"--> Scaling {name_of(run.new)} to {run.desired}")
+        await _scale(run, run.new, run.desired)
+    if run.old is None:
+        await _accept(run)
+
+
+async def _scale(run: Run, rollout: Obj, size: int) -> None:
+    if not await run.scale(rollout, size):
+        raise RolloutError(f"couldn't scale {label_of(rollout)} to {size}: timed out waiting for the condition")
+
+
+async def _accept(run: Run) -> None:
+    if not await run.wait(run.new, lambda: run.available() == run.current(run.new)["spec"]["replicas"], run.deadline()):
+        raise RolloutError(
+            f"update acceptor rejected {name_of(run.new)}: pods for rc '{label_of(run.new)}' "
+            f"took longer than {run.params['timeoutSeconds']} seconds to become available"
+        )

@@ -1,0 +1,57 @@
+"""One run of the deployer: what its strategies and hooks work with."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from fakeapi.meta import errors
+from fakeapi.meta.objects import Obj, key_of, name_of
+from fakeapi.resources.core.replicationcontroller import REPLICATION_CONTROLLERS
+from fakeapi.runtime.program import Process
+from fakeapi.store import indexes
+
+
+class RolloutError(Exception):
+    """Its message is the last line of the deployer's log."""
+
+
+def label_of(obj: Obj) -> str:
+    return "/".join(key_of(obj))
+
+
+@dataclass(frozen=True)
+class Run:
+    """`new` and `old` are the ReplicationControllers as they were at the start; `current` has them as they are."""
+
+    process: Process
+    config: Obj
+    params: Obj
+    new: Obj
+    old: Obj | None
+    desired: int
+
+    def current(self, rollout: Obj) -> Obj:
+        if (found := self.process.api.find(REPLICATION_CONTROLLERS, key_of(rollout))) is None:
+            raise errors.not_found(REPLICATION_CONTROLLERS, name_of(rollout))
+        return found
+
+    def available(self) -> int:
+        """New pods that have been ready for `minReadySeconds`."""
+        count: int = self.current(self.new)["status"].get("availableReplicas", 0)
+        return count
+
+    def deadline(self) -> float:
+        return self.process.clock.now() + float(self.params["timeoutSeconds"])
+
+    async def wait(self, rollout: Obj, condition: Callable[[], object], until: float) -> bool:
+        subject = REPLICATION_CONTROLLERS, indexes.by_name, key_of(rollout)
+        return await self.process.wait(condition, [subject], until=until)
+
+    async def annotate(self, rollout: Obj, annotations: dict[str, str | None]) -> None:
+        await self.process.api.patch(REPLICATION_CONTROLLERS, rollout, {"metadata": {"annotations": annotations}})
+
+    async def scale(self, rollout: Obj, size: int) -> bool:
+        """Whether it came to have so many pods in time, ready or not."""
+        until = self.deadline()
+        await self.process.api.patch(REPLICATION_CONTROLLERS, rollout, {"spec": {"replicas": size}}, "scale")
+        await self.process.pause(self.params.get("intervalSeconds", 1))
+        return await self.wait(rollout, lambda: self.current(rollout)["status"].get("replicas", 0) == size, until)
