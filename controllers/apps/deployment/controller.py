@@ -119,7 +119,7 @@ class DeploymentController(Controller):
         )
 
     async def _roll_back(self, family: Family, revision: int) -> None:
-        """What `kubectl rollout undo` does by itself, asked for by annotation. Revision 0 is the one before the last."""
+        """What `kubectl rollout undo` does by itself, asked for by annotation. Revision 0 means the previous one."""
         deployment, known = family.deployment, {revisions.revision_of(each): each for each in family.sets}
         number = revision or max(sorted(known)[:-1], default=0)
         if not number or number not in known:

@@ -3,7 +3,7 @@
 from fakeapi.meta import checks
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.resource import STATUS, Resource, selectable
+from fakeapi.registry.resource import STATUS, Resource
 from fakeapi.resources.autoscaling.scale import SCALE
 from fakeapi.resources.core import podspec
 
@@ -39,5 +39,4 @@ REPLICA_SETS = Resource(
     strategy=ReplicaSetStrategy(),
     subresources=(SCALE, STATUS),
     columns=(*workload.REPLICA_COLUMNS, workload.SELECTOR),
-    fields=selectable("status.replicas", missing="0"),
 )

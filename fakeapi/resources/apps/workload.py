@@ -45,7 +45,7 @@ def shown_selector(selector: Obj | None) -> Obj | None:
 
 
 def validate_selected_template(spec: Obj, kind: str, *, noun: str = "deployment") -> Errors:
-    """`spec.selector`, a label selector, and the `spec.template` that it must select. Messages use `kind` and `noun`."""
+    """`spec.selector`, a label selector, and the `spec.template` that it must select. The names are for messages."""
     if (selector := spec.get("selector")) is None:
         yield field.required("spec.selector")
         yield from validate_template(spec["template"], None, kind)

@@ -1,0 +1,87 @@
+"""Runs a page of the docs against a cluster, block by block, in one folder.
+
+- A block with `title="NAME"` after its language is saved under that name.
+- In a `console` block, each `$ ` line is a command for bash. It continues after a final backslash, and exported
+  variables carry over. The cluster settles before each. A command must succeed, unless it is shown with a line that
+  starts with `error` or `Error`, and then it must fail.
+- Output, where any is shown, must match. `...` stands for any text within a line, and alone for any number of lines.
+  The amount of white space and empty lines do not count.
+- A `python` block runs with the name `cluster` bound. Names carry over.
+- A block with `skip` after its language is only for reading.
+"""
+
+import contextlib
+import os
+import re
+import signal
+import subprocess
+import tempfile
+from pathlib import Path
+
+DOCS = Path(__file__).resolve().parent.parent / "docs"
+COMMAND_TIMEOUT = 90
+_BLOCK = re.compile(r"^```(\w*)(.*)\n((?s:.*?))^```$", re.MULTILINE)
+_COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+
+
+def run_page(page, cluster, folder):
+    """`page` is a file in docs/, or an absolute path."""
+    names, ran = {"cluster": cluster}, 0
+    for language, options, text in _BLOCK.findall((DOCS / page).read_text()):
+        if "skip" in options.split():
+            continue
+        if title := re.search(r'title="([^"]+)"', options):
+            (folder / title[1]).parent.mkdir(parents=True, exist_ok=True)
+            (folder / title[1]).write_text(text)
+        elif language == "python":
+            with contextlib.chdir(folder):
+                exec(compile(text, str(page), "exec"), names)
+            ran += 1
+        elif language == "console":
+            for command, shown in _COMMAND.findall(text):
+                cluster.settle()
+                _check(command, shown, *_run(command, cluster, folder))
+                ran += 1
+    assert ran, f"{page} has nothing to run"
+
+
+def matches(shown, output):
+    pattern = "".join(
+        r"(?:.*\n)*" if line == "..." else ".*".join(map(re.escape, line.split("..."))) + "\n" for line in _lines(shown)
+    )
+    return re.fullmatch(pattern, "".join(f"{line}\n" for line in _lines(output))) is not None
+
+
+def _lines(text):
+    return [" ".join(line.split()) for line in text.splitlines() if line.strip()]
+
+
+def _check(command, shown, status, output):
+    report = f"$ {command}\n--- the page shows\n{shown}--- it printed, with exit status {status}\n{output}"
+    should_fail = re.search(r"^[Ee]rror", shown, re.MULTILINE) is not None
+    assert (status != 0) == should_fail, report
+    assert not shown.strip() or matches(shown, output), report
+
+
+def _run(command, cluster, folder):
+    """Its exit status and output. Nothing that it started outlives it."""
+    script = f"[ ! -f .exports ] || . ./.exports\n{command}\nstatus=$?\nexport -p >~/.exports\nexit $status"
+    environment = os.environ | {"KUBECONFIG": str(cluster.kubeconfig), "HOME": str(folder)}
+    with tempfile.TemporaryFile("w+") as output:
+        shell = subprocess.Popen(
+            ["bash", "-o", "pipefail", "-c", script],
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            process_group=0,
+        )
+        try:
+            shell.wait(COMMAND_TIMEOUT)
+        finally:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(shell.pid, signal.SIGKILL)
+            shell.wait()
+        output.seek(0)
+        return shell.returncode, output.read()
