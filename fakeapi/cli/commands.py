@@ -49,7 +49,7 @@ def run(keywords: dict[str, Any], command: Sequence[str]) -> int:
 
 @contextmanager
 def _cluster(keywords: dict[str, Any]) -> Iterator["Access"]:
-    signals.raise_on_stop()
+    stop_requests = signals.StopRequests()
     gc.disable()  # start-up makes many objects and little garbage
     from fakeapi.cluster.blocking import Cluster, access_to
     from fakeapi.meta.errors import ApiError
@@ -62,4 +62,5 @@ def _cluster(keywords: dict[str, Any]) -> Iterator["Access"]:
             cluster = stack.enter_context(Cluster(**keywords))
         except (ApiError, NeverSettles, OSError, ValueError) as error:
             raise Failure(str(error)) from None
+        stop_requests.check()
         yield access_to(cluster)

@@ -15,14 +15,22 @@ class Stopped(BaseException):
         self.number = number
 
 
-def raise_on_stop() -> None:
+class StopRequests:
     """The first signal raises `Stopped` in the main thread. Later ones must not cut the clean-up short."""
 
-    def stop(number: int) -> None:
-        _handle(_STOPPING, lambda number: None)
-        raise Stopped(number)
+    def __init__(self) -> None:
+        self._number = 0
+        _handle(_STOPPING, self._receive)
 
-    _handle(_STOPPING, stop)
+    def _receive(self, number: int) -> None:
+        if not self._number:
+            self._number = number
+            self.check()
+
+    def check(self) -> None:
+        """Python drops an exception that is raised inside a finalizer, and imports run many of those."""
+        if self._number:
+            raise Stopped(self._number)
 
 
 def run_child(command: Sequence[str], environment: Mapping[str, str]) -> int:

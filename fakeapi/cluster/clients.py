@@ -58,15 +58,40 @@ def as_default(access: Access) -> Iterator[None]:
     The clients read KUBECONFIG once, at import, and keep the configuration that was loaded last.
     """
     wanted = environment(access)
-    before = {name: os.environ.get(name) for name in ("KUBECONFIG", "KUBECACHEDIR", *_OTHER_CLUSTER)}
-    imported = {package: _defaults_of(package) for package in _imported()}
+    variables = {name: os.environ.get(name) for name in ("KUBECONFIG", "KUBECACHEDIR", *_OTHER_CLUSTER)}
+    defaults = {place: getattr(*place) for place in _default_places()}
     with ExitStack() as undo:
-        undo.callback(_restore_clients, imported)
-        undo.callback(_set_variables, before)
-        _set_variables({name: wanted.get(name) for name in before})
-        for package in imported:
-            _set_defaults(package, access.kubeconfig, _configuration(sys.modules[f"{package}.client"], access))
+        undo.callback(_restore_defaults, defaults)
+        undo.callback(_set_variables, variables)
+        _set_variables({name: wanted.get(name) for name in variables})
+        for holder, name in defaults:
+            setattr(holder, name, access.kubeconfig if name == _LOCATION else None)
+        for client in _imported("client"):
+            if (earlier := defaults[client.Configuration, "_default"]) is not None:
+                undo.enter_context(_refusing(client, earlier.host))
+            client.Configuration.set_default(_configuration(client, access))
         yield
+
+
+@contextmanager
+def _refusing(client: Any, host: str) -> Iterator[None]:
+    """A client that was made earlier holds its own copy of the configuration. It cannot be moved, only stopped."""
+    transport = import_module(f"{client.__name__}.rest").RESTClientObject
+    send = transport.request
+
+    def request(self: Any, method: str, url: str, *arguments: Any, **keywords: Any) -> Any:
+        if url.startswith(f"{host.rstrip('/')}/"):
+            raise RuntimeError(
+                f"fakeapi stopped a request to {host}: this client was configured before the fixture began. "
+                "Make it during the test, or use fake_cluster.api_client()."
+            )
+        return send(self, method, url, *arguments, **keywords)
+
+    transport.request = request
+    try:
+        yield
+    finally:
+        transport.request = send
 
 
 def _set_variables(values: Mapping[str, str | None]) -> None:
@@ -77,26 +102,21 @@ def _set_variables(values: Mapping[str, str | None]) -> None:
             os.environ[name] = value
 
 
-def _imported() -> list[str]:
-    return [package for package in _PACKAGES if f"{package}.config.kube_config" in sys.modules]
+def _imported(module: str) -> list[Any]:
+    return [found for package in _PACKAGES if (found := sys.modules.get(f"{package}.{module}"))]
 
 
-def _defaults_of(package: str) -> tuple[str, Any]:
-    location = getattr(sys.modules[f"{package}.config.kube_config"], _LOCATION)
-    return location, sys.modules[f"{package}.client"].Configuration._default
+def _default_places() -> list[tuple[Any, str]]:
+    """The attributes in which the clients that are imported remember a cluster."""
+    places = [(module, _LOCATION) for module in _imported("config") + _imported("config.kube_config")]
+    places += [
+        (kind, "_default") for client in _imported("client") for kind in (client.Configuration, client.ApiClient)
+    ]
+    return [place for place in places if hasattr(*place)]
 
 
-def _set_defaults(package: str, location: str, configuration: Any) -> None:
-    for module in ("config", "config.kube_config"):
-        setattr(sys.modules[f"{package}.{module}"], _LOCATION, location)
-    client = sys.modules[f"{package}.client"]
-    client.Configuration._default = configuration
-    if hasattr(client.ApiClient, "_default"):  # newer releases also keep a client, made from the configuration
-        client.ApiClient._default = None
-
-
-def _restore_clients(imported: Mapping[str, tuple[str, Any]]) -> None:
+def _restore_defaults(before: Mapping[tuple[Any, str], Any]) -> None:
     """A client that was first imported meanwhile gets the defaults that it would have had."""
-    fresh = os.environ.get("KUBECONFIG", "~/.kube/config"), None
-    for package in _imported():
-        _set_defaults(package, *imported.get(package, fresh))
+    location = os.environ.get("KUBECONFIG", "~/.kube/config")
+    for holder, name in _default_places():
+        setattr(holder, name, before.get((holder, name), location if name == _LOCATION else None))

@@ -58,7 +58,8 @@ class ControlPlane:
             for obj in seed.objects(registry.settings):
                 resource = registry.resources.of_kind(obj["apiVersion"], obj["kind"])
                 assert resource is not None, obj["kind"]
-                await registry.create(Call(registry, "create", resource, namespace_of(obj), manager=seed.manager), obj)
+                call = Call(registry, "create", resource, namespace_of(obj), manager=seed.manager)
+                await registry.create(call, seed.dated(obj, registry.clock.stamp()))
         for controller in self._controllers:
             controller(self._context).start()
         self._context.runner.start()

@@ -23,7 +23,7 @@ def run(
         raise TypeError(f"input must be a string, not {type(stdin).__name__}")
     if (path := shutil.which(program)) is None:
         raise FileNotFoundError(f"{program} is not on PATH; fakeapi runs the real program and does not install it")
-    command = [program, *map(os.fspath, arguments)]
+    command = [program, *(os.fspath(argument) for argument in arguments)]
     done = subprocess.run(
         command,
         executable=path,

@@ -1,4 +1,4 @@
-"""The patch of a client-side apply: it sets what differs from the live object, and removes what the manifest dropped."""
+"""The patch of a client-side apply: it sets what differs from the live object, and removes what was dropped."""
 
 from collections import Counter
 from collections.abc import Hashable
@@ -65,7 +65,7 @@ def _keyed_list_patch(schema: Schema, name: str, applied: list[Any], wanted: lis
 def _by_key(items: list[Any], key: str) -> dict[tuple[Hashable, int], Obj]:
     """Items may share a key, as port 53 does for TCP and UDP. Those are paired in order."""
     seen: Counter[Hashable] = Counter()
-    found = {}
+    found: dict[tuple[Hashable, int], Obj] = {}
     for item in items:
         if isinstance(item, dict) and isinstance(value := item.get(key), str | int):
             seen[value] += 1
