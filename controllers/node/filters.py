@@ -42,7 +42,7 @@ def cordon(spec: Obj, demand: Demand, site: Site) -> Objection | None:
 def taints(spec: Obj, demand: Demand, site: Site) -> Objection | None:
     for taint in site.node["spec"].get("taints", ()):
         if taint["effect"] != "PreferNoSchedule" and not _tolerates(spec, taint):
-            return Objection((f"node(s) had untolerated taint {{{taint['key']}: {taint.get('value', '')}}}",))
+            return Objection(("node(s) had untolerated taint(s)",))
     return None
 
 

@@ -34,7 +34,8 @@ SERVES, SUCCEEDS, PROGRAM = Script(), Script(exit_code=0), Script(runs_program=T
 
 def scripts_for(pod: Obj, behaviors: Sequence[Obj], *, has_program: bool) -> dict[str, Script]:
     """By container name. `behaviors` are the specs of all PodBehaviors, newest first."""
-    spec, scripts = pod["spec"], {}
+    spec = pod["spec"]
+    scripts: dict[str, Script] = {}
     serves = spec["restartPolicy"] == "Always"
     behaviors = [behavior for behavior in behaviors if _matches_pod(behavior["match"], pod)]
     for container in spec["containers"]:

@@ -11,6 +11,7 @@ from fakeapi.meta.objects import Obj, dig, name_of, uid_of
 from fakeapi.registry.call import Call
 from fakeapi.registry.endpoint import Endpoint, RawReply, RawRequest
 from fakeapi.registry.resource import Subresource
+from fakeapi.schema import scalars
 from fakeapi.store import indexes
 from fakeapi.store.logs import Line
 from fakeapi.store.store import Store
@@ -61,15 +62,15 @@ def _options(pod_name: str, params: Mapping[str, str]) -> LogOptions:
         return None if text is None else int(text)
 
     try:
-        since_time = times.parse(params["sinceTime"]) if params.get("sinceTime") else None
-    except ValueError as error:
-        raise errors.bad_request(f"sinceTime: {error}") from None
+        stamp = scalars.DECODERS["time"](params["sinceTime"], []) if params.get("sinceTime") else None
+    except scalars.DecodeError as error:
+        raise errors.bad_request(str(error)) from None
     options = LogOptions(
         follow=flag("follow"),
         previous=flag("previous"),
         timestamps=flag("timestamps"),
         since_seconds=number("sinceSeconds"),
-        since_time=since_time,
+        since_time=times.parse(stamp) if stamp else None,
         tail_lines=number("tailLines"),
         limit_bytes=number("limitBytes"),
     )
@@ -82,7 +83,7 @@ def _validate(options: LogOptions) -> Errors:
     if options.limit_bytes is not None and options.limit_bytes < 1:
         yield field.invalid("limitBytes", options.limit_bytes, "must be greater than 0")
     if options.since_seconds is not None and options.since_time is not None:
-        yield field.forbidden("", "at most one of `sinceTime` or `sinceSeconds` may be specified")
+        yield field.forbidden("[]", "at most one of `sinceTime` or `sinceSeconds` may be specified")
     elif options.since_seconds is not None and options.since_seconds < 1:
         yield field.invalid("sinceSeconds", options.since_seconds, "must be greater than 0")
 
