@@ -52,7 +52,7 @@ def test_a_large_service_is_sliced_and_one_more_pod_writes_one_slice():
         cluster.apply(deployment(1011))
         assert [len(each["endpoints"]) for each in slices(cluster) if each not in before] == [11]
 
-        cluster.apply(deployment(0))
+        cluster.apply(service(selector={"app": "other"}))
         assert [each["endpoints"] for each in slices(cluster)] == [None]
         assert "subsets" not in cluster.get("endpoints/web")
 
@@ -107,6 +107,11 @@ def test_load_balancers_outgrow_the_first_pool(fake_cluster):
     found = {address(fake_cluster, f"s{n}") for n in range(256)}
     assert len(found) == 256
     assert sum(ip.startswith("192.0.2.") for ip in found) == 254
+
+
+def test_the_proxy_says_that_it_is_not_simulated(fake_cluster):
+    with pytest.raises(Exception, match="does not simulate the proxy to a Service"):
+        fake_cluster.kubectl("get", "--raw", "/api/v1/namespaces/default/services/kubernetes/proxy/")
 
 
 def test_node_ports_run_out(fake_cluster):

@@ -6,7 +6,8 @@ from fakeapi.meta import errors, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig, merged
 from fakeapi.registry.call import Call
-from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Resource, selectable
+from fakeapi.registry.endpoint import Endpoint, RawReply, RawRequest
+from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Resource, Subresource, selectable
 from fakeapi.registry.strategy import Strategy
 
 from . import service_allocation as allocation
@@ -112,6 +113,15 @@ def _selector(service: Obj, now: float) -> str:
     return ",".join(f"{key}={value}" for key, value in sorted(service["spec"].get("selector", {}).items())) or "<none>"
 
 
+class _Proxy(Endpoint):
+    async def connect(self, call: Call, request: RawRequest) -> RawReply:
+        raise errors.not_simulated("the proxy to a Service")
+
+
+_PROXY = Subresource(
+    "proxy", ("create", "delete", "get", "patch", "update"), "ServiceProxyOptions", endpoint=_Proxy(), raw=True
+)
+
 SERVICES = Resource(
     api_version="v1",
     kind="Service",
@@ -120,7 +130,7 @@ SERVICES = Resource(
     categories=("all",),
     namespaced=True,
     strategy=ServiceStrategy(),
-    subresources=(STATUS,),
+    subresources=(_PROXY, STATUS),
     fields=selectable("spec.clusterIP", "spec.type"),
     columns=(
         NAME,
