@@ -1,0 +1,1 @@
+"""Pods, pod templates and priority classes."""

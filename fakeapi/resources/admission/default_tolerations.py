@@ -1,0 +1,23 @@
+"""A pod stays five minutes on a node that is not ready or unreachable, unless it says otherwise."""
+
+from fakeapi.meta.objects import Obj
+from fakeapi.registry.admission import Admission
+from fakeapi.registry.call import Call
+
+_TAINTS = ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable")
+
+
+class DefaultTolerationSeconds(Admission):
+    order = 35
+    resources = ("pods",)
+
+    async def mutate(self, call: Call, draft: Obj | None, old: Obj | None) -> None:
+        assert draft is not None
+        tolerations = draft["spec"].setdefault("tolerations", [])
+        covered = {each.get("key") for each in tolerations if each.get("effect", "NoExecute") == "NoExecute"}
+        for key in _TAINTS:
+            if key not in covered and None not in covered:
+                tolerations.append({"key": key, "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 300})
+
+
+DEFAULT_TOLERATION_SECONDS = DefaultTolerationSeconds()

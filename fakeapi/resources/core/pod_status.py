@@ -1,0 +1,80 @@
+"""What may be written to a pod's status."""
+
+from fakeapi.meta import checks, field, names
+from fakeapi.meta.checks import Errors
+from fakeapi.meta.objects import Obj, put
+
+from .pod_state import is_sidecar
+from .podspec.rules import ip_address, parse_ip
+
+_SYSTEM_CONDITIONS = ("PodScheduled", "Ready", "Initialized", "ContainersReady", "PodReadyToStartContainers")
+
+
+def align_pod_ips(status: Obj) -> None:
+    """`podIP` is the first of `podIPs`, and wins where they disagree."""
+    listed = status["podIPs"][0].get("ip") if status.get("podIPs") else None
+    if "podIP" not in status:
+        put(status, "podIP", listed)
+    elif listed != status["podIP"]:
+        status["podIPs"] = [{"ip": status["podIP"]}]
+
+
+def keep_unsent(status: Obj, old: Obj) -> None:
+    """A client that does not know a field cannot clear it."""
+    for name in ("qosClass", "observedGeneration"):
+        if name in old:
+            status.setdefault(name, old[name])
+    observed = {
+        each["type"]: each["observedGeneration"] for each in old.get("conditions", ()) if "observedGeneration" in each
+    }
+    for condition in status.get("conditions", ()) if observed else ():
+        if condition["type"] in observed:
+            condition.setdefault("observedGeneration", observed[condition["type"]])
+
+
+def validate_status(new: Obj, old: Obj) -> Errors:
+    status, before, spec = new["status"], old["status"], old["spec"]
+    for index, condition in enumerate(status.get("conditions", ())):
+        if condition["type"] not in _SYSTEM_CONDITIONS:
+            yield from checks.follows(names.qualified_name, f"status.conditions[{index}].type", condition["type"])
+        if (observed := condition.get("observedGeneration", 0)) < 0:
+            at = f"status.conditions[{index}].observedGeneration"
+            yield field.invalid(at, observed, "must be a non-negative integer")
+    if (nominated := status.get("nominatedNodeName")) and nominated != before.get("nominatedNodeName"):
+        yield from checks.follows(names.dns_subdomain, "status.nominatedNodeName", nominated)
+    if (observed := status.get("observedGeneration", 0)) < 0:
+        yield field.invalid("status.observedGeneration", observed, "must be a non-negative integer")
+    yield from checks.unchanged("status.qosClass", status.get("qosClass"), before.get("qosClass"))
+    for section in ("containerStatuses", "initContainerStatuses", "ephemeralContainerStatuses"):
+        if section in before:
+            yield from _validate_no_revival(section, status.get(section, []), before[section], spec)
+    for name in ("podIPs", "hostIPs"):
+        if name in status and (status[name] != before.get(name) or status.get("hostIP") != before.get("hostIP")):
+            yield from _validate_ips(name, status)
+
+
+def _validate_no_revival(section: str, statuses: list[Obj], before: list[Obj], spec: Obj) -> Errors:
+    """A container that has ended stays so, unless its policy restarts it."""
+    policy = "Never" if section == "ephemeralContainerStatuses" else spec["restartPolicy"]
+    if policy == "Always":
+        return
+    ended = {
+        status["name"]
+        for status in before
+        if (end := status["state"].get("terminated")) and (policy == "Never" or end["exitCode"] == 0)
+    } - {container["name"] for container in spec.get("initContainers", ()) if is_sidecar(container)}
+    for index, status in enumerate(statuses):
+        if status["name"] in ended and "terminated" not in status["state"]:
+            yield field.forbidden(f"status.{section}[{index}].state", "may not be transitioned to non-terminated state")
+
+
+def _validate_ips(name: str, status: Obj) -> Errors:
+    path, ips = f"status.{name}", [entry.get("ip", "") for entry in status[name]]
+    if name == "hostIPs" and ips[0] != status.get("hostIP", ""):
+        yield field.invalid(f"{path}[0].ip", ips[0], "must be equal to `hostIP`")
+    for index, ip in enumerate(ips):
+        yield from checks.follows(ip_address, f"{path}[{index}]", ip)
+    if len(ips) > 1 and all(parsed := [parse_ip(ip) for ip in ips]):
+        if len({address.version for address in parsed if address}) < len(ips):
+            shown = [{"IP": ip} for ip in ips]
+            yield field.invalid(path, shown, "may specify no more than one IP for each IP family")

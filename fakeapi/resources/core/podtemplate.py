@@ -1,0 +1,49 @@
+"""PodTemplate."""
+
+from fakeapi.meta.checks import Errors
+from fakeapi.meta.objects import Obj, dig
+from fakeapi.registry.resource import NAME, Column, Resource
+from fakeapi.registry.strategy import Strategy
+
+from .podspec import default_template, template_warnings, validate_template
+
+
+class PodTemplateStrategy(Strategy):
+    counts_generations = True
+    returns_deleted = True
+
+    def default(self, draft: Obj) -> None:
+        default_template(draft["template"])
+
+    def is_new_generation(self, new: Obj, old: Obj) -> bool:
+        return bool(new["template"] != old["template"])
+
+    def validate(self, obj: Obj) -> Errors:
+        return validate_template("template", obj["template"])
+
+    def warnings(self, new: Obj, old: Obj | None) -> list[str]:
+        return template_warnings("template", new["template"]) if old is None or self.is_new_generation(new, old) else []
+
+
+def _listed(obj: Obj, name: str) -> str:
+    return ",".join(container.get(name, "") for container in obj["template"]["spec"]["containers"])
+
+
+def _labels(obj: Obj, now: float) -> str:
+    labels = dig(obj, "template", "metadata", "labels", default={})
+    return ",".join(f"{key}={value}" for key, value in sorted(labels.items())) or "<none>"
+
+
+POD_TEMPLATES = Resource(
+    api_version="v1",
+    kind="PodTemplate",
+    plural="podtemplates",
+    namespaced=True,
+    strategy=PodTemplateStrategy(),
+    columns=(
+        NAME,
+        Column("Containers", lambda obj, now: _listed(obj, "name")),
+        Column("Images", lambda obj, now: _listed(obj, "image")),
+        Column("Pod Labels", _labels),
+    ),
+)
