@@ -15,6 +15,13 @@ Source: TypeAlias = "str | bytes | os.PathLike[str] | Obj | Iterable[Source]"
 
 _SUFFIXES = (".json", ".yaml", ".yml")
 _SPACE = re.compile(r"\s*")
+_SLIPS = {
+    r"^ *\t\s*[\w-]": "is indented with a tab",
+    "\u00a0": "has a no-break space",
+    r"^```": "is a Markdown fence",
+    r"^\s*(//|/\*)": "is a comment that neither JSON nor YAML allows",
+    r"\{\{": "looks like a template that was not rendered",
+}
 
 
 class Manifest(NamedTuple):
@@ -54,6 +61,8 @@ def _read_path(path: Path) -> list[Manifest]:
         raise type(error)(f"{error.filename or path}: {error.strerror}") from None
     if not files:
         raise ValueError(f"{path}: no .json, .yaml or .yml files in this folder; subfolders are not read")
+    if not found:
+        raise ValueError(f"{path}: no objects to apply")
     return found
 
 
@@ -62,12 +71,23 @@ def _is_manifest(path: Path) -> bool:
 
 
 def _parse(data: bytes, name: str) -> list[Manifest]:
+    text = ""
     try:
-        documents = _documents(_decode(data))
+        documents = _documents(text := _decode(data))
     except yaml.YamlError as error:
-        raise ValueError(f"{name}:{error.line}: {error.problem}") from None
+        raise ValueError(f"{name}:{error.line}: {error.problem}{_likely_cause(text, error.line)}") from None
     found = (Manifest(value, f"{name}:{line}") for line, value in documents if value is not None)
     return [manifest for document in found for manifest in _flatten(Manifest(_plain(document), document.origin))]
+
+
+def _likely_cause(text: str, line: int) -> str:
+    """A parser stumbles at, or a little after, what a person would call the mistake."""
+    nearby = list(enumerate(text.split("\n")[:line], start=1))[-3:]
+    for number, content in reversed(nearby):
+        for pattern, cause in _SLIPS.items():
+            if re.search(pattern, content):
+                return f"; line {number} {cause}"
+    return ""
 
 
 def _decode(data: bytes) -> str:

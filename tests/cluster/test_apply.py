@@ -128,6 +128,11 @@ def test_namespaces_and_pod_behaviors_go_first(tmp_path):
     [
         ("a: 1\n\tb: 2", r"b\.yaml:2: found a tab"),
         ("\n\nkind: ConfigMap", r"b\.yaml:3: apiVersion not set"),
+        ("a:\n\tb: 2", "line 2 is indented with a tab"),
+        ("a:\u00a01\nb: 2", "line 1 has a no-break space"),
+        ("```yaml\na: 1\n```", "line 1 is a Markdown fence"),
+        ('// note\n{\n"a": 1}', "line 1 is a comment"),
+        ("a: {{ .Values.a }}", "line 1 looks like a template"),
         ("just words", r"b\.yaml:1: expected an object"),
         (MAP.format("123"), r"b\.yaml:1: ConfigMap: metadata\.name must be a string"),
         ("{apiVersion: v1, kind: List, items: [{kind: Pod}]}", r"b\.yaml:1: items\[0\]: apiVersion not set"),
@@ -158,6 +163,9 @@ def test_sources_that_hold_nothing(bare, tmp_path):
         bare.apply("absent.yaml")
     with pytest.raises(ValueError, match="in this folder"):
         bare.apply(tmp_path)
+    (tmp_path / "empty.yaml").touch()
+    with pytest.raises(ValueError, match=r"empty\.yaml: no objects"), Cluster(load=tmp_path / "empty.yaml"):
+        pass
     with pytest.raises(ValueError, match="no objects"):
         bare.apply("# nothing\n")
 

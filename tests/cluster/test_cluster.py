@@ -202,3 +202,12 @@ def test_a_kubeconfig_with_anything_of_the_users_is_kept(tmp_path):
         with pytest.raises(FileExistsError, match="not a kubeconfig that fakeapi wrote"), Cluster(kubeconfig=path):
             pass
         assert path.read_bytes() == content
+
+
+def test_openshift_is_served_unless_switched_off(fake_cluster):
+    fake_cluster.oc("create", "deploymentconfig", "app", "--image=app:1")
+    assert fake_cluster.get("dc/app")["apiVersion"] == "apps.openshift.io/v1"
+    with Cluster(openshift=False, nodes=1) as plain:
+        assert len(plain.list("nodes")) == 1
+        with pytest.raises(ApiError, match='resource type "dc"'):
+            plain.list("dc")
