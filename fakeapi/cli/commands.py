@@ -55,12 +55,12 @@ def _cluster(keywords: dict[str, Any]) -> Iterator["Access"]:
     from fakeapi.meta.errors import ApiError
     from fakeapi.runtime.runner import NeverSettles
 
-    gc.freeze()
-    gc.enable()
     with ExitStack() as stack:
         try:
             cluster = stack.enter_context(Cluster(**keywords))
         except (ApiError, NeverSettles, OSError, ValueError) as error:
             raise Failure(str(error)) from None
+        gc.freeze()
+        gc.enable()
         stop_requests.check()
         yield access_to(cluster)
