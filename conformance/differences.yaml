@@ -36,3 +36,16 @@
   scenarios: "*"
   kind: Table
   paths: ["$.columnDefinitions[*].description"]
+
+- reason: The nodes of the real side are in no zone, and fakeapi's are.
+  scenarios: "*"
+  kind: EndpointSlice
+  paths: ["$.endpoints[*].zone", "$.endpoints[*].hints.forZones"]
+
+- reason: >-
+    A refused change to a pod ends with a diff. The real server prints its internal Go struct there; fakeapi prints the
+    same change in the API's own JSON.
+  scenarios: pods.lifecycle.*
+  kind: Status
+  paths: [$.message, "$.details.causes[*].message"]
+  text: '\n@@ [\s\S]*'

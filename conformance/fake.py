@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any
 
+import fakeapi
 from conformance.client import Connection, Server
 from conformance.real import NODES
 from conformance.real.kubelet import FATES
@@ -11,9 +12,7 @@ from conformance.real.kubelet import FATES
 
 @contextlib.contextmanager
 def fake_cluster(**options: Any) -> Iterator[Server]:
-    import fakeapi
-
-    with fakeapi.Cluster(seed=1, nodes=NODES, **options) as cluster:
+    with fakeapi.Cluster(seed=1, nodes=NODES, openshift=False, **options) as cluster:
         server = Server.from_kubeconfig(cluster.kubeconfig)
         with contextlib.closing(Connection(server)) as connection:
             for tag, fate in FATES.items():
@@ -23,6 +22,5 @@ def fake_cluster(**options: Any) -> Iterator[Server]:
                     "metadata": {"name": tag},
                     "spec": {"match": {"image": f"*:{tag}"}, **fate},
                 }
-                # Unchecked, as most scenarios need none of them. Those that do will show a refusal as a difference.
                 connection.call("POST", "/apis/fakeapi.test/v1/podbehaviors", behavior)
         yield server

@@ -1,11 +1,13 @@
-"""Writes the catalog: a file for each API group and version, a type a line. KUBECONFIG names a real control plane."""
+"""Writes the catalog: a file for each API group and version, a type a line."""
 
 import json
-import subprocess
 from collections import defaultdict
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from ..client import Connection
+from ..real import control_plane
 from ..tools import BIN
 from .derive import META, Catalog, full_name, package_name
 from .gotypes import GoType, Program
@@ -22,14 +24,11 @@ FROM_OC = {
 }
 
 
-def fetch(path: str) -> dict[str, Any]:
-    return json.loads(subprocess.check_output([BIN / "kubectl", "get", "--raw", path]))
-
-
 def published_schemas() -> dict[str, Any]:
     schemas: dict[str, Any] = {}
-    for path in fetch("/openapi/v3")["paths"]:
-        schemas |= fetch(f"/openapi/v3/{path}").get("components", {}).get("schemas", {})
+    with control_plane() as server, closing(Connection(server)) as connection:
+        for path in connection.call("GET", "/openapi/v3")["paths"]:
+            schemas |= connection.call("GET", f"/openapi/v3/{path}").get("components", {}).get("schemas", {})
     return schemas
 
 
@@ -69,8 +68,9 @@ def main() -> None:
     for name, entry in catalog.entries.items():
         package, _, short = name.rpartition(".")
         packages[package][short] = entry
-    for stale in TARGET.glob("*.json"):
-        stale.unlink()
+    for path in TARGET.glob("*.json"):
+        if path.stem not in (*packages, "index"):
+            path.unlink()
     for package, entries in packages.items():
         write(package, entries)
     write("index", {version: name.rpartition(".")[0] for name, version in (from_server | from_oc).items()})

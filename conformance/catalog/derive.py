@@ -89,7 +89,6 @@ class Catalog:
             "wrapped": _is_wrapped(go_type),
             "itemsWrapped": go_type.kind == "map" and _is_wrapped(go_type.element),
             "required": name in published.get("required", ()),
-            "default": marks.get("default") or None,
             "patch": strategy,
             "mergeKey": merge_key,
             "atomic": marks.get("x-kubernetes-map-type") == "atomic",
@@ -99,7 +98,8 @@ class Catalog:
         }
         if field["type"].startswith("[]") and not field["listType"] and "merge" in strategy:
             field |= {"listType": "map", "listKeys": [merge_key]} if merge_key else {"listType": "set"}
-        return {key: value for key, value in field.items() if value or key == "name"}
+        entry = {key: value for key, value in field.items() if value or key == "name"}
+        return entry if marks.get("default", {}) == {} else entry | {"default": marks["default"]}
 
 
 def _is_wrapped(go_type: GoType) -> bool:

@@ -53,7 +53,8 @@ class Client:
         return 0 if place is None else place.table.rows[place.key].born
 
     def call(self, verb: str, resource: Resource, key: Key, subresource: str = "") -> Call:
-        return Call(self.registry, verb, resource, *key, subresource, self._user, self._manager)
+        namespace = key[0] if resource.namespaced else ""
+        return Call(self.registry, verb, resource, namespace, key[1], subresource, self._user, self._manager)
 
     async def create(self, resource: Resource, obj: Obj) -> Obj:
         await self._runner.breathe()

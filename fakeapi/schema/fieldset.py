@@ -48,8 +48,17 @@ def parts(schema: Schema, value: Any) -> dict[str, tuple[Schema, Any]] | None:
         fields, other = schema.fields, schema.item or ANY
         return {f"f:{name}": (fields[name].schema if name in fields else other, part) for name, part in value.items()}
     if isinstance(value, list) and schema.item is not None:
-        return {item_step(schema, item): (schema.item, item) for item in value}
+        items = {item_step(schema, item): (schema.item, item) for item in value}
+        return items if len(items) == len(value) else items | _repeated(schema, value)
     return None
+
+
+def _repeated(schema: Schema, items: list[Any]) -> dict[str, tuple[Schema, Any]]:
+    """Items that share a key are owned together, as a whole."""
+    by_step: dict[str, list[Any]] = {}
+    for item in items:
+        by_step.setdefault(item_step(schema, item), []).append(item)
+    return {step: (ANY, same) for step, same in by_step.items() if len(same) > 1}
 
 
 def item_step(schema: Schema, item: Any) -> str:
@@ -79,7 +88,8 @@ def whole(schema: Schema, value: Any) -> FieldSet:
                 node["f:" + name] = whole(fields[name].schema if name in fields else other, part)
     elif isinstance(value, list) and schema.item is not None:
         for item in value:
-            node[item_step(schema, item)] = whole(schema.item, item)
+            step = item_step(schema, item)
+            node[step] = MEMBER if step in node else whole(schema.item, item)
     else:
         return MEMBER
     return node
