@@ -62,7 +62,21 @@ def updates(api: Recorder) -> None:
     ]
     for change in changes:
         api.patch(PODS, "p", {"spec": change}, "strategic")
+    api.patch(
+        PODS, "p", {"metadata": {"annotations": {"container.apparmor.security.beta.kubernetes.io/main": "unconfined"}}}
+    )
     api.delete(PODS, "p")
+
+
+@scenario(covers=["pods/update"])
+def gated_affinity_only_narrows(api: Recorder) -> None:
+    def requiring(*terms: str) -> Obj:
+        listed = [{"matchExpressions": [{"key": key, "operator": "Exists"} for key in keys]} for keys in terms]
+        return {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": listed}}}
+
+    api.quiet.create(PODS, parked_pod("p", schedulingGates=[{"name": "a"}]))
+    for affinity in (requiring("a"), requiring("ab"), requiring("b"), requiring("ab", "c"), None):
+        api.patch(PODS, "p", {"spec": {"affinity": affinity}})
 
 
 @scenario(covers=["pods/status"])
@@ -133,9 +147,13 @@ def binding(api: Recorder) -> None:
         api.create(PODS, BINDINGS(name, target=target), name, sub="binding")
     api.create(PODS, BINDINGS("p", target=target), "p", sub="binding", query=DRY)
     api.create(BINDINGS, BINDINGS("p", target=target, metadata={"annotations": {"a": "b"}, "labels": {"c": "d"}}))
-    api.get(PODS, "p")
+    bound = api.quiet.get(PODS, "p").body  # the stand-in kubelet runs a pod on any node, so leave out what it writes
+    api.note(
+        "bound", [bound["spec"], [bound["metadata"].get(name) for name in ("annotations", "labels", "generation")]]
+    )
+    api.note("scheduled", [each for each in bound["status"]["conditions"] if each["type"] == "PodScheduled"])
     api.create(PODS, BINDINGS("p", target=target), "p", sub="binding")
-    api.delete(PODS, "p", {"gracePeriodSeconds": 0})
+    api.quiet.delete(PODS, "p", {"gracePeriodSeconds": 0})
 
 
 @scenario(covers=["pods/ephemeralcontainers", "pods/resize"])
@@ -155,6 +173,14 @@ def debug_and_resize(api: Recorder) -> None:
     ]
     for change in changes:
         api.patch(PODS, "p", {"spec": change}, "strategic", sub="resize")
+    api.patch(
+        PODS,
+        "p",
+        {"spec": {"ephemeralContainers": [container("debug"), container("b", restartPolicy="Never")]}},
+        sub="ephemeralcontainers",
+    )
+    api.quiet.create(PODS, parked_pod("whole", containers=[sized], resources={"limits": {"cpu": "4"}}))
+    api.patch(PODS, "whole", {"spec": changes[0]}, "strategic", sub="resize")
 
 
 @scenario(covers=["podtemplates/create", "priorityclasses/create"])

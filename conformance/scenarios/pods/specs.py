@@ -56,6 +56,12 @@ def defaults(api: Recorder) -> None:
         variable(resourceFieldRef={"resource": "limits.cpu"}) | volume(),
         variable(fieldRef={"fieldPath": "metadata.labels['a']"}) | volume(hostPath={"path": "/a"}),
         volume(projected={"sources": [{"serviceAccountToken": {"path": "t"}}]}) | {"serviceAccountName": "default"},
+        main(restartPolicy="Always") | {"initContainers": [container("init", restartPolicy="Never")]},
+        main(restartPolicy="Never", restartPolicyRules=[{"action": "Restart"}]),
+        volume(image={"reference": "a"}) | main(volumeMounts=[{"name": "v", "mountPath": "/a"}]),
+        main(**sizes({"cpu": "100m"}, {"cpu": 1}))
+        | {"initContainers": [container("init", **sizes({"cpu": "500m"}))]}
+        | sizes(None, {"cpu": 2}),
         volume(rbd={"monitors": ["a"], "image": "b"}),
         volume(azureDisk={"diskName": "a", "diskURI": "https://a"}),
     ]
@@ -131,9 +137,9 @@ def resources(api: Recorder) -> None:
 @scenario(covers=["pods/validation"])
 def volumes(api: Recorder) -> None:
     empty = (
-        "hostPath gitRepo gcePersistentDisk awsElasticBlockStore secret nfs iscsi glusterfs flocker persistentVolumeClaim "
-        "rbd cinder cephfs quobyte fc flexVolume configMap azureFile vsphereVolume photonPersistentDisk portworxVolume "
-        "azureDisk storageos scaleIO csi ephemeral image"
+        "hostPath gitRepo gcePersistentDisk awsElasticBlockStore secret nfs iscsi glusterfs flocker "
+        "persistentVolumeClaim rbd cinder cephfs quobyte fc flexVolume configMap azureFile vsphereVolume "
+        "photonPersistentDisk portworxVolume azureDisk storageos scaleIO csi ephemeral image"
     )
     items = [{}, {"key": "a", "path": "/a", "mode": 512}, {"key": "a", "path": "../a"}, {"key": "a", "path": "..a"}]
     same = {"name": "c", "items": [{"key": "a", "path": "a"}]}
@@ -201,6 +207,11 @@ def security(api: Recorder) -> None:
         ("scheduler.alpha.kubernetes.io/critical-pod", ""),
     ):
         api.create(PODS, with_metadata(confined, annotations={key: value}), query=DRY)
+    context = dict.fromkeys(("seccompProfile", "appArmorProfile"), {"type": "Localhost", "localhostProfile": "b"})
+    for value in ("unconfined", "localhost/a"):
+        keys = (f"container.{kind}.kubernetes.io/main" for kind in ("seccomp.security.alpha", "apparmor.security.beta"))
+        annotations = dict.fromkeys(keys, value)
+        api.create(PODS, with_metadata(pod("p", **main(securityContext=context)), annotations=annotations), query=DRY)
 
 
 @scenario(covers=["pods/validation"])

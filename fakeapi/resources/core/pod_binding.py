@@ -23,7 +23,8 @@ class BindingEndpoint(Endpoint):
             raise errors.bad_request("Name parameter required.")
         if (pod := on_pod.table.find(call.key)) is None:
             raise errors.not_found(on_pod.resource, call.name)
-        if obstacle := _obstacle(pod, draft["metadata"]):
+        _check_preconditions(on_pod, pod["metadata"], draft["metadata"])
+        if obstacle := _obstacle(pod):
             raise errors.conflict(replace(on_pod.resource, plural="pods/binding"), call.name, obstacle)
         writes.commit(on_pod, _bound(pod, draft, call.registry.clock.stamp()))
         return errors.success() | {"code": 201}
@@ -43,12 +44,17 @@ def _check_target(target: Obj) -> None:
         raise errors.failure(field.summary(problems))
 
 
-def _obstacle(pod: Obj, wanted: Obj) -> str:
-    meta, spec = pod["metadata"], pod["spec"]
+def _check_preconditions(call: Call, meta: Obj, wanted: Obj) -> None:
     for label, name in (("UID", "uid"), ("ResourceVersion", "resourceVersion")):
         if wanted.get(name, meta[name]) != meta[name]:
             mismatch = f"{label} in precondition: {wanted[name]}, {label} in object meta: {meta[name]}"
-            return f"Precondition failed: {mismatch}"
+            place = f"Key: /registry/pods/{call.namespace}/{call.name}, ResourceVersion: {meta['resourceVersion']}"
+            why = f"StorageError: invalid object, Code: 4, {place}, AdditionalErrorMsg: Precondition failed: {mismatch}"
+            raise errors.conflict(call.resource, call.name, why)
+
+
+def _obstacle(pod: Obj) -> str:
+    meta, spec = pod["metadata"], pod["spec"]
     if "deletionTimestamp" in meta:
         return f"pod {meta['name']} is being deleted, cannot be assigned to a host"
     if "nodeName" in spec:

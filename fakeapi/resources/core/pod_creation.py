@@ -43,8 +43,7 @@ def copy_apparmor_annotations(draft: Obj) -> None:
 def validate_new(pod: Obj) -> Errors:
     spec = pod["spec"]
     if "ephemeralContainers" in spec:
-        detail = "cannot be set on create; use the ephemeralcontainers updates instead"
-        yield field.forbidden("spec.ephemeralContainers", detail)
+        yield field.forbidden("spec.ephemeralContainers", "cannot be set on create")
     if "nodeName" in spec and "schedulingGates" in spec:
         yield field.forbidden("spec.nodeName", "cannot be set until all schedulingGates have been cleared")
     if annotations := annotations_of(pod):

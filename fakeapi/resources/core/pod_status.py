@@ -1,11 +1,10 @@
 """What may be written to a pod's status."""
 
-from fakeapi.meta import checks, field, names
+from fakeapi.meta import addresses, checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, put
 
 from .pod_state import is_sidecar
-from .podspec.rules import ip_address, parse_ip
 
 _SYSTEM_CONDITIONS = ("PodScheduled", "Ready", "Initialized", "ContainersReady", "PodReadyToStartContainers")
 
@@ -36,7 +35,7 @@ def validate_status(new: Obj, old: Obj) -> Errors:
     status, before, spec = new["status"], old["status"], old["spec"]
     for index, condition in enumerate(status.get("conditions", ())):
         if condition["type"] not in _SYSTEM_CONDITIONS:
-            yield from checks.follows(names.qualified_name, f"status.conditions[{index}].type", condition["type"])
+            yield from checks.follows(names.qualified_name, f"status.conditions[{index}].Type", condition["type"])
         if (observed := condition.get("observedGeneration", 0)) < 0:
             at = f"status.conditions[{index}].observedGeneration"
             yield field.invalid(at, observed, "must be a non-negative integer")
@@ -73,8 +72,7 @@ def _validate_ips(name: str, status: Obj) -> Errors:
     if name == "hostIPs" and ips[0] != status.get("hostIP", ""):
         yield field.invalid(f"{path}[0].ip", ips[0], "must be equal to `hostIP`")
     for index, ip in enumerate(ips):
-        yield from checks.follows(ip_address, f"{path}[{index}]", ip)
-    if len(ips) > 1 and all(parsed := [parse_ip(ip) for ip in ips]):
-        if len({address.version for address in parsed if address}) < len(ips):
-            shown = [{"IP": ip} for ip in ips]
-            yield field.invalid(path, shown, "may specify no more than one IP for each IP family")
+        yield from checks.follows(addresses.ip, f"{path}[{index}]", ip)
+    families = [addresses.family(ip) for ip in ips]
+    if all(families) and len(set(families)) < len(ips):
+        yield field.invalid(path, [{"IP": ip} for ip in ips], "may specify no more than one IP for each IP family")

@@ -66,18 +66,15 @@ def status_text(pod: Obj) -> str:
     text: str = init.obstacle or ("SchedulingGated" if gated else status.get("reason") or status.get("phase", ""))
     if not init.counts_main:
         return text
-    statuses, failure = status.get("containerStatuses", ()), ""
+    statuses = status.get("containerStatuses", ())
     for container in reversed(statuses):
         if waiting := dig(container, "state", "waiting", "reason"):
             text = waiting
         elif terminated := container["state"].get("terminated"):
             text = _exit_reason(terminated)
-            failure = text if terminated["exitCode"] else failure
-    if text != "Completed":
-        return text
-    if any(map(_is_serving, statuses)):
-        return "Running" if is_ready(pod) else failure or "NotReady"
-    return failure or text
+    if text == "Completed" and any(map(_is_serving, statuses)):
+        return "Running" if is_ready(pod) else "NotReady"
+    return text
 
 
 def restarts_text(pod: Obj, now: float) -> str:

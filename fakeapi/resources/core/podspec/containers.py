@@ -28,8 +28,6 @@ def validate_containers(path: str, spec: Obj, volumes: dict[str, Obj]) -> Errors
             yield field.duplicate(f"{at}.name", container["name"])
         taken.add(container["name"])
         yield from validate_hooks_and_probes(at, container, spec["terminationGracePeriodSeconds"])
-        if "restartPolicy" in container:
-            yield field.forbidden(f"{at}.restartPolicy", "may not be set for non-init containers")
     yield from _validate_host_ports(f"{path}.containers", spec["containers"] or ())
     for index, container in enumerate(spec.get("initContainers", ())):
         yield from _validate_init(f"{path}.initContainers", index, spec, volumes, taken)
@@ -54,7 +52,6 @@ def validate_image_spelling(path: str, container: Obj) -> Errors:
 def _validate_init(path: str, index: int, spec: Obj, volumes: dict[str, Obj], taken: set[str]) -> Errors:
     at, container = f"{path}[{index}]", spec["initContainers"][index]
     yield from _validate_common(at, container, spec, volumes)
-    yield from checks.one_of(f"{at}.restartPolicy", container.get("restartPolicy", "Always"), ("Always",))
     if container["name"] in taken:
         yield field.duplicate(f"{at}.name", container["name"])
     yield from _validate_host_ports(path, [container])

@@ -7,7 +7,7 @@ from functools import lru_cache
 from fakeapi.meta import quantity
 from fakeapi.meta.objects import NOTHING, Obj, dig, put
 
-from ..pod_state import containers_total, is_pod_level_resource
+from ..pod_state import containers_total, is_pod_level_resource, is_sidecar
 from .walk import PROBES, all_containers
 
 _HOST_PART = "[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?"
@@ -78,6 +78,11 @@ def default_pod_spec(spec: Obj) -> None:
 def drop_disabled(spec: Obj) -> None:
     """Drops the fields of features that are off in a default cluster."""
     spec.pop("hostnameOverride", None)
+    for container in spec["containers"] or ():
+        container.pop("restartPolicy", None)
+    for container in spec.get("initContainers", ()):
+        if not is_sidecar(container):
+            container.pop("restartPolicy", None)
     for container in all_containers(spec):
         container.pop("restartPolicyRules", None)
         if "stopSignal" in container.get("lifecycle", NOTHING):
@@ -87,10 +92,14 @@ def drop_disabled(spec: Obj) -> None:
             if "valueFrom" in variable:
                 variable["valueFrom"].pop("fileKeyRef", None)
     for volume in spec.get("volumes", ()):
-        volume.pop("image", None)
         for source in volume.get("projected", NOTHING).get("sources") or ():
             source.pop("clusterTrustBundle", None)
             source.pop("podCertificate", None)
+    if images := {volume["name"] for volume in spec.get("volumes", ()) if "image" in volume}:
+        put(spec, "volumes", [volume for volume in spec["volumes"] if "image" not in volume])
+        for container in all_containers(spec):
+            mounts = container.get("volumeMounts", ())
+            put(container, "volumeMounts", [mount for mount in mounts if mount["name"] not in images])
 
 
 def _fill(draft: Obj, defaults: Obj) -> None:

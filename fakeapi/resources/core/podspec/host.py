@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from fakeapi.meta import checks, field, names
+from fakeapi.meta import addresses, checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import NOTHING, Obj, dig
 
-from .rules import ip_address
 from .walk import containers_at
 
 _NOT_FOR_WINDOWS_PODS = (
@@ -94,7 +93,7 @@ def validate_dns_config(path: str, config: Obj | None, policy: str) -> Errors:
     if len(servers) > 3:
         yield field.invalid(f"{path}.nameservers", servers, "must not have more than 3 nameservers")
     for index, server in enumerate(servers):
-        yield from checks.follows(ip_address, f"{path}.nameservers[{index}]", server)
+        yield from checks.follows(addresses.ip, f"{path}.nameservers[{index}]", server)
     if len(searches) > 32:
         yield field.invalid(f"{path}.searches", searches, "must not have more than 32 search paths")
     if len(" ".join(searches)) > 2048:
@@ -110,6 +109,6 @@ def validate_dns_config(path: str, config: Obj | None, policy: str) -> Errors:
 
 def validate_host_aliases(path: str, aliases: Sequence[Obj]) -> Errors:
     for index, alias in enumerate(aliases):
-        yield from checks.follows(ip_address, f"{path}[{index}].ip", alias["ip"])
+        yield from checks.follows(addresses.ip, f"{path}[{index}].ip", alias["ip"])
         for position, hostname in enumerate(alias.get("hostnames", ())):
             yield from checks.follows(names.dns_subdomain, f"{path}[{index}].hostnames[{position}]", hostname)

@@ -6,8 +6,6 @@ from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import NOTHING, Obj
 
-from .rules import as_struct
-
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
 _EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
@@ -31,8 +29,8 @@ def validate_tolerations(path: str, tolerations: Sequence[Obj]) -> Errors:
         elif operator != "Exists":
             yield field.unsupported(f"{path}[{index}].operator", operator, ("Equal", "Exists"))
         elif "value" in toleration:
-            shown = as_struct(toleration, key="", operator="", value="", effect="", tolerationSeconds=None)
-            yield field.invalid(f"{path}[{index}].operator", shown, "value must be empty when `operator` is 'Exists'")
+            detail = "value must be empty when `operator` is 'Exists'"
+            yield field.invalid(f"{path}[{index}].operator", toleration["value"], detail)
         if effect and effect not in _EFFECTS:
             yield field.unsupported(f"{path}[{index}].effect", effect, _EFFECTS)
 

@@ -1,6 +1,5 @@
 """Small checks that several parts of a pod spec share."""
 
-import ipaddress
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -35,21 +34,6 @@ def descending_path(path: str, value: str) -> Errors:
     yield from no_backsteps(path, value)
 
 
-def parse_ip(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
-    """As older fields are read: leading zeros are allowed."""
-    head, colon, last = text.rpartition(":")
-    if "." in last:
-        last = ".".join(part[:-1].lstrip("0") + part[-1:] for part in last.split("."))
-    try:
-        return None if "%" in text else ipaddress.ip_address(head + colon + last)
-    except ValueError:
-        return None
-
-
-def ip_address(text: str) -> Sequence[str]:
-    return () if parse_ip(text) else ["must be a valid IP address, (e.g. 10.9.8.7 or 2001:db8::ffff)"]
-
-
-def as_struct(value: Obj, **zeros: Any) -> Obj:
+def as_struct(value: Obj, /, **zeros: Any) -> Obj:
     """As a message shows the server's own form of a struct: capitalised names, in order, none left out."""
     return {name[0].upper() + name[1:]: value.get(name, zero) for name, zero in zeros.items()}

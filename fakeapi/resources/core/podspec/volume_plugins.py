@@ -17,7 +17,9 @@ _ISCSI_NAMES = {
     "naa": r"^naa.[A-Za-z0-9]{32}$",
 }
 _AZURE_DISK_URIS = {
-    "/subscriptions/": "/subscriptions/{sub-id}/resourcegroups/{group-name}/providers/microsoft.compute/disks/{disk-id}",
+    "/subscriptions/": (
+        "/subscriptions/{sub-id}/resourcegroups/{group-name}/providers/microsoft.compute/disks/{disk-id}"
+    ),
     "https://": "https://{account-name}.blob.core.windows.net/{container-name}/{disk-name}.vhd",
 }
 
@@ -137,7 +139,7 @@ def _csi(path: str, source: Obj) -> Errors:
     yield from required(path, source, "driver")
     if len(driver) > 63:
         yield field.too_long(f"{path}.driver", 63)
-    for problem in names.dns_subdomain(driver.lower()) if driver else ():
+    for problem in names.dns_subdomain(driver.lower()):
         yield field.invalid(f"{path}.driver", driver, problem)
     if (secret := source.get("nodePublishSecretRef")) is not None:
         yield from required(f"{path}.nodePublishSecretRef", secret, "name")

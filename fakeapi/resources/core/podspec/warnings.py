@@ -3,12 +3,11 @@
 import posixpath
 from collections.abc import Iterator, Mapping
 
-from fakeapi.meta import names, quantity
+from fakeapi.meta import addresses, names, quantity
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import NOTHING, Obj, dig
 
 from .placement import PREFERRED, REQUIRED, pod_terms
-from .rules import parse_ip
 from .security import APPARMOR_PREFIX, SECCOMP_POD, SECCOMP_PREFIX, profile_of_annotation
 from .walk import containers_at
 
@@ -36,6 +35,7 @@ _VOLUMES = {
     "cephfs": "deprecated in v1.28, non-functional in v1.31+",
     "rbd": "deprecated in v1.28, non-functional in v1.31+",
 }
+_APPARMOR = 'deprecated since v1.30; use the "appArmorProfile" field instead'
 _SECCOMP = 'non-functional in v1.27+; use the "seccompProfile" field instead'
 
 
@@ -117,7 +117,8 @@ def _overlaps(volume: Obj) -> Iterator[str]:
     for index, (file, origin) in enumerate(files):
         for earlier, its_origin in files[:index]:
             if f"{file}/".startswith(f"{earlier}/") or earlier.startswith(f"{file}/"):
-                pair = f"{quote(earlier)}{its_origin} with {quote(file)}{origin}"
+                both = [quote(earlier) + its_origin, quote(file) + origin]
+                pair = " with ".join(reversed(both) if label else both)
                 yield f"volume {quote(volume['name'])} ({label or 'Projected'}): overlapping paths: {pair}"
 
 
@@ -155,7 +156,7 @@ def _containers(root: str, spec: Obj, annotations: Mapping[str, str]) -> Iterato
         if (key := APPARMOR_PREFIX + container["name"]) in annotations:
             inherited = of_pod.get("appArmorProfile")
             if inherited is None or inherited != profile_of_annotation(annotations[key]):
-                yield f'{root}metadata.annotations[{key}]: deprecated since v1.30; use the "appArmorProfile" field instead'
+                yield f"{root}metadata.annotations[{key}]: {_APPARMOR}"
         for name in ("memory", "ephemeral-storage"):
             for section in ("limits", "requests"):
                 yield from _fractional(f"{at}.resources.{section}[{name}]", dig(container, "resources", section, name))
@@ -163,15 +164,14 @@ def _containers(root: str, spec: Obj, annotations: Mapping[str, str]) -> Iterato
 
 
 def _hidden_variables(path: str, variables: list[Obj]) -> Iterator[str]:
-    """Defining a name again is fine where the earlier value has been used, as in `PATH=$(PATH):/bin`."""
-    unused: set[str] = set()
+    """Defining a name again is fine where it builds on the earlier value, as in `PATH=$(PATH):/bin`."""
+    seen: set[str] = set()
     for index, variable in enumerate(variables):
         name, value = variable["name"], variable.get("value", "")
-        if "$(" in value:
-            unused = {earlier for earlier in unused if f"$({earlier})" not in value}
-        if name in unused:
-            yield f"{path}.env[{index}]: hides previous definition of {quote(name)}, which may be dropped when using apply"
-        unused.add(name)
+        if name in seen and (f"$({name})" not in value or value == f"$({name})"):
+            hidden = f"hides previous definition of {quote(name)}"
+            yield f"{path}.env[{index}]: {hidden}, which may be dropped when using apply"
+        seen.add(name)
 
 
 def _ports(path: str, spec: Obj) -> Iterator[str]:
@@ -200,21 +200,11 @@ def _ports(path: str, spec: Obj) -> Iterator[str]:
 
 def _rest(path: str, spec: Obj) -> Iterator[str]:
     if spec.get("terminationGracePeriodSeconds", 0) < 0:
-        yield f"{path}.terminationGracePeriodSeconds: must be >= 0; negative values are invalid and will be treated as 1"
+        why = "must be >= 0; negative values are invalid and will be treated as 1"
+        yield f"{path}.terminationGracePeriodSeconds: {why}"
     for at, term in pod_terms(spec):
         yield from _null_selector(f"{path}.{at}", term)
     for index, server in enumerate(dig(spec, "dnsConfig", "nameservers", default=())):
-        yield from _odd_address(f"{path}.dnsConfig.nameservers[{index}]", server)
+        yield from addresses.ip_warnings(f"{path}.dnsConfig.nameservers[{index}]", server)
     for index, alias in enumerate(spec.get("hostAliases", ())):
-        yield from _odd_address(f"{path}.hostAliases[{index}].ip", alias["ip"])
-
-
-def _odd_address(path: str, text: str) -> Iterator[str]:
-    if (address := parse_ip(text)) is None:
-        return
-    plain = getattr(address, "ipv4_mapped", None) or address
-    if str(plain) != text and plain.version == 4:
-        future = "will be considered invalid in a future Kubernetes release"
-        yield f"{path}: non-standard IP address {quote(text)} {future}: use {quote(str(plain))}"
-    elif str(plain) != text:
-        yield f"{path}: IPv6 address {quote(text)} should be in RFC 5952 canonical format ({quote(str(plain))})"
+        yield from addresses.ip_warnings(f"{path}.hostAliases[{index}].ip", alias["ip"])
