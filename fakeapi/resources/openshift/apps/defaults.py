@@ -25,7 +25,7 @@ def default_config(draft: Obj) -> None:
     default_template(template)
     if not spec.get("selector"):
         put(spec, "selector", dict(dig(template, "metadata", "labels", default={})))
-    if len(containers := template["spec"].get("containers") or ()) == 1:
+    if len(containers := template["spec"].get("containers") or []) == 1:
         for action in _hook_actions(spec["strategy"]):
             action["containerName"] = action["containerName"] or containers[0]["name"]
 
