@@ -44,7 +44,7 @@ def admission(api: Recorder) -> None:
 
 @scenario(covers=["pods/update"])
 def updates(api: Recorder) -> None:
-    spec = {"activeDeadlineSeconds": 1000, "schedulingGates": [{"name": "a"}], "nodeSelector": {"a": "b"}}
+    spec: Obj = {"activeDeadlineSeconds": 1000, "schedulingGates": [{"name": "a"}], "nodeSelector": {"a": "b"}}
     api.create(PODS, parked_pod("p", **spec))
     changes: list[Obj] = [
         {"containers": [container(image="shop:2")]},
@@ -176,7 +176,7 @@ def debug_and_resize(api: Recorder) -> None:
     api.patch(
         PODS,
         "p",
-        {"spec": {"ephemeralContainers": [container("debug"), container("b", restartPolicy="Never")]}},
+        {"spec": {"ephemeralContainers": [container("debug"), container("b", restartPolicy="Always")]}},
         sub="ephemeralcontainers",
     )
     api.quiet.create(PODS, parked_pod("whole", containers=[sized], resources={"limits": {"cpu": "4"}}))

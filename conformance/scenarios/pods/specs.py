@@ -45,7 +45,7 @@ def defaults(api: Recorder) -> None:
         "Upper",
         "a:latest@sha256:" + "0" * 64,
     ]
-    specs = [
+    specs: list[Obj] = [
         {"containers": [container(f"c{index}", image) for index, image in enumerate(images)]},
         main(ports=[{"containerPort": 80}], readinessProbe={"httpGet": {"port": 80}}) | {"hostNetwork": True},
         main(livenessProbe={"grpc": {"port": 80}}, lifecycle={"preStop": {"httpGet": {"port": "web"}}}),
@@ -207,7 +207,7 @@ def security(api: Recorder) -> None:
         ("scheduler.alpha.kubernetes.io/critical-pod", ""),
     ):
         api.create(PODS, with_metadata(confined, annotations={key: value}), query=DRY)
-    context = dict.fromkeys(("seccompProfile", "appArmorProfile"), {"type": "Localhost", "localhostProfile": "b"})
+    context = {name: {"type": "Localhost", "localhostProfile": "b"} for name in ("seccompProfile", "appArmorProfile")}
     for value in ("unconfined", "localhost/a"):
         keys = (f"container.{kind}.kubernetes.io/main" for kind in ("seccomp.security.alpha", "apparmor.security.beta"))
         annotations = dict.fromkeys(keys, value)
@@ -216,7 +216,7 @@ def security(api: Recorder) -> None:
 
 @scenario(covers=["pods/validation"])
 def placement_and_names(api: Recorder) -> None:
-    expressions = [{"key": "a", "operator": each} for each in ("In", "Gt", "x")]
+    expressions: list[Obj] = [{"key": "a", "operator": each} for each in ("In", "Gt", "x")]
     expressions.append({"key": "a b", "operator": "Exists", "values": ["a b"]})
     term = {"matchExpressions": expressions, "matchFields": [{"key": "a", "operator": "In"}]}
     keyed = {"topologyKey": "a", "matchLabelKeys": ["app"], "labelSelector": {}}
@@ -255,7 +255,7 @@ def placement_and_names(api: Recorder) -> None:
     )
     for selector in ({}, {"matchLabels": {"app": "b"}}):
         chosen = keyed | {"labelSelector": selector}
-        spec = {"affinity": {"podAffinity": {REQUIRED: [chosen]}}, "topologySpreadConstraints": [chosen | spread]}
+        spec: Obj = {"affinity": {"podAffinity": {REQUIRED: [chosen]}}, "topologySpreadConstraints": [chosen | spread]}
         api.create(PODS, with_metadata(pod("p", **spec), labels={"app": "a"}), query=DRY)
 
 

@@ -115,8 +115,7 @@ class ResizeStrategy(PodStrategy):
         draft["spec"] = pod_updates.resized(draft["spec"], old["spec"])
 
     def validate_update(self, new: Obj, old: Obj) -> Errors:
-        yield from self.validate(new)
-        yield from pod_updates.validate_resize(new, old)
+        yield from pod_updates.refuse_any_resize(old) or (*self.validate(new), *pod_updates.validate_resize(new, old))
 
 
 PODS = Resource(

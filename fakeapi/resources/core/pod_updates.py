@@ -4,6 +4,7 @@ import orjson
 
 from fakeapi.meta import field
 from fakeapi.meta.checks import Errors
+from fakeapi.meta.field import FieldError
 from fakeapi.meta.objects import NOTHING, Obj, annotations_of, dig, put
 
 from .pod_state import is_sidecar, qos_class
@@ -119,7 +120,7 @@ def _diff(old: Obj, new: Obj) -> str:
 
 def validate_ephemeral_changes(new: Obj, old: Obj) -> Errors:
     if MIRROR in annotations_of(old):
-        yield field.forbidden("", "static pods do not support ephemeral containers")
+        yield field.forbidden("[]", "static pods do not support ephemeral containers")
         return
     present = {container["name"]: container for container in new["spec"].get("ephemeralContainers", ())}
     for container in old["spec"].get("ephemeralContainers", ()):
@@ -146,17 +147,18 @@ def resized(sent: Obj, old: Obj) -> Obj:
     return spec
 
 
+def refuse_any_resize(old: Obj) -> list[FieldError]:
+    """Some pods cannot be resized at all, and then nothing else is reported."""
+    kinds = {
+        "static pods": MIRROR in annotations_of(old),
+        "pods with pod-level resources": old["spec"].get("resources"),
+        "windows pods": dig(old, "spec", "os", "name") == "windows",
+    }
+    return [field.forbidden("[]", f"{kind} cannot be resized") for kind, applies in kinds.items() if applies][:1]
+
+
 def validate_resize(new: Obj, old: Obj) -> Errors:
     spec, before = new["spec"], old["spec"]
-    if MIRROR in annotations_of(old):
-        yield field.forbidden("", "static pods cannot be resized")
-        return
-    if before.get("resources"):
-        yield field.forbidden("", "pods with pod-level resources cannot be resized")
-        return
-    if dig(before, "os", "name") == "windows":
-        yield field.forbidden("", "windows pods cannot be resized")
-        return
     if qos_class(spec) != old["status"].get("qosClass"):
         yield field.invalid(
             "spec", old["status"].get("qosClass"), "Pod QOS Class may not change as a result of resizing"

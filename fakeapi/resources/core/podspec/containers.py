@@ -13,7 +13,7 @@ from .walk import PROBES
 
 _PULL_POLICIES = ("Always", "IfNotPresent", "Never")
 _MESSAGE_POLICIES = ("File", "FallbackToLogsOnError")
-_NOT_FOR_EPHEMERAL = ("ports", "resources", "resizePolicy", "restartPolicy", *PROBES, "lifecycle")
+_NOT_FOR_EPHEMERAL = ("ports", "resources", "resizePolicy", *PROBES, "lifecycle")
 
 
 def validate_containers(path: str, spec: Obj, volumes: dict[str, Obj]) -> Errors:

@@ -78,7 +78,7 @@ def default_pod_spec(spec: Obj) -> None:
 def drop_disabled(spec: Obj) -> None:
     """Drops the fields of features that are off in a default cluster."""
     spec.pop("hostnameOverride", None)
-    for container in spec["containers"] or ():
+    for container in (*(spec["containers"] or ()), *spec.get("ephemeralContainers", ())):
         container.pop("restartPolicy", None)
     for container in spec.get("initContainers", ()):
         if not is_sidecar(container):

@@ -40,7 +40,7 @@ def validate_volumes(path: str, volumes: list[Obj], pod_name: str, usable: dict[
         if not problems:
             usable[name] = volume
         yield from problems
-        if (claim := volume.get("persistentVolumeClaim", NOTHING).get("claimName")) in generated:
+        if (claim := volume.get("persistentVolumeClaim", NOTHING).get("claimName", "")) in generated:
             detail = "must not reference a PVC that gets created for an ephemeral volume"
             yield field.invalid(f"{at}.persistentVolumeClaim.claimName", claim, detail)
 
