@@ -27,7 +27,7 @@ FROM_OC = {
 def published_schemas() -> dict[str, Any]:
     schemas: dict[str, Any] = {}
     with control_plane() as server, closing(Connection(server)) as connection:
-        for path in connection.call("GET", "/openapi/v3")["paths"]:
+        for path in json.loads(connection.send("GET", "/openapi/v3").raw)["paths"]:
             schemas |= connection.call("GET", f"/openapi/v3/{path}").get("components", {}).get("schemas", {})
     return schemas
 
