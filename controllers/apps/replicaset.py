@@ -1,29 +1,25 @@
 """Keeps the number of pods that a ReplicaSet or ReplicationController asks for."""
 
+import math
 from collections.abc import Iterable
+from itertools import islice
 
 from fakeapi.meta.errors import ApiError
-from fakeapi.meta.objects import Key, Obj, controller_of, is_terminating, key_of, put
+from fakeapi.meta.objects import Key, Obj, controller_of, is_terminating, key_of, put, uid_of
 from fakeapi.resources.apps.replicaset import REPLICA_SETS
 from fakeapi.resources.core import pod_state
 from fakeapi.resources.core.pod import PODS
 from fakeapi.resources.core.replicationcontroller import REPLICATION_CONTROLLERS
-from fakeapi.runtime.claims import Claims
+from fakeapi.runtime.claims import Claims, selector_of
 from fakeapi.runtime.controller import Controller
 from fakeapi.runtime.pods import create_pod, delete_pod, is_namespace_terminating, pod_from_template
 from fakeapi.store import indexes
 
 from . import replicas
+from .census import Census, Entry, standing_of
 
 BURST = 500
 """The most pods that one pass makes, so that a huge workload keeps no other waiting."""
-
-
-def _standing(pod: Obj) -> tuple[object, ...]:
-    """All about a pod that its owner counts."""
-    meta = pod["metadata"]
-    ready = pod_state.is_ready(pod), pod_state.ready_since(pod)
-    return meta.get("labels"), meta.get("ownerReferences"), pod_state.is_active(pod), ready
 
 
 class ReplicaController(Controller):
@@ -31,6 +27,7 @@ class ReplicaController(Controller):
 
     def start(self) -> None:
         self._reporting: Key | None = None
+        self._census = Census()
         super().start()
         self._claims = Claims(self, PODS, consider=pod_state.is_active)
 
@@ -39,37 +36,59 @@ class ReplicaController(Controller):
         return [key for key in super().own_key(old, new) if key != self._reporting]
 
     def owner_keys(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
-        keys = super().owner_keys(old, new)
-        return () if keys and old and new and _standing(old) == _standing(new) else keys
+        pod = new or old
+        if pod is None or not (keys := super().owner_keys(old, new)):
+            return ()
+        return keys if self._census.file(uid_of(pod), self._entry(new) if new else None) else ()
+
+    def _entry(self, pod: Obj) -> Entry | None:
+        if (owner := controller_of(pod)) is None or owner["kind"] != self.resource.kind or not pod_state.is_active(pod):
+            return None
+        return Entry(owner["uid"], standing_of(pod), self.api.birth(pod))
 
     async def reconcile(self, key: Key) -> None:
         if (owner := self.api.find(self.resource, key)) is None:
             return  # its pods are the garbage collector's business
-        pods = await self._claims.claim(owner)
-        missing = 0 if is_terminating(owner) else owner["spec"]["replicas"] - len(pods)
+        await self._claim(owner)
+        status, next_available = replicas.counted(owner, self._census.of(uid_of(owner)), self.clock.now())
+        if next_available < math.inf:
+            self.enqueue_at(key, next_available)
+        missing = 0 if is_terminating(owner) else owner["spec"]["replicas"] - status["replicas"]
         refusal = None
         try:
             if missing > 0:
                 await self._grow(owner, min(missing, BURST))
             elif missing < 0:
-                await self._shrink(owner, pods, -missing)
+                await self._shrink(owner, -missing)
         except ApiError as error:
             refusal = None if is_namespace_terminating(error) else error
-        await self._report(owner, pods, "FailedCreate" if missing > 0 else "FailedDelete", refusal)
+        reason = "FailedCreate" if missing > 0 else "FailedDelete"
+        put(status, "conditions", replicas.failure_conditions(owner, reason, refusal, self.clock.stamp()))
+        await self._report(owner, status)
         if refusal is not None:
             raise refusal
+
+    async def _claim(self, owner: Obj) -> None:
+        """Goes through the pods one by one only if some must be released."""
+        selector, label_sets = selector_of(owner), {standing.labels for standing in self._census.of(uid_of(owner))}
+        if all(selector.matches(dict(labels)) for labels in label_sets):
+            await self._claims.adopt(owner)
+        else:
+            await self._claims.claim(owner)
 
     async def _grow(self, owner: Obj, count: int) -> None:
         pod = pod_from_template(owner, owner["spec"]["template"])
         for _ in range(count):
             await create_pod(self, owner, pod)
 
-    async def _shrink(self, owner: Obj, pods: list[Obj], count: int) -> None:
+    async def _shrink(self, owner: Obj, count: int) -> None:
         """One pod that may not be deleted does not shield the others."""
-        if count < len(pods):
-            pods = replicas.deletion_order(pods, self._related_pods(owner), self.clock.now(), self.api.birth)[:count]
+        parent = controller_of(owner)
+        siblings = self.api.lookup(self.resource, indexes.by_owner, parent["uid"]) if parent else ()
+        related = [self._census.of(uid_of(each)) for each in siblings]
+        order = replicas.deletion_order(self._census.of(uid_of(owner)), related, self.clock.now())
         refusals = []
-        for pod in pods:
+        for pod in filter(None, map(self.api.find_uid, islice(order, count))):
             try:
                 await delete_pod(self, owner, pod)
             except ApiError as error:
@@ -77,18 +96,8 @@ class ReplicaController(Controller):
         if refusals:
             raise refusals[0]
 
-    def _related_pods(self, owner: Obj) -> Iterable[Obj]:
-        parent = controller_of(owner)
-        siblings = self.api.lookup(self.resource, indexes.by_owner, parent["uid"]) if parent else ()
-        return (pod for each in siblings for pod in self.api.owned_by(PODS, each) if pod_state.is_active(pod))
-
-    async def _report(self, owner: Obj, pods: list[Obj], reason: str, refusal: ApiError | None) -> None:
-        now, key = self.clock.now(), key_of(owner)
-        status, next_available = replicas.counted(owner, pods, now)
-        put(status, "conditions", replicas.failure_conditions(owner, reason, refusal, self.clock.stamp()))
-        if next_available is not None:
-            self.enqueue_at(key, max(next_available, now + 0.001))
-        self._reporting = key
+    async def _report(self, owner: Obj, status: Obj) -> None:
+        self._reporting = key = key_of(owner)
         try:
             await self.api.set_status(self.resource, owner, status)
         except ApiError:

@@ -77,10 +77,17 @@ class Claims:
             return mine
         for obj in strays:
             await self._rewrite(owner, obj, _released(obj, uid))
-        for obj in filter(self._consider, self._orphans(namespace_of(owner), selector)):
-            if not is_terminating(obj) and (belongs is None or belongs(owner, obj)):
-                mine.append(await self._rewrite(owner, obj, _adopted(obj, owner, self._finalizers)))
-        return mine
+        return mine + await self.adopt(owner)
+
+    async def adopt(self, owner: Obj) -> list[Obj]:
+        """The second half of `claim`, whose cost does not grow with what the owner has already."""
+        if is_terminating(owner):
+            return []
+        return [
+            await self._rewrite(owner, obj, _adopted(obj, owner, self._finalizers))
+            for obj in filter(self._consider, self._orphans(namespace_of(owner), self._selector(owner)))
+            if not is_terminating(obj) and (self._belongs is None or self._belongs(owner, obj))
+        ]
 
     def _orphans(self, namespace: str, selector: Selector) -> list[Obj]:
         table = self._api.registry.table(self._dependents)

@@ -1,0 +1,89 @@
+"""The active pods of each owner, in groups that are alike in all that the owner cares about.
+
+A rollout that replaces one pod at a time makes as many passes as there are pods. Each pass looks only at the groups,
+of which there are few, so the whole does not cost the square of the number of pods.
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from fakeapi.meta import times
+from fakeapi.meta.objects import Obj, annotations_of, labels_of
+from fakeapi.resources.core import pod_state
+
+DELETION_COST = "controller.kubernetes.io/pod-deletion-cost"
+_COST = re.compile(r"-?[0-9]{1,10}")
+
+
+class Standing(NamedTuple):
+    labels: frozenset[tuple[str, str]]
+    node: str
+    phase: str
+    ready: bool
+    ready_since: float | None
+    deletion_cost: int
+    restarts: int
+    sidecar_restarts: int
+    created: float
+
+
+Groups = Mapping[Standing, Mapping[str, int]]
+"""The pods that have each standing: their UIDs, and their order of birth."""
+
+
+def standing_of(pod: Obj) -> Standing:
+    spec, status, cost = pod["spec"], pod["status"], annotations_of(pod).get(DELETION_COST, "")
+    sidecars = {each["name"] for each in spec.get("initContainers", ()) if pod_state.is_sidecar(each)}
+    return Standing(
+        frozenset(labels_of(pod).items()),
+        spec.get("nodeName", ""),
+        status.get("phase", ""),
+        pod_state.is_ready(pod),
+        pod_state.ready_since(pod),
+        int(cost) if cost and _COST.fullmatch(cost) else 0,
+        _restarts(status.get("containerStatuses", ())),
+        _restarts(each for each in status.get("initContainerStatuses", ()) if each["name"] in sidecars),
+        times.parse(pod["metadata"]["creationTimestamp"]),
+    )
+
+
+def _restarts(statuses: Iterable[Obj]) -> int:
+    return max((each.get("restartCount", 0) for each in statuses), default=0)
+
+
+class Entry(NamedTuple):
+    owner: str
+    standing: Standing
+    birth: int
+
+    @property
+    def counted(self) -> tuple[object, ...]:
+        """The part that shows in the owner's status. The rest matters only when a pod has to go."""
+        return self.owner, self.standing.labels, self.standing.ready, self.standing.ready_since
+
+
+class Census:
+    """Pods and owners are known by their UIDs."""
+
+    def __init__(self) -> None:
+        self._entries: dict[str, Entry] = {}
+        self._groups: dict[str, dict[Standing, dict[str, int]]] = {}
+
+    def of(self, owner: str) -> Groups:
+        """A live view: read it before the next write."""
+        return self._groups.get(owner, {})
+
+    def file(self, pod: str, entry: Entry | None) -> bool:
+        """None strikes the pod off. Returns whether an owner's counts may have changed."""
+        if (before := self._entries.pop(pod, None)) is not None:
+            groups = self._groups[before.owner]
+            del groups[before.standing][pod]
+            if not groups[before.standing]:
+                del groups[before.standing]
+            if not groups:
+                del self._groups[before.owner]
+        if entry is not None:
+            self._entries[pod] = entry
+            self._groups.setdefault(entry.owner, {}).setdefault(entry.standing, {})[pod] = entry.birth
+        return (before and before.counted) != (entry and entry.counted)
