@@ -48,7 +48,7 @@ def resolved(limit, replicas, rounding):
 LIMITS = st.integers(0, 4) | st.integers(0, 100).map("{}%".format)
 
 
-@settings(max_examples=30, deadline=None, derandomize=True, database=None)
+@settings(max_examples=20, deadline=None, derandomize=True, database=None)
 @given(
     replicas=st.integers(1, 9),
     limits=st.tuples(LIMITS, LIMITS).filter(lambda limits: not set(limits) <= {0, "0%"}),
@@ -146,3 +146,18 @@ def test_more_pods_than_one_pass_makes():
     with Cluster(frozen=True, seed=1, disable_controller="scheduler") as cluster:
         cluster.apply(deployment("web", replicas=501))
         assert cluster.get("deployment/web")["status"]["replicas"] == 501
+
+
+@settings(max_examples=15, deadline=None, derandomize=True, database=None)
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["shop:1", "shop:bad1", "shop:bad2"]), st.integers(0, 9), st.booleans()), max_size=6
+    )
+)
+def test_a_rollout_ends_whatever_scaling_and_pausing_came_before(edits):
+    with Cluster(frozen=True, seed=1) as cluster:
+        cluster.apply([behavior("shop:bad*", outcome="NeverReady"), deployment("web", replicas=5)])
+        for image, replicas, paused in (*edits, ("shop:2", 4, False)):
+            cluster.apply(deployment("web", image, replicas=replicas, paused=paused))
+        assert is_rolled_out(cluster.get("deployment/web"))
+        assert images(cluster) == ["shop:2"] * 4

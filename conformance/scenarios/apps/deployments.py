@@ -127,3 +127,13 @@ def replica_failure_reaches_the_deployment(api: Recorder) -> None:
     api.quiet.create(DEPLOYMENTS, broken)
     api.note("status", stable(api.wait(DEPLOYMENTS, "web", lambda web: condition(web, "ReplicaFailure")))["status"])
     api.list(PODS)
+
+
+@scenario(covers=["deployments/adoption"])
+def orphaned_replica_set_is_found_again(api: Recorder) -> None:
+    start(api)
+    note_workload(api, "web")
+    api.quiet.delete(DEPLOYMENTS, "web", {"propagationPolicy": "Orphan"})
+    api.wait_gone(DEPLOYMENTS, "web")
+    start(api)
+    note_workload(api, "web")

@@ -68,3 +68,15 @@ def refused_pods_show_as_replica_failure(api: Recorder) -> None:
     api.quiet.create(SERVICE_ACCOUNTS, SERVICE_ACCOUNTS("robot"))
     rolled_out(api, "web", REPLICA_SETS)
     note_workload(api, "web", REPLICA_SETS)
+
+
+@scenario(covers=["replicationcontrollers/delete"])
+def deleted_replication_controller_leaves_its_pods_to_a_successor(api: Recorder) -> None:
+    """Unlike other kinds, it orphans unless told otherwise."""
+    for _ in range(2):
+        api.quiet.create(REPLICATION_CONTROLLERS, REPLICATION_CONTROLLERS("web", spec={"template": template("web")}))
+        rolled_out(api, "web", REPLICATION_CONTROLLERS)
+        note_workload(api, "web", REPLICATION_CONTROLLERS)
+        api.delete(REPLICATION_CONTROLLERS, "web")
+        api.wait_gone(REPLICATION_CONTROLLERS, "web")
+        api.note("owners", [owners(each) for each in api.items(PODS)])
