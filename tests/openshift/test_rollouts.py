@@ -120,9 +120,29 @@ def test_deleting_a_config_in_mid_hook_leaves_nothing(cluster, request_):
     assert cluster.list("pods") == cluster.list("rc") == []
 
 
+def test_deleting_a_namespace_in_mid_rollout(cluster, request_):
+    cluster.apply({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "shop"}})
+    for image in ("shop:1", "shop:never-ready"):
+        cluster.apply(config(image=image, namespace="shop"))
+    request_("DELETE", "/api/v1/namespaces/shop")
+    assert request_("GET", "/api/v1/namespaces/shop")[0] == 404
+
+
+def test_the_log_of_an_earlier_version(cluster, request_):
+    for image in ("shop:never-ready", "shop:2"):
+        cluster.apply(config(image=image))
+        cluster.clock.advance(601)
+    assert request_("GET", f"{WEB}/log") == (200, "(application output)\n")
+    assert request_("GET", f"{WEB}/log?previous=true&tailLines=1")[1].startswith(
+        "error: update acceptor rejected web-1"
+    )
+    assert request_("GET", f"{WEB}/log?version=x")[0] == 400
+
+
 def test_a_spoilt_annotation_stops_no_controller(cluster, request_):
     cluster.apply(config())
-    for encoded in ("{", "[]", '{"spec": {"template": {"spec": 3}}}'):
+    invalid = config(strategy=rolling(maxSurge="x")), config(template=3), config(template=None)
+    for encoded in ("{", "[]", *map(json.dumps, invalid)):
         annotations = {"openshift.io/encoded-deployment-config": encoded, PHASE: "New"}
         assert request_("PATCH", f"{RCS}/web-1", {"metadata": {"annotations": annotations}})[0] == 200
         code, status = request_("POST", f"{WEB}/instantiate", {"name": "web"})

@@ -4,13 +4,14 @@ from functools import lru_cache
 
 import orjson
 
-from fakeapi.meta import errors
+from fakeapi.meta import errors, field
 from fakeapi.meta.objects import Key, Obj, annotations_of, dig, name_of, namespace_of
 from fakeapi.schema import types
 from fakeapi.schema.decode import decode
 from fakeapi.schema.scalars import DecodeError
 
 from .defaults import default_config
+from .validation import validate_config
 
 API_VERSION = "apps.openshift.io/v1"
 
@@ -75,8 +76,10 @@ def config_of(rollout: Obj) -> Obj:
 @lru_cache(maxsize=2048)
 def _decode_config(text: str) -> Obj:
     raw = orjson.loads(text)
-    if not isinstance(dig(raw, "spec", "template"), dict):
-        raise DecodeError("it has no pod template")
+    if not dig(raw, "metadata", "name"):
+        raise DecodeError("it has no name")
     config: Obj = decode(types.of_kind(API_VERSION, "DeploymentConfig"), raw, [])
     default_config(config)
+    if problems := list(validate_config(config)):
+        raise DecodeError(field.summary(problems))
     return config
