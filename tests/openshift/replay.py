@@ -53,6 +53,7 @@ _VARYING = (
     (r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "<uid>"),
     (r'"resourceVersion":"\d+"', '"resourceVersion":"<version>"'),
     (r"(?i)(\d+ \w+|less than a second|about an? \w+) ago", "<ago>"),
+    (r"(?<=\d) \(\w+ ago\)", ""),  # the time of a restart, which the recorded node did not report
     (r"(?<=\s)((\d+[smhdy])+|<invalid>)(?=\s|$)", "<age>"),
     (r"(?<=\d)-[bcdfghjklmnpqrstvwxz2456789]{5}\b", "-<random>"),
     (r"(?<=\S)\s{2,}|\t", " "),
