@@ -16,12 +16,12 @@ PATH = "/apis/fakeapi.test/v1/podbehaviors"
         ({"exitCode": 256}, "must be between 0 and 255"),
     ],
 )
-def test_mistakes_are_refused_by_every_verb(http, spec, complaint):
+def test_mistakes_are_refused_on_create_and_patch(http, spec, complaint):
     behavior = {"apiVersion": "fakeapi.test/v1", "kind": "PodBehavior", "metadata": {"name": "rule"}}
     lenient = "?fieldValidation=Ignore&fieldManager=test"
     replies = [http.send("POST", PATH + lenient, behavior | {"spec": spec})]
     assert http.send("POST", PATH, behavior).code == 201
-    for kind in ("merge-patch+json", "apply-patch+yaml"):
+    for kind in ("merge-patch+json", "strategic-merge-patch+json"):
         headers = {"Content-Type": f"application/{kind}"}
         replies.append(http.send("PATCH", f"{PATH}/rule{lenient}", behavior | {"spec": spec}, headers))
     for reply in replies:
