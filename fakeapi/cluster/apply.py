@@ -7,6 +7,7 @@ import orjson
 from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj, annotations_of, dig, merged, name_of
+from fakeapi.registry.applying import LAST_APPLIED
 from fakeapi.registry.call import Call
 from fakeapi.registry.registry import Registry
 from fakeapi.schema.model import ANY
@@ -16,7 +17,6 @@ from .manifests import Manifest
 from .plane import ControlPlane
 from .threeway import patch_for
 
-LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 MANAGER = "kubectl-client-side-apply"
 
 _DEFINITION = ("apiextensions.k8s.io/v1", "CustomResourceDefinition")

@@ -78,8 +78,9 @@ def method_not_allowed() -> ApiError:
     return ApiError(405, "MethodNotAllowed", "the server does not allow this method on the requested resource", {})
 
 
-def already_exists(resource: Named, name: str) -> ApiError:
-    return _about(409, "AlreadyExists", f"{_subject(resource, name)} already exists", resource, name)
+def already_exists(resource: Named, name: str, *, terminating: bool = False) -> ApiError:
+    message = f"{'object is being deleted: ' * terminating}{_subject(resource, name)} already exists"
+    return _about(409, "AlreadyExists", message, resource, name)
 
 
 def conflict(resource: Named, name: str, why: str = MODIFIED) -> ApiError:

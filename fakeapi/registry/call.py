@@ -36,6 +36,8 @@ class Call:
     """The query string."""
     warnings: list[str] | None = None
     """For the reply's `Warning` headers. None where no one would read them."""
+    ownership_recorded: bool = False
+    """The draft comes with its final `managedFields`, as in an apply."""
     code: int = 200
     """The HTTP status of a successful reply."""
 

@@ -46,7 +46,7 @@ def decoded(call: Call, raw: Any, old: Obj | None, duplicates: Sequence[str] = (
     draft |= decode(schema, raw, unknown)
     draft |= shared
     if unknown or duplicates:
-        _report(call, duplicates, list(unknown_fields(schema, raw)))
+        report(call, duplicates, list(unknown_fields(schema, raw)))
     if call.has_own_kind:
         if call.subresource != "status":
             call.resource.strategy.default(draft)
@@ -81,7 +81,7 @@ def _check_type(raw: Obj, api_version: str, kind: str) -> None:
     raise DecodeError(f'no kind "{sent[1]}" is registered for version "{sent[0]}" in scheme "{scheme}"')
 
 
-def _report(call: Call, duplicates: Sequence[str], unknown: Sequence[str]) -> None:
+def report(call: Call, duplicates: Sequence[str], unknown: Sequence[str]) -> None:
     problems = [f"duplicate field {quote(path)}" for path in duplicates]
     problems += [f"unknown field {quote(path)}" for path in unknown]
     if problems and call.validation == "Strict":

@@ -10,6 +10,7 @@ from fakeapi.meta.selectors import EVERYTHING, Selector
 from fakeapi.store.table import Revision
 from fakeapi.store.watch import Watch
 
+from . import applying
 from .call import Call
 
 Edit = Callable[[Obj | None], Obj]
@@ -74,6 +75,10 @@ class Endpoint:
 
     async def update(self, call: Call, edit: Edit) -> Obj:
         raise errors.method_not_allowed()
+
+    async def apply(self, call: Call, config: Obj, *, force: bool) -> Obj:
+        """Server-side apply."""
+        return await self.update(call, lambda old: applying.draft_of(call, config, old, force=force))
 
     async def delete(self, call: Call, options: DeleteOptions) -> Obj:
         raise errors.method_not_allowed()

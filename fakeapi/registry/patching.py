@@ -1,4 +1,4 @@
-"""JSON patch, merge patch and strategic merge patch: each derives a body from the current object."""
+"""The four kinds of patch. Each derives a body from the current object."""
 
 from collections.abc import Callable
 from typing import Any
@@ -11,7 +11,7 @@ from fakeapi.meta.objects import Obj, copy, merged
 from fakeapi.schema import json, strategic
 from fakeapi.schema.scalars import DecodeError, json_type
 
-from . import drafts
+from . import applying, drafts
 from .call import Call
 from .registry import endpoint_of
 from .strategy import Strategy
@@ -19,15 +19,21 @@ from .strategy import Strategy
 JSON_PATCH = "application/json-patch+json"
 MERGE_PATCH = "application/merge-patch+json"
 STRATEGIC_PATCH = "application/strategic-merge-patch+json"
+APPLY_PATCH = "application/apply-patch+yaml"
 MAX_OPERATIONS = 10_000
 MAX_COPIED_BYTES = 3 * 1024 * 1024
 
 
 def accepted_types(strategy: Strategy) -> tuple[str, ...]:
-    return (JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH) if strategy.built_in else (JSON_PATCH, MERGE_PATCH)
+    return (JSON_PATCH, MERGE_PATCH, *[STRATEGIC_PATCH] * strategy.built_in, APPLY_PATCH)
 
 
-async def patch(call: Call, media_type: str, data: bytes) -> Obj:
+async def patch(call: Call, media_type: str, data: bytes, *, force: bool = False) -> Obj:
+    if media_type == APPLY_PATCH:
+        config = applying.read_config(call, data)
+        applying.check(call, config)
+        return await endpoint_of(call).apply(call, config, force=force)
+
     def edit(old: Obj | None) -> Obj:
         if old is None:
             raise errors.not_found(call.resource, call.name)

@@ -3,7 +3,7 @@
 from fakeapi.meta.objects import Obj
 from fakeapi.store.watch import Watch
 
-from . import deletion, reads, writes
+from . import applying, deletion, reads, writes
 from .call import Call
 from .endpoint import DeleteOptions, Edit, Endpoint, Page, Query
 
@@ -23,6 +23,9 @@ class Stored(Endpoint):
 
     async def update(self, call: Call, edit: Edit) -> Obj:
         return await writes.update(call, edit)
+
+    async def apply(self, call: Call, config: Obj, *, force: bool) -> Obj:
+        return await writes.update(call, lambda old: applying.draft_of(call, config, old, force=force), may_create=True)
 
     async def delete(self, call: Call, options: DeleteOptions) -> Obj:
         return await deletion.delete(call, options)

@@ -5,7 +5,7 @@ from itertools import chain
 
 from fakeapi.meta import errors, field
 from fakeapi.meta.field import FieldError
-from fakeapi.meta.objects import Obj, put
+from fakeapi.meta.objects import Obj, is_terminating, put
 from fakeapi.schema import ownership
 from fakeapi.schema.decode import zero
 from fakeapi.store.table import Revision
@@ -46,18 +46,18 @@ async def create(call: Call, draft: Obj) -> Obj:
     if meta.get("resourceVersion", "0") != "0":
         raise errors.failure("resourceVersion should not be set on objects to be created")
     stored = await resource.conversion.inward(call, draft) if resource.conversion else draft
-    if call.key in table.rows:
-        raise errors.already_exists(resource, call.name)
+    if (present := table.find(call.key)) is not None:
+        raise errors.already_exists(resource, call.name, terminating=is_terminating(present))
     strategy.before_commit(stored, None, call)
     call.code = 201
     return await reads.served(call, commit(call, stored))
 
 
-async def update(call: Call, edit: Edit) -> Obj:
+async def update(call: Call, edit: Edit, *, may_create: bool = False) -> Obj:
     resource, table = call.resource, call.table
     while True:
         if (current := table.rows.get(call.key)) is None:
-            if call.verb == "update" and call.strategy.creates_on_update and not call.subresource:
+            if not call.subresource and (may_create or (call.verb == "update" and call.strategy.creates_on_update)):
                 draft = edit(None)
                 draft["metadata"].pop("resourceVersion", None)
                 return await create(call, draft)
@@ -124,6 +124,8 @@ def _check_preconditions(call: Call, meta: Obj, before: Obj) -> None:
 
 
 def _track_ownership(call: Call, draft: Obj, old: Obj | None) -> None:
+    if call.ownership_recorded:
+        return
     meta, schema = draft["metadata"], call.resource.schema
     stored = [] if old is None else old["metadata"].get("managedFields", [])
     entries = stored if call.subresource else ownership.starting_entries(meta.get("managedFields"), stored)

@@ -20,6 +20,8 @@ TIME_SLICE = 0.002
 """Real seconds of work after which HTTP gets a turn."""
 MAX_PASSES = 20_000
 """Over one key, with no moment of rest in between. More is a loop that will never settle."""
+PASSES_PER_KEY = 10
+"""Unless there are so many other keys that it is this for each: a rollout of one pod at a time is no loop."""
 FIRST_BACKOFF, MAX_BACKOFF = 0.005, 1000.0
 
 
@@ -138,8 +140,8 @@ class Runner:
             timer.cancel()
         self._passes[job] += 1
         try:
-            if self._passes[job] > MAX_PASSES:
-                raise self._never_settles(f"after {MAX_PASSES} passes over one key")
+            if self._passes[job] > MAX_PASSES and self._passes[job] > len(self._passes) * PASSES_PER_KEY:
+                raise self._never_settles(f"after {self._passes[job] - 1} passes over one key")
             await worker.work(key)
         except ApiError as error:  # a refusal is an ordinary event in a cluster's life
             log.debug("%s %s: %s", worker.name, key, error)

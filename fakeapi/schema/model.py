@@ -22,6 +22,8 @@ class Schema:
     """The items of a list or map. For an object, those of the keys that `fields` does not name, if it keeps any."""
     atomic: bool = False
     """One manager owns it as a whole."""
+    closed: bool = False
+    """Its decoder refuses unknown fields itself."""
     union: bool = False
     """An object whose JSON is one of its fields alone."""
     list_keys: tuple[str, ...] = ()

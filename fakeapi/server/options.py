@@ -41,16 +41,18 @@ def _refuse(kind: str, problems: Iterable[FieldError]) -> None:
     errors.refuse_invalid("meta.k8s.io", kind, "", problems)
 
 
-def read_write_options(call: Call, params: Params) -> None:
+def read_write_options(call: Call, params: Params, *, applies: bool = False) -> None:
     """Sets them on the call."""
-    _refuse(f"{call.verb.title()}Options", _check_write_options(call, params))
+    _refuse(f"{call.verb.title()}Options", _check_write_options(call, params, applies=applies))
     call.manager = params.get("fieldManager") or call.manager
     call.dry_run = "dryRun" in params
     call.validation = params.get("fieldValidation") or "Warn"
 
 
-def _check_write_options(call: Call, params: Params) -> Errors:
-    if call.verb == "patch" and "force" in params:
+def _check_write_options(call: Call, params: Params, *, applies: bool) -> Errors:
+    if applies and not params.get("fieldManager"):
+        yield field.required("fieldManager", "is required for apply patch")
+    if call.verb == "patch" and not applies and "force" in params:
         yield field.forbidden("force", "may not be specified for non-apply patch")
     manager = params.get("fieldManager", "")
     if len(manager.encode(errors="replace")) > _MAX_MANAGER:

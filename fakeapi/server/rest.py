@@ -71,8 +71,9 @@ async def _patch(request: web.BaseRequest, call: Call) -> Obj:
         if call.strategy.built_in:
             raise ApiError(415, "UnsupportedMediaType", "415: Unsupported Media Type", {})
         raise bodies.unsupported(patching.accepted_types(call.strategy))
-    options.read_write_options(call, request.query)
-    return await patching.patch(call, media_type, await bodies.read(request))
+    options.read_write_options(call, request.query, applies=media_type == patching.APPLY_PATCH)
+    force = bool(options.flag(request.query, "force"))
+    return await patching.patch(call, media_type, await bodies.read(request), force=force)
 
 
 async def _delete(request: web.BaseRequest, call: Call) -> Obj | Page:

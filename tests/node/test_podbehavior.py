@@ -21,7 +21,7 @@ def test_mistakes_are_refused_on_create_and_patch(http, spec, complaint):
     lenient = "?fieldValidation=Ignore&fieldManager=test"
     replies = [http.send("POST", PATH + lenient, behavior | {"spec": spec})]
     assert http.send("POST", PATH, behavior).code == 201
-    for kind in ("merge-patch+json", "strategic-merge-patch+json"):
+    for kind in ("merge-patch+json", "strategic-merge-patch+json", "apply-patch+yaml"):
         headers = {"Content-Type": f"application/{kind}"}
         replies.append(http.send("PATCH", f"{PATH}/rule{lenient}", behavior | {"spec": spec}, headers))
     for reply in replies:

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from fakeapi.meta import checks, errors, selectors
-from fakeapi.meta.objects import Obj, copy, merged, put
-from fakeapi.registry import reads, writes
+from fakeapi.meta.objects import Obj, copy, dig, merged, put
+from fakeapi.registry import applying, drafts, reads, writes
 from fakeapi.registry.call import Call
 from fakeapi.registry.endpoint import Edit, Endpoint
 from fakeapi.registry.resource import AGE, NAME, Column, Subresource
@@ -47,14 +47,29 @@ class ScaleEndpoint(Endpoint):
         def edit_workload(old: Obj | None) -> Obj:
             assert old is not None  # a subresource never creates
             scale = edit(self._view(call, old))
-            replicas, group = scale["spec"].get("replicas", 0), scale["apiVersion"].partition("/")[0]
-            errors.refuse_invalid(group, "Scale", call.name, checks.non_negative("spec.replicas", replicas))
-            draft = copy(self.resized(old, replicas))
+            draft = copy(self.resized(old, _replicas(call, scale)))
             for name in ("uid", "resourceVersion"):
                 put(draft["metadata"], name, scale["metadata"].get(name))
             return draft
 
         return self._view(call, await writes.update(call, edit_workload))
+
+    async def apply(self, call: Call, config: Obj, *, force: bool) -> Obj:
+        """The manager comes to own the workload's own field."""
+        scale = drafts.from_body(call, config)
+        wanted = {"apiVersion": call.resource.api_version, "kind": call.resource.kind, "metadata": scale["metadata"]}
+        if dig(config, "spec", "replicas") is not None:
+            wanted = self.resized(wanted, _replicas(call, scale))
+        return self._view(
+            call, await writes.update(call, lambda old: applying.draft_of(call, wanted, old, force=force))
+        )
+
+
+def _replicas(call: Call, scale: Obj) -> int:
+    replicas: int = scale["spec"].get("replicas", 0)
+    group = scale["apiVersion"].partition("/")[0]
+    errors.refuse_invalid(group, "Scale", call.name, checks.non_negative("spec.replicas", replicas))
+    return replicas
 
 
 def scale_subresource(endpoint: ScaleEndpoint) -> Subresource:

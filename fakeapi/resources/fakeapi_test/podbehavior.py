@@ -33,7 +33,7 @@ def _closed(name: str, path: str, fields: dict[str, str | Schema]) -> Schema:
                 raise DecodeError(f"unknown field {field.quote(path + key)}; valid fields: {', '.join(fields)}")
         return decode(value, unknown)
 
-    schema.decoder = decode_closed
+    schema.decoder, schema.closed = decode_closed, True
     return schema
 
 

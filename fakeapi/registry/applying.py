@@ -1,0 +1,156 @@
+"""Server-side apply, as a step of the write path."""
+
+from dataclasses import replace
+from typing import Any
+
+import orjson
+
+from fakeapi.meta import errors
+from fakeapi.meta.errors import ApiError
+from fakeapi.meta.field import quote
+from fakeapi.meta.objects import Obj, annotations_of, dig, merged, put
+from fakeapi.schema import apply, fieldset, json, ownership, typecheck
+from fakeapi.schema.apply import Applied, Conflict
+from fakeapi.schema.decode import zero
+from fakeapi.schema.fieldset import FieldSet
+from fakeapi.schema.ownership import Manager
+from fakeapi.schema.scalars import DecodeError, json_type
+
+from . import drafts
+from .call import Call
+
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+_KUBECTL = "kubectl"
+
+
+def read_config(call: Call, data: bytes) -> Obj:
+    """The body of an apply: YAML, though nearly always in the form of JSON."""
+    duplicates: list[str] = []
+    try:
+        config = json.load(data, duplicates)
+    except ValueError:
+        from fakeapi.schema import yaml
+
+        try:
+            config = yaml.load_first(data, duplicates)
+        except ValueError as error:
+            raise errors.bad_request(f"error decoding YAML: error converting YAML to JSON: {error}") from None
+    if config is not None and not isinstance(config, dict):
+        problem = f"json: cannot unmarshal {json_type(config)} into Go value of type map[string]interface {{}}"
+        raise errors.bad_request(f"error decoding YAML: error unmarshaling JSON: while decoding JSON: {problem}")
+    try:
+        drafts.report(call, duplicates, ())
+    except DecodeError as error:
+        raise errors.bad_request(f"error strict decoding YAML: {error}") from None
+    return config or {}
+
+
+def check(call: Call, config: Obj) -> None:
+    sent = config.get("apiVersion") or "", config.get("kind") or ""
+    if sent != call.body_type:
+        raise errors.bad_request(f"invalid object type: {_type_name(*sent)}")
+    if dig(config, "metadata", "managedFields") is not None:
+        raise errors.bad_request("metadata.managedFields must be nil")
+    if found := list(typecheck.problems(call.body_schema, config)):
+        listed = found[0] if len(found) == 1 else "\n  ".join(["errors:", *found])
+        raise errors.failure(f"failed to create typed patch object ({_subject(config)}): {listed}")
+
+
+def _type_name(api_version: Any, kind: Any) -> str:
+    group, _, version = str(api_version).rpartition("/")
+    return f"{group}/{version}, Kind={kind}"
+
+
+def _subject(config: Obj) -> str:
+    namespace, name = (dig(config, "metadata", part, default="") for part in ("namespace", "name"))
+    return f"{namespace}/{name}; {_type_name(config['apiVersion'], config['kind'])}"
+
+
+def draft_of(call: Call, config: Obj, old: Obj | None, *, force: bool) -> Obj:
+    """`config` is of the resource's own kind. The draft's `managedFields` are final."""
+    config = config | {"metadata": config.get("metadata") or {}}
+    if old is None and (uid := config["metadata"].get("uid")):
+        mismatch = f"uid mismatch: the provided object specified uid {uid}, and no existing object was found"
+        raise errors.conflict(call.resource, call.name, mismatch)
+    live, ignored = _tracked(call, old), call.strategy.unowned(call, config)
+    manager = Manager(call.manager, "Apply", call.resource.api_version, call.subresource)
+    applied = apply.apply(call.resource.schema, live, config, manager, ignored, call.registry.clock.stamp())
+    if not force and (conflicts := _standing_conflicts(call, applied, live)):
+        raise _refusal(conflicts)
+    body = merged(applied.obj, {"metadata": {"managedFields": None}})
+    if call.manager == _KUBECTL and annotations_of(live).get(LAST_APPLIED):
+        body = merged(body, {"metadata": {"annotations": {LAST_APPLIED: _record(config)}}})
+    try:
+        draft = drafts.decoded(call if call.has_own_kind else replace(call, subresource=""), body, old)
+    except DecodeError as error:
+        target = _type_name(call.resource.api_version, call.resource.kind)
+        cause = f"unable to convert unstructured object to {target}: {error}"
+        raise errors.failure(f"failed to convert new object ({_subject(config)}) to proper version: {cause}") from None
+    put(draft["metadata"], "managedFields", applied.entries)
+    call.ownership_recorded = True
+    return draft
+
+
+def _tracked(call: Call, old: Obj | None) -> Obj:
+    """What to apply to. If no manager owns its fields, one is made up for them."""
+    schema = call.resource.schema
+    empty: Obj = {"metadata": {}} | zero(schema)
+    if old is None or "managedFields" in old["metadata"]:
+        return old or empty
+    manager, now = Manager("before-first-apply", "Update", call.resource.api_version), call.registry.clock.stamp()
+    ignored = call.strategy.unowned(call, old)
+    before, after = ownership.ownable(empty, ignored), ownership.ownable(old, ignored)
+    entries = ownership.after_update(schema, before, after, [], manager, now)
+    return old | {"metadata": old["metadata"] | {"managedFields": entries}}
+
+
+def _standing_conflicts(call: Call, applied: Applied, live: Obj) -> list[Conflict]:
+    if not applied.conflicts or call.manager != _KUBECTL:
+        return applied.conflicts
+    own = _applied_by_client(call, live)
+    return [Conflict(entry, rest) for entry, fields in applied.conflicts if (rest := fieldset.difference(fields, own))]
+
+
+def _applied_by_client(call: Call, live: Obj) -> FieldSet:
+    """The fields that are still as client-side apply left them, which kubectl may take over without a conflict."""
+    schema = call.resource.schema
+    try:
+        last = json.load(annotations_of(live).get(LAST_APPLIED, "").encode())
+    except ValueError:
+        return {}
+    if dig(last, "apiVersion") != call.resource.api_version or any(typecheck.problems(schema, last)):
+        return {}
+    changed, removed = fieldset.compare(schema, last, live)
+    return fieldset.difference(fieldset.difference(apply.owned_fields(schema, last), changed), removed)
+
+
+def _record(config: Obj) -> str:
+    """Kept up to date, so that a later client-side apply still works."""
+    annotations = dict(dig(config, "metadata", "annotations", default={}))
+    annotations.pop(LAST_APPLIED, None)
+    meta = dict(config["metadata"])
+    if "annotations" in meta:
+        meta["annotations"] = annotations
+    return orjson.dumps(config | {"metadata": meta}, option=orjson.OPT_SORT_KEYS).decode() + "\n"
+
+
+def _refusal(conflicts: list[Conflict]) -> ApiError:
+    paths = {_owner(entry): list(apply.paths(fields)) for entry, fields in conflicts}
+    causes = [
+        {"reason": "FieldManagerConflict", "message": f"conflict with {owner}", "field": path}
+        for owner in sorted(paths)
+        for path in paths[owner]
+    ]
+    if len(causes) == 1:
+        message = f"1 conflict: {causes[0]['message']}: {causes[0]['field']}"
+    else:
+        lines = ["\n- ".join([f"conflicts with {owner}:", *paths[owner]]) for owner in sorted(paths)]
+        message = f"{len(causes)} conflicts: " + "\n".join(lines)
+    return ApiError(409, "Conflict", f"Apply failed with {message}", {"causes": causes})
+
+
+def _owner(entry: Obj) -> str:
+    owner = quote(entry.get("manager", ""))
+    if "subresource" in entry:
+        owner += f" with subresource {quote(entry['subresource'])}"
+    return f"{owner} using {entry['apiVersion']}" if entry["operation"] == "Update" else owner
