@@ -49,3 +49,7 @@
   kind: Status
   paths: [$.message, "$.details.causes[*].message"]
   text: '\n@@ [\s\S]*'
+
+- reason: fakeapi warns where it stores something that it does not act on.
+  scenarios: "*"
+  paths: ["$.warnings[?search(@, '^299 - .fakeapi ')]", "$.stderr[?search(@, '^Warning: fakeapi ')]"]

@@ -25,10 +25,11 @@ MASKED = {
     "certificate": r"(?:-----BEGIN CERTIFICATE-----[\w+/=\s]+-----END CERTIFICATE-----\n?)+",
     "time": rf"{_YEAR}-\d\d-\d\dT{_CLOCK}Z",
     "microtime": rf"{_YEAR}-\d\d-\d\dT{_CLOCK}\.\d{{6}}Z",
-    "gotime": rf"{_YEAR}-\d\d-\d\d {_CLOCK}(?:\.\d+)? [+-]\d{{4}} \w+",
+    "gotime": rf"{_YEAR}-\d\d-\d\d {_CLOCK}(?:\.\d+)? [+-]\d{{4}}(?: \w+)?",
     "date": rf"\w{{3}}, \d\d \w{{3}} {_YEAR} {_CLOCK} [+-]\d{{4}}",
     "log": rf"^[IWE]\d{{4}} {_CLOCK}\.\d+ +\d+",
     "nanoseconds": rf"(?<=\.)1[0-9a-f]{{15}}{_END}",  # ends the name of an Event
+    "folder": r"\S*/(?:LIVE|MERGED)-\d+(?=/)",  # where kubectl diff puts what it compares
     "age": rf"(?<=\(){_SHORT_AGE}(?= ago\))",
 }
 NUMBERED = {

@@ -66,7 +66,7 @@ def _subject(config: Obj) -> str:
     return f"{namespace}/{name}; {_type_name(config['apiVersion'], config['kind'])}"
 
 
-def draft_of(call: Call, config: Obj, old: Obj | None, *, force: bool) -> Obj:
+def draft_of(call: Call, config: Obj, old: Obj | None, *, force: bool, dated: bool = True) -> Obj:
     """`config` is of the resource's own kind. The draft's `managedFields` are final."""
     config = config | {"metadata": config.get("metadata") or {}}
     if old is None and (uid := config["metadata"].get("uid")):
@@ -74,7 +74,8 @@ def draft_of(call: Call, config: Obj, old: Obj | None, *, force: bool) -> Obj:
         raise errors.conflict(call.resource, call.name, mismatch)
     live, ignored = _tracked(call, old), call.strategy.unowned(call, config)
     manager = Manager(call.manager, "Apply", call.resource.api_version, call.subresource)
-    applied = apply.apply(call.resource.schema, live, config, manager, ignored, call.registry.clock.stamp())
+    now = call.registry.clock.stamp() if dated else ""
+    applied = apply.apply(call.resource.schema, live, config, manager, ignored, now)
     if not force and (conflicts := _standing_conflicts(call, applied, live)):
         raise _refusal(conflicts)
     body = merged(applied.obj, {"metadata": {"managedFields": None}})

@@ -64,8 +64,9 @@ def _set_aside_stored(call: Call, raw: Obj, old: Obj) -> tuple[Obj, Obj]:
         if "metadata" in shared:
             shared["metadata"] = dict(shared["metadata"])
     meta = raw.get("metadata")
-    if isinstance(meta, dict) and meta.get("managedFields", ()) == old["metadata"].get("managedFields"):
-        raw = raw | {"metadata": meta | {"managedFields": None}}
+    if isinstance(meta, dict) and meta.get("managedFields", ()) in (old["metadata"].get("managedFields"), []):
+        # An empty list asks to clear the entries, as `[{}]` does, but decoding would drop it.
+        raw = raw | {"metadata": meta | {"managedFields": [{}] if meta["managedFields"] == [] else None}}
     return raw, shared
 
 

@@ -51,10 +51,8 @@ def apply(schema: Schema, live: Obj, config: Obj, manager: Manager, ignored: tup
         if fields := fieldset.difference(fields, removed):
             remaining.append(entry if fields is owned else entry | {"fieldsV1": fields})
     if wanted:
-        mine = manager.entry(wanted, now)
-        if result == live:  # the time is that of the manager's last change
-            del mine["time"]
-        remaining.append(mine)
+        last_change = (previous or {}).get("time", "") if result == live else now
+        remaining.append(manager.entry(wanted, last_change))
     return Applied(result, ownership.in_order(remaining), conflicts)
 
 
@@ -62,10 +60,9 @@ def owned_fields(schema: Schema, value: Any) -> FieldSet:
     """What an applier owns within a value: the leaves, and each item of a list or map, but no struct on the way."""
     found: FieldSet = {}
     for step, (inner, part) in (fieldset.parts(schema, value) or {}).items():
-        within = owned_fields(inner, part)
-        if within:
+        if within := owned_fields(inner, part):
             found[step] = within if _is_named(schema, step) else {".": MEMBER} | within
-        elif inner.atomic or part != [] or not _is_named(schema, step):
+        elif part == {} or fieldset.parts(inner, part) is None or not _is_named(schema, step):
             found[step] = MEMBER
     return found
 
@@ -116,9 +113,8 @@ def _pruned(schema: Schema, value: Any, dropped: FieldSet, kept: FieldSet) -> An
         if step in dropped:
             if _holds(schema, dropped, step) and not _holds(schema, kept, step):
                 continue
-            if not (rest := _pruned(parts[step][0], part, dropped[step], kept.get(step, MEMBER))) and rest != part:
-                continue
-            part = rest
+            rest = _pruned(parts[step][0], part, dropped[step], kept.get(step, MEMBER))
+            part = rest if rest or rest == part else None  # emptied, but not removed: its other owners keep it
         remaining.append((step, part))
     return {step[2:]: part for step, part in remaining} if isinstance(value, dict) else [part for _, part in remaining]
 

@@ -28,10 +28,11 @@ class Manager(NamedTuple):
         )
 
     def entry(self, fields: FieldSet, now: str) -> Obj:
-        entry = {"manager": self.name, "operation": self.operation, "apiVersion": self.api_version, "time": now}
-        described: Obj = entry | {"fieldsType": "FieldsV1", "fieldsV1": fields}
-        put(described, "subresource", self.subresource)
-        return described
+        entry: Obj = {"manager": self.name, "operation": self.operation, "apiVersion": self.api_version}
+        put(entry, "time", now)
+        entry["fieldsType"], entry["fieldsV1"] = "FieldsV1", fields
+        put(entry, "subresource", self.subresource)
+        return entry
 
 
 def ownable(obj: Obj, ignored: tuple[str, ...]) -> Obj:

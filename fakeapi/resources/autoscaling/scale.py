@@ -8,6 +8,7 @@ from fakeapi.registry import applying, drafts, reads, writes
 from fakeapi.registry.call import Call
 from fakeapi.registry.endpoint import Edit, Endpoint
 from fakeapi.registry.resource import AGE, NAME, Column, Subresource
+from fakeapi.schema import ownership
 
 _SHOWN_METADATA = ("name", "namespace", "uid", "resourceVersion", "creationTimestamp")
 SCALE_COLUMNS = (
@@ -28,7 +29,7 @@ class ScaleEndpoint(Endpoint):
         """Desired and observed."""
         return workload["spec"].get("replicas", 0), workload["status"].get("replicas", 0)
 
-    def resized(self, workload: Obj, replicas: int) -> Obj:
+    def resized(self, workload: Obj, replicas: int | None) -> Obj:
         resized: Obj = merged(workload, {"spec": {"replicas": replicas}})
         return resized
 
@@ -50,9 +51,19 @@ class ScaleEndpoint(Endpoint):
             draft = copy(self.resized(old, _replicas(call, scale)))
             for name in ("uid", "resourceVersion"):
                 put(draft["metadata"], name, scale["metadata"].get(name))
+            self._record_ownership(call, draft, old)
             return draft
 
         return self._view(call, await writes.update(call, edit_workload))
+
+    def _record_ownership(self, call: Call, draft: Obj, old: Obj) -> None:
+        """A Scale leaves a zero out, so scaling to zero leaves the field without an owner."""
+        if entries := old["metadata"].get("managedFields"):
+            before, after = (self.resized({}, self.sizes(workload)[0] or None) for workload in (old, draft))
+            manager = ownership.Manager(call.manager, "Update", call.resource.api_version, call.subresource)
+            entries = ownership.after_update(call.resource.schema, before, after, entries, manager, "")
+            put(draft["metadata"], "managedFields", entries)
+        call.ownership_recorded = True
 
     async def apply(self, call: Call, config: Obj, *, force: bool) -> Obj:
         """The manager comes to own the workload's own field."""
@@ -61,7 +72,7 @@ class ScaleEndpoint(Endpoint):
         if dig(config, "spec", "replicas") is not None:
             wanted = self.resized(wanted, _replicas(call, scale))
         return self._view(
-            call, await writes.update(call, lambda old: applying.draft_of(call, wanted, old, force=force))
+            call, await writes.update(call, lambda old: applying.draft_of(call, wanted, old, force=force, dated=False))
         )
 
 
