@@ -1,0 +1,98 @@
+"""ResourceQuota: a write must fit into each quota of its namespace, and is booked there before it is stored.
+
+Only a quota's status counts, so one that no controller has looked at limits nothing.
+"""
+
+from fakeapi.meta.errors import ApiError
+from fakeapi.meta.identity import User
+from fakeapi.meta.objects import NOTHING, Obj, name_of
+from fakeapi.registry.admission import Admission
+from fakeapi.registry.call import Call
+from fakeapi.store import indexes
+
+from ..core.resourcequota import RESOURCE_QUOTAS
+from ..quota.amounts import ZERO, Amounts, added, amounts
+from ..quota.meters import Meter, meter_of
+from ..quota.scopes import terms_of
+from .refusal import forbidden
+
+_SERVER = User("system:apiserver", ("system:masters", "system:authenticated"))
+
+
+class QuotaAdmission(Admission):
+    order = 1000  # last, so that nothing is booked for a write that another plugin refuses
+
+    async def validate(self, call: Call, new: Obj | None, old: Obj | None) -> None:
+        quotas = call.registry.table(RESOURCE_QUOTAS)
+        if not quotas.rows or not quotas.bucket(indexes.by_namespace, call.namespace):
+            return
+        assert new is not None
+        if not call.has_own_kind or (meter := meter_of(call.resource.name)) is None:
+            return
+        if call.subresource if old is None else not meter.charges_update(call.subresource, new, old):
+            return
+        booked: set[str] = set()
+        while True:
+            left = [each for each in quotas.lookup(indexes.by_namespace, call.namespace) if name_of(each) not in booked]
+            charged = _charged(call, meter, sorted(left, key=name_of), new, old)
+            try:
+                for quota in () if call.dry_run else charged:
+                    await _book(call, quota)
+                    booked.add(name_of(quota))
+            except ApiError as error:
+                if error.reason not in ("Conflict", "NotFound"):  # else it changed while a webhook was thinking
+                    raise
+            else:
+                return
+
+
+async def _book(call: Call, quota: Obj) -> None:
+    key = call.namespace, name_of(quota)
+    write = Call(call.registry, "update", RESOURCE_QUOTAS, *key, "status", _SERVER, "kube-apiserver")
+    await call.registry.update(write, quota)
+
+
+def _charged(call: Call, meter: Meter, quotas: list[Obj], new: Obj, old: Obj | None) -> list[Obj]:
+    """The quotas that the write takes more of, as they are afterwards. Raises if one does not allow it."""
+    concerned = []
+    for quota in quotas:
+        names = sorted(filter(meter.measures, quota["status"].get("hard", ())))
+        if not names or not _covers(meter, quota, new):
+            continue
+        if missing := meter.unspecified(names, new):
+            listed = "; ".join(f"{name} for: {','.join(containers)}" for name, containers in missing.items())
+            raise forbidden(call, new, f"failed quota: {name_of(quota)}: must specify {listed}")
+        if any(name not in quota["status"].get("used", ()) for name in names):
+            raise forbidden(call, new, f"status unknown for quota: {name_of(quota)}, resources: {','.join(names)}")
+        concerned.append(quota)
+
+    now, charged = call.registry.clock.now(), []
+    usage = meter.usage(new, now) if concerned else {}
+    for quota in concerned:
+        status = quota["status"]
+        before = meter.usage(old, now) if old is not None and _covers(meter, quota, old) else NOTHING
+        more = {
+            name: size._replace(millis=growth)
+            for name, size in usage.items()
+            if name in status["hard"] and (growth := size.millis - before.get(name, ZERO).millis) > 0
+        }
+        hard, used = amounts(status["hard"]), amounts(status["used"])
+        after = added(used, more)
+        if over := sorted(name for name in more if after[name].millis > hard[name].millis):
+            figures = f"requested: {_listed(more, over)}, used: {_listed(used, over)}, limited: {_listed(hard, over)}"
+            raise forbidden(call, new, f"exceeded quota: {name_of(quota)}, {figures}")
+        if more:
+            raised = status["used"] | {name: str(after[name]) for name in more}
+            charged.append(quota | {"status": status | {"used": raised}})
+    return charged
+
+
+def _covers(meter: Meter, quota: Obj, obj: Obj) -> bool:
+    return all(meter.in_scope(term, obj) for term in terms_of(quota["spec"]))
+
+
+def _listed(figures: Amounts, names: list[str]) -> str:
+    return ",".join(f"{name}={figures[name]}" for name in names)
+
+
+QUOTA_ADMISSION = QuotaAdmission()
