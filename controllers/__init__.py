@@ -1,9 +1,10 @@
 """The controllers that fakeapi comes with. They talk to each other only through objects."""
 
-from . import apps, core, network, node, openshift
+from . import apps, auth, core, network, node, openshift
 
 CONTROLLERS = (
     *core.CONTROLLERS,
+    *auth.CONTROLLERS,
     *apps.CONTROLLERS,
     *network.CONTROLLERS,
     *openshift.CONTROLLERS,

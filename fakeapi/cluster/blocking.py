@@ -97,6 +97,17 @@ class Cluster:
         """As `kubectl`, for the real oc."""
         return self._run("oc", arguments, input, timeout)
 
+    def kubeconfig_for(
+        self,
+        *,
+        service_account: str | None = None,
+        user: str | None = None,
+        groups: Sequence[str] = (),
+        namespace: str = "default",
+    ) -> Path:
+        """A kubeconfig for a service account that exists, or for any user. It has only the rights that RBAC gives."""
+        return self._call(lambda instance: instance.kubeconfig_for(service_account, user, groups, namespace))
+
     def api_client(self) -> Any:
         """A new `kubernetes.client.ApiClient`, which is closed with the cluster."""
         return self._undo.enter_context(clients.api_client(self._access))

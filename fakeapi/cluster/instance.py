@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from pathlib import Path
 
-from fakeapi.meta import errors, selectors
+from fakeapi.meta import errors, selectors, times
 from fakeapi.meta.objects import Obj, copy
 from fakeapi.registry.call import Call
 from fakeapi.registry.endpoint import Page, Query
-from fakeapi.server.credentials import Credentials
+from fakeapi.resources.authentication import tokens
+from fakeapi.resources.core.serviceaccount import SERVICE_ACCOUNTS
+from fakeapi.server import credentials
 from fakeapi.server.server import ApiServer
 
 from . import apply, kubeconfig, manifests, references
@@ -29,8 +31,8 @@ class Instance:
         self._preloaded = manifests.read(options.load)
         if options.kubeconfig is not None:
             kubeconfig.check_writable(options.kubeconfig)
-        self._credentials = Credentials.generate([options.host, *options.tls_san])
-        self.plane = ControlPlane(options.settings, self._credentials.ca_certificate)
+        self._keyring = credentials.generate([options.host, *options.tls_san])
+        self.plane = ControlPlane(options.settings, self._keyring.ca_certificate, self._keyring)
         self._undo = AsyncExitStack()
 
     async def start(self) -> None:
@@ -41,20 +43,16 @@ class Instance:
         if self._preloaded:
             await self.apply(self._preloaded, None)
         folder = Path(self._undo.enter_context(tempfile.TemporaryDirectory(prefix="fakeapi-")))
-        path, ca_file, token = (
-            self._options.kubeconfig or folder / "kubeconfig",
-            folder / "ca.crt",
-            self._credentials.token,
-        )
-        ca_file.write_text(self._credentials.ca_certificate)
+        path, ca_file, token = self._options.kubeconfig or folder / "kubeconfig", folder / "ca.crt", self._keyring.token
+        ca_file.write_text(self._keyring.ca_certificate)
         self.access = Access(url, token, str(ca_file), str(path), cache=str(folder / "cache"))
         if self._options.kubeconfig is not None:
             self._undo.callback(kubeconfig.remove, path, token)
-        kubeconfig.write(path, self._credentials.kubeconfig(url))
+        kubeconfig.write(path, kubeconfig.document(url, self._keyring.ca_certificate, "admin", token))
 
     async def _listen(self) -> str:
         host, port = self._options.host, self._options.port
-        server = ApiServer(self.plane.registry, self._credentials)
+        server = ApiServer(self.plane.registry)
         try:
             await server.start(host, port)
         except OSError as error:
@@ -84,6 +82,27 @@ class Instance:
         call = await self._settled_call("list", kind, namespace)
         found = await call.registry.list(call, query)
         return copy([row.obj for row in found.items] if isinstance(found, Page) else found.get("items") or [])
+
+    async def kubeconfig_for(
+        self, service_account: str | None, user: str | None, groups: Sequence[str], namespace: str
+    ) -> Path:
+        if isinstance(groups, str) or not all(isinstance(group, str) for group in groups):
+            raise TypeError(f"groups must be a list of strings, not {groups!r}")
+        name, registry = user if service_account is None else service_account, self.plane.registry
+        if not name or not isinstance(name, str) or (service_account is not None and (user is not None or groups)):
+            raise ValueError("name either a service_account, or a user and perhaps groups")
+        if service_account is None:
+            token = tokens.for_user(registry, name, groups)
+        else:
+            await self.plane.settle()
+            if (account := registry.find(SERVICE_ACCOUNTS, (namespace, name))) is None:
+                missing = errors.not_found(SERVICE_ACCOUNTS, name)
+                missing.message += f' in the namespace "{namespace}"'
+                raise missing
+            token = tokens.for_account(registry, account, 100 * times.YEAR)
+        path = Path(tempfile.mkdtemp(dir=Path(self.access.ca_file).parent), "kubeconfig")
+        kubeconfig.write(path, kubeconfig.document(self.access.url, registry.ca_certificate, name, token, namespace))
+        return path
 
     async def now(self) -> float:
         return self.plane.registry.clock.now()

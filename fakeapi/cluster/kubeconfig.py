@@ -1,5 +1,6 @@
 """The kubeconfig file of a cluster. A file that holds anything of the user's is never replaced or removed."""
 
+import base64
 import contextlib
 import os
 import tempfile
@@ -12,6 +13,18 @@ from fakeapi.schema import yaml
 
 # An extension, unlike a comment, survives when `kubectl config` or `oc project` rewrites the file.
 _MARK = {"name": "fakeapi.test", "extension": {"temporary": True}}
+
+
+def document(url: str, ca_certificate: str, user: str, token: str, namespace: str = "default") -> Obj:
+    cluster = {"server": url, "certificate-authority-data": base64.b64encode(ca_certificate.encode()).decode()}
+    return {
+        "apiVersion": "v1",
+        "kind": "Config",
+        "current-context": "fakeapi",
+        "clusters": [{"name": "fakeapi", "cluster": cluster}],
+        "users": [{"name": user, "user": {"token": token}}],
+        "contexts": [{"name": "fakeapi", "context": {"cluster": "fakeapi", "user": user, "namespace": namespace}}],
+    }
 
 
 def check_writable(path: Path) -> None:

@@ -6,10 +6,12 @@ from importlib.metadata import entry_points
 
 from fakeapi.meta import realtime
 from fakeapi.meta.clock import Clock
-from fakeapi.meta.objects import namespace_of
+from fakeapi.meta.objects import Obj, key_of, namespace_of
 from fakeapi.meta.settings import Settings
 from fakeapi.registry.call import Call
+from fakeapi.registry.keyring import Keyring
 from fakeapi.registry.registry import Registry
+from fakeapi.registry.resource import Resource
 from fakeapi.resources.collect import declared
 from fakeapi.runtime.controller import Context, Controller
 
@@ -41,15 +43,24 @@ def chosen_controllers(settings: Settings) -> list[type[Controller]]:
     ]
 
 
+def _store_ready_made(registry: Registry, resource: Resource, obj: Obj) -> None:
+    now = registry.clock.stamp()
+    meta = obj["metadata"] | {"uid": registry.entropy.uid(), "creationTimestamp": now}
+    if "managedFields" in meta:
+        meta["managedFields"] = [entry | {"time": now} for entry in meta["managedFields"]]
+    registry.store.put(registry.table(resource), key_of(obj), obj | {"metadata": meta})
+
+
 class ControlPlane:
     """All of a cluster but its HTTP server. It lives on one event loop."""
 
-    def __init__(self, settings: Settings, ca_certificate: str) -> None:
+    def __init__(self, settings: Settings, ca_certificate: str, keyring: Keyring | None = None) -> None:
         self._controllers = chosen_controllers(settings)
         self._declared = declared(openshift=settings.openshift)
         start = SEEDED_START if settings.seed is not None else realtime.wall() // 1
         clock = Clock(frozen_at=start if settings.frozen else None)
-        self.registry = Registry(settings, clock, self._declared.resources, self._declared.admission, ca_certificate)
+        resources, admission, _ = self._declared
+        self.registry = Registry(settings, clock, resources, admission, ca_certificate, keyring)
         self._context = Context(self.registry)
 
     async def start(self) -> None:
@@ -58,8 +69,12 @@ class ControlPlane:
             for obj in seed.objects(registry.settings):
                 resource = registry.resources.of_kind(obj["apiVersion"], obj["kind"])
                 assert resource is not None, obj["kind"]
-                call = Call(registry, "create", resource, namespace_of(obj), manager=seed.manager)
-                await registry.create(call, seed.dated(obj, registry.clock.stamp()))
+                dated = seed.dated(obj, registry.clock.stamp())
+                if seed.ready_made:
+                    _store_ready_made(registry, resource, dated)
+                else:
+                    call = Call(registry, "create", resource, namespace_of(obj), manager=seed.manager)
+                    await registry.create(call, dated)
         for controller in self._controllers:
             controller(self._context).start()
         self._context.runner.start()

@@ -16,6 +16,7 @@ from . import drafts
 from .admission import Admission, Chain
 from .call import Call
 from .endpoint import DeleteOptions, Endpoint, Page, Query
+from .keyring import Keyring
 from .resource import Resource
 from .served import ServedResources
 from .stored import STORED
@@ -34,6 +35,7 @@ class Registry:
         resources: Iterable[Resource],
         admission: Iterable[Admission],
         ca_certificate: str,
+        keyring: Keyring | None = None,
     ) -> None:
         self.settings = settings
         self.clock = clock
@@ -42,6 +44,7 @@ class Registry:
         self.resources = ServedResources(resources)
         self.admission = Chain(list(admission))
         self.ca_certificate = ca_certificate
+        self.keyring = keyring or Keyring(ca_certificate=ca_certificate)
 
     def table(self, resource: Resource) -> Table:
         return self.store.table(resource.table)

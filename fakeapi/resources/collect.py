@@ -21,6 +21,9 @@ class Seed(NamedTuple):
     manager: str = "kube-apiserver"
     dated: Callable[[Obj, str], Obj] = lambda obj, now: obj
     """Adds the timestamps of one of the objects."""
+    ready_made: bool = False
+    """The objects are in stored form but for their UIDs and times, and go straight into the store, which is far
+    cheaper than the write path. Their parts are shared with the store, so they must never change."""
 
 
 class Declared(NamedTuple):

@@ -1,40 +1,92 @@
 """Who is asking, and whether they may."""
 
-import secrets
+import re
 from collections.abc import Mapping
+from contextlib import suppress
+from urllib.parse import unquote
 
-from fakeapi.meta import errors
+from fakeapi.meta import errors, names, selectors
 from fakeapi.meta.errors import ApiError
-from fakeapi.meta.identity import ADMIN, ANONYMOUS, User
+from fakeapi.meta.identity import ANONYMOUS, User
+from fakeapi.registry.registry import Registry
+from fakeapi.resources.authentication import tokens
+from fakeapi.resources.authentication.tokens import AUTHENTICATED, UNAUTHENTICATED
+from fakeapi.resources.openshift.authorization.requests import as_authorized
+from fakeapi.resources.rbac.authorizer import Attributes, require
 
 from .routing import Target
 
-_PUBLIC = ("/healthz", "/livez", "/readyz", "/version", "/version/")
+_ACCOUNT = re.compile(r"system:serviceaccount:([^:]+):([^:]+)")
+_IMPERSONATE = "impersonate-"
 
 
-class Access:
-    """The admin may do everything, and anyone may ask for the version and health."""
+def authenticate(registry: Registry, headers: Mapping[str, str]) -> User:
+    """The bearer of the token, or whom they impersonate."""
+    scheme, _, token = headers.get("Authorization", "").strip().partition(" ")
+    user = ANONYMOUS
+    if token and scheme.lower() == "bearer":
+        try:
+            user, _ = tokens.authenticate(registry, token.partition(" ")[0])
+        except tokens.InvalidToken:
+            raise ApiError(401, "Unauthorized", "Unauthorized") from None
+    asked: dict[str, list[str]] = {}
+    for name, value in headers.items():
+        if (name := name.lower()).startswith(_IMPERSONATE):
+            asked.setdefault(name.removeprefix(_IMPERSONATE), []).append(value)
+    return _impersonate(registry, user, asked) if asked else user
 
-    def __init__(self, admin_token: str) -> None:
-        self._admin_token = admin_token.encode()
 
-    def authenticate(self, headers: Mapping[str, str]) -> User:
-        scheme, _, token = headers.get("Authorization", "").partition(" ")
-        if scheme.lower() != "bearer" or not token:
-            return ANONYMOUS
-        if not secrets.compare_digest(token.encode(errors="replace"), self._admin_token):
-            raise ApiError(401, "Unauthorized", "Unauthorized")
-        if "Impersonate-User" in headers:
-            raise errors.not_simulated("impersonation")
-        return ADMIN
+def _impersonate(registry: Registry, user: User, asked: Mapping[str, list[str]]) -> User:
+    name, uid, groups = asked.get("user", [""])[0], asked.get("uid", [""])[0], tuple(asked.get("group", ()))
+    extra = {unquote(key.removeprefix("extra-")): values for key, values in asked.items() if key.startswith("extra-")}
+    if not name:
+        if uid or groups or extra:
+            raise errors.bad_request("requested a group, UID or extra field without impersonating a user")
+        return user
 
-    def authorize_path(self, user: User, method: str, path: str) -> None:
-        if not user.is_admin and (method != "GET" or path not in _PUBLIC):
-            raise ApiError(403, "Forbidden", f'forbidden: User "{user.name}" cannot {method.lower()} path "{path}"', {})
+    def check(group: str, resource: str, value: str, subresource: str = "", namespace: str = "") -> None:
+        require(registry, user, Attributes("impersonate", group, resource, subresource, namespace, value))
 
-    def authorize(self, user: User, target: Target) -> None:
-        if not user.is_admin:
-            what = f"{target.plural}/{target.subresource}".removesuffix("/")
-            where = f'in the namespace "{target.namespace}"' if target.namespace else "at the cluster scope"
-            why = f'User "{user.name}" cannot {target.verb} resource "{what}" in API group "{target.group}" {where}'
-            raise errors.forbidden(target, target.name, why)
+    account = _ACCOUNT.fullmatch(name)
+    if account and not names.dns_label(account[1]) and not names.dns_subdomain(account[2]):
+        check("", "serviceaccounts", account[2], namespace=account[1])
+        implied = tokens.account_user(account[1], account[2]).groups
+    else:
+        check("", "users", name)
+        implied = ()
+    for group in groups:
+        check("", "groups", group)
+    for key, values in extra.items():
+        for value in values:
+            check("authentication.k8s.io", "userextras", value, key)
+    if uid:
+        check("authentication.k8s.io", "uids", uid)
+    groups, standing = groups or implied, UNAUTHENTICATED if name == ANONYMOUS.name else AUTHENTICATED
+    if standing not in groups and UNAUTHENTICATED not in groups:
+        groups += (standing,)
+    return User(name, groups, uid, extra)
+
+
+def authorize_path(registry: Registry, user: User, method: str, path: str) -> None:
+    require(registry, user, Attributes(method.lower(), path=path))
+
+
+def authorize(registry: Registry, user: User, target: Target, params: Mapping[str, str]) -> None:
+    if user.is_admin:
+        return
+    verb, _, namespace, plural, name, subresource, _ = target
+    if not namespace and (target.group, plural) == ("", "namespaces"):
+        namespace = name  # so that a RoleBinding in it can allow the request
+    if not name and verb in ("list", "watch"):
+        name = _selected_name(params.get("fieldSelector", ""))
+    attributes = Attributes(verb, target.group, plural, subresource, namespace, name)
+    require(registry, user, as_authorized(attributes) if registry.settings.openshift else attributes)
+
+
+def _selected_name(selector: str) -> str:
+    """A list or watch of a single name is allowed by a rule with that among its `resourceNames`."""
+    with suppress(ApiError):  # a malformed selector is reported only to those who may list
+        for key, value in selectors.parse_fields(selector).equalities():
+            if key == "metadata.name":
+                return "" if names.path_segment(value) else value
+    return ""

@@ -1,16 +1,19 @@
-"""The paths that are no resource: version, health, discovery and OpenAPI."""
+"""The paths that are no resource: version, health, discovery, OpenAPI and the keys that verify tokens."""
 
 import orjson
 from aiohttp import web
 
 from fakeapi.meta.objects import Obj
+from fakeapi.registry.keyring import Keyring
 from fakeapi.registry.served import ServedResources
+from fakeapi.resources.authentication.tokens import ISSUER
 
 from . import openapi, replies, views
 from .discovery import AGGREGATED, Discovery
 from .version import VERSION
 
 _HEALTH = ("healthz", "livez", "readyz")
+_OPENID = (".well-known/openid-configuration", "openid/v1/jwks")
 
 
 def not_found() -> web.Response:
@@ -18,8 +21,8 @@ def not_found() -> web.Response:
 
 
 class Pages:
-    def __init__(self, resources: ServedResources) -> None:
-        self._resources = resources
+    def __init__(self, resources: ServedResources, keyring: Keyring) -> None:
+        self._resources, self._keyring = resources, keyring
         self._revision = -1
         self._discovery = Discovery(())
         self._openapi: dict[str, bytes] = {}
@@ -43,6 +46,8 @@ class Pages:
                 return web.Response(body=b"", content_type="application/octet-stream")
             case ["openapi", "v3", "api" | "apis", *names]:
                 return self._openapi_document("/".join(names))
+            case ["openid", "v1", "jwks"]:
+                return replies.document({"keys": [self._keyring.public_jwk]}, content_type="application/jwk-set+json")
         found = self._document(request, parts)
         return not_found() if found is None else replies.document(found)
 
@@ -51,10 +56,12 @@ class Pages:
         api_versions = [api_version for versions in discovery.groups.values() for api_version in versions]
         match parts:
             case []:
-                fixed = ("api", "apis", "openapi/v2", "openapi/v3", "version", *_HEALTH)
+                fixed = ("api", "apis", "openapi/v2", "openapi/v3", "version", *_HEALTH, *_OPENID)
                 return {"paths": sorted(f"/{path}" for path in (*fixed, *map(openapi.path_of, api_versions)))}
             case ["version"]:
                 return VERSION
+            case [".well-known", "openid-configuration"]:
+                return _openid_configuration(request.host)
             case ["api"]:
                 return discovery.core_versions(request.host)
             case ["apis"]:
@@ -73,6 +80,16 @@ class Pages:
         if api_version not in self._openapi:
             self._openapi[api_version] = orjson.dumps(openapi.document(resources))
         return replies.encoded(self._openapi[api_version])
+
+
+def _openid_configuration(host: str) -> Obj:
+    return {
+        "issuer": ISSUER,
+        "jwks_uri": f"https://{host}/openid/v1/jwks",
+        "response_types_supported": ["id_token"],
+        "subject_types_supported": ["public"],
+        "id_token_signing_alg_values_supported": ["ES256"],
+    }
 
 
 def _wants_aggregated(request: web.BaseRequest) -> bool:

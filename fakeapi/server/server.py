@@ -11,19 +11,16 @@ from fakeapi.meta.errors import ApiError
 from fakeapi.registry.call import Call
 from fakeapi.registry.registry import Registry
 
-from . import options, pages, replies, rest, routing
-from .access import Access
-from .credentials import Credentials
+from . import access, credentials, oauth, options, pages, replies, rest, routing
 
 log = logging.getLogger("fakeapi")
 _MAX_LINE = 1024 * 1024  # a long exec command is all in the URL
 
 
 class ApiServer:
-    def __init__(self, registry: Registry, credentials: Credentials) -> None:
-        self._registry, self._credentials = registry, credentials
-        self._access = Access(credentials.token)
-        self._pages = pages.Pages(registry.resources)
+    def __init__(self, registry: Registry) -> None:
+        self._registry = registry
+        self._pages = pages.Pages(registry.resources, registry.keyring)
         self._running: tuple[web.Server, asyncio.Server] | None = None
         self.url = ""
 
@@ -32,7 +29,7 @@ class ApiServer:
         http = web.Server(
             self._handle, access_log=None, handler_cancellation=True, max_line_size=_MAX_LINE, max_field_size=_MAX_LINE
         )
-        context = self._credentials.ssl_context()
+        context = credentials.ssl_context(self._registry.keyring)
         listener = await asyncio.get_running_loop().create_server(http, host, port, ssl=context, backlog=1024)
         self._running = http, listener
         address, port = listener.sockets[0].getsockname()[:2]
@@ -64,13 +61,15 @@ class ApiServer:
 
     async def _route(self, request: web.BaseRequest) -> web.StreamResponse:
         headers, params, path = request.headers, request.query, request.path
-        user = self._access.authenticate(headers)
+        if path in oauth.PATHS and self._registry.settings.openshift:
+            return oauth.answer(request)
+        user = access.authenticate(self._registry, headers)
         parts = [part for part in path.split("/") if part]
         target = routing.parse(request.method, parts, watch=bool(options.flag(params, "watch")))
         if target is None:
-            self._access.authorize_path(user, request.method, path)
+            access.authorize_path(self._registry, user, request.method, path)
             return self._pages.answer(request, parts)
-        self._access.authorize(user, target)
+        access.authorize(self._registry, user, target, params)
         if target.group not in self._pages.discovery.groups:
             return pages.not_found()
         resource = routing.resolve(self._registry.resources, target)

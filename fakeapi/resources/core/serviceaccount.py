@@ -7,6 +7,8 @@ from fakeapi.registry.call import Call
 from fakeapi.registry.resource import AGE, NAME, Column, Resource
 from fakeapi.registry.strategy import Strategy
 
+from ..authentication.tokenrequest import TOKEN
+
 _ENFORCE = "kubernetes.io/enforce-mountable-secrets"
 
 
@@ -34,5 +36,6 @@ SERVICE_ACCOUNTS = Resource(
     short_names=("sa",),
     namespaced=True,
     strategy=ServiceAccountStrategy(),
+    subresources=(TOKEN,),
     columns=(NAME, Column("Secrets", lambda obj, now: len(obj.get("secrets", ()))), AGE),
 )

@@ -1,0 +1,80 @@
+"""The secrets of one cluster, and the JSON Web Tokens that it signs with them."""
+
+import base64
+import hashlib
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import orjson
+from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec, utils
+
+from fakeapi.meta.objects import Obj
+
+_ES256 = re.compile(r"([\w-]+\.([\w-]+))\.([\w-]{86})", re.ASCII)
+
+
+@dataclass(repr=False, kw_only=True)
+class Keyring:
+    """Its fields are text, and are all that a later process needs to honour this cluster's kubeconfigs."""
+
+    ca_certificate: str = ""
+    serving_key_and_certificate: str = ""
+    token: str = ""
+    """The admin's."""
+    signing_key: str = ""
+    """Made on first use."""
+
+    def sign(self, claims: Obj) -> str:
+        parts = {"alg": "ES256", "kid": self.public_jwk["kid"]}, claims
+        signed = ".".join(_encode(orjson.dumps(part, option=orjson.OPT_SORT_KEYS)) for part in parts)
+        r, s = utils.decode_dss_signature(self._key.sign(signed.encode(), ec.ECDSA(hashes.SHA256())))
+        return f"{signed}.{_encode(r.to_bytes(32) + s.to_bytes(32))}"
+
+    @cached_property
+    def claims_of(self) -> Callable[[str], Obj | None]:
+        """The claims of a token that this cluster signed, which must not be changed. None for any other text."""
+        return lru_cache(maxsize=256)(self._verify)
+
+    @cached_property
+    def public_jwk(self) -> Obj:
+        public = self._key.public_key()
+        encoded = public.public_bytes(serialization.Encoding.DER, serialization.PublicFormat.SubjectPublicKeyInfo)
+        point = public.public_numbers()
+        about = {"use": "sig", "kty": "EC", "kid": _encode(hashlib.sha256(encoded).digest()), "crv": "P-256"}
+        return about | {"alg": "ES256", "x": _encode(point.x.to_bytes(32)), "y": _encode(point.y.to_bytes(32))}
+
+    @cached_property
+    def _key(self) -> ec.EllipticCurvePrivateKey:
+        self.signing_key = self.signing_key or private_pem(ec.generate_private_key(ec.SECP256R1()))
+        key = serialization.load_pem_private_key(self.signing_key.encode(), None)
+        assert isinstance(key, ec.EllipticCurvePrivateKey)
+        return key
+
+    def _verify(self, token: str) -> Obj | None:
+        if (parts := _ES256.fullmatch(token)) is None:
+            return None
+        raw = _decode(parts[3])
+        signature = utils.encode_dss_signature(int.from_bytes(raw[:32]), int.from_bytes(raw[32:]))
+        try:
+            self._key.public_key().verify(signature, parts[1].encode(), ec.ECDSA(hashes.SHA256()))
+        except InvalidSignature:
+            return None
+        claims: Obj = orjson.loads(_decode(parts[2]))
+        return claims
+
+
+def private_pem(key: ec.EllipticCurvePrivateKey) -> str:
+    form = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    return key.private_bytes(*form).decode()
+
+
+def _encode(data: bytes) -> str:
+    return base64.urlsafe_b64encode(data).rstrip(b"=").decode()
+
+
+def _decode(text: str) -> bytes:
+    return base64.urlsafe_b64decode(text + "==")

@@ -1,0 +1,1 @@
+"""authentication.k8s.io: tokens, and who they stand for."""

@@ -1,0 +1,42 @@
+"""Kinds that are posted to ask something. The answer comes back in their status, and nothing is stored."""
+
+from collections.abc import Callable
+
+from fakeapi.meta.objects import Obj, put
+from fakeapi.registry.call import Call
+from fakeapi.registry.endpoint import Endpoint
+from fakeapi.registry.resource import Resource
+from fakeapi.schema import ownership
+from fakeapi.schema.decode import zero
+
+
+class Question(Endpoint):
+    def __init__(self, answer: Callable[[Call, Obj], Obj]) -> None:
+        self._answer = answer
+
+    async def create(self, call: Call, draft: Obj) -> Obj:
+        record_sender(call, draft)
+        await call.registry.admission.mutate(call, draft, None)
+        answered = self._answer(call, draft)
+        await call.registry.admission.validate(call, draft, None)
+        return answered
+
+
+def question(api_version: str, kind: str, answer: Callable[[Call, Obj], Obj], *, namespaced: bool = False) -> Resource:
+    return Resource(
+        api_version=api_version,
+        kind=kind,
+        plural=f"{kind.lower()}s",
+        namespaced=namespaced,
+        verbs=("create",),
+        endpoint=Question(answer),
+    )
+
+
+def record_sender(call: Call, draft: Obj) -> None:
+    """Even what is never stored comes back with `managedFields`."""
+    schema = call.body_schema
+    before, after = (ownership.ownable(obj, ()) for obj in ({"metadata": {}} | zero(schema), draft))
+    manager = ownership.Manager(call.manager, "Update", call.body_type[0], call.subresource)
+    entries = ownership.after_update(schema, before, after, [], manager, call.registry.clock.stamp())
+    put(draft["metadata"], "managedFields", entries)

@@ -1,0 +1,1 @@
+"""authorization.k8s.io: asking what someone may do."""

@@ -1,0 +1,1 @@
+"""rbac.authorization.k8s.io: roles, bindings, and the decisions that follow from them."""
