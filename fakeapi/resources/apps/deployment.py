@@ -3,7 +3,7 @@
 from fakeapi.meta import checks, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of
-from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Resource
+from fakeapi.registry.resource import AGE, NAME, STATUS, Resource
 from fakeapi.resources.autoscaling.scale import SCALE
 from fakeapi.resources.core import podspec
 
@@ -83,7 +83,7 @@ DEPLOYMENTS = Resource(
     subresources=(SCALE, STATUS),
     columns=(
         NAME,
-        Column("Ready", lambda obj, now: f"{obj['status'].get('readyReplicas', 0)}/{obj['spec']['replicas']}"),
+        workload.READY,
         workload.count_column("Up-to-date", "status", "updatedReplicas", type="string"),
         workload.count_column("Available", "status", "availableReplicas", type="string"),
         AGE,

@@ -1,6 +1,6 @@
 """What the kinds that keep copies of a pod template running have in common."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from fakeapi.meta import checks, field, names, selectors
 from fakeapi.meta.checks import Errors
@@ -22,9 +22,12 @@ class WorkloadStrategy(Strategy):
         if old is None:
             yield from self.name_warnings(name_of(new))
         if old is None or new["metadata"]["generation"] != old["metadata"]["generation"]:
-            yield from podspec.template_warnings("spec.template", new["spec"]["template"])
+            yield from self.spec_warnings(new["spec"])
 
-    def name_warnings(self, name: str) -> Iterator[str]:
+    def spec_warnings(self, spec: Obj) -> Iterable[str]:
+        return podspec.template_warnings("spec.template", spec["template"])
+
+    def name_warnings(self, name: str) -> Iterable[str]:
         if problems := names.dns_label(name):
             yield (
                 "metadata.name: this is used in Pod names and hostnames, which can result in surprising behavior; "
@@ -44,26 +47,48 @@ def shown_selector(selector: Obj | None) -> Obj | None:
     return {name: part for name, part in parts.items() if part}
 
 
+def parsed_selector(selector: Obj | None) -> Selector | None:
+    """None for a label selector that is missing or invalid."""
+    return (
+        None if selector is None or any(checks.label_selector("", selector)) else selectors.of_label_selector(selector)
+    )
+
+
+def validate_selector(selector: Obj | None, noun: str) -> Errors:
+    if selector is None:
+        yield field.required("spec.selector")
+    elif not selector:
+        yield field.invalid("spec.selector", selector, f"empty selector is invalid for {noun}")
+    yield from checks.label_selector("spec.selector", selector)
+
+
 def validate_selected_template(spec: Obj, kind: str, *, noun: str = "deployment") -> Errors:
     """`spec.selector`, a label selector, and the `spec.template` that it must select. The names are for messages."""
-    if (selector := spec.get("selector")) is None:
-        yield field.required("spec.selector")
-        yield from validate_template(spec["template"], None, kind)
-    elif problems := list(checks.label_selector("spec.selector", selector)):
-        yield from problems
+    selector = spec.get("selector")
+    problems = list(validate_selector(selector, noun))
+    yield from problems
+    if selector and problems:
         yield field.invalid("spec.selector", shown_selector(selector), "invalid label selector")
     else:
-        if not selector:
-            yield field.invalid("spec.selector", selector, f"empty selector is invalid for {noun}")
-        yield from validate_template(spec["template"], selectors.of_label_selector(selector), kind)
+        parsed = None if selector is None else selectors.of_label_selector(selector)
+        yield from validate_template(spec["template"], parsed, kind)
+
+
+def validate_selects(template: Obj, selector: Selector | None) -> Errors:
+    """A selector of None selects nothing."""
+    labels = template["metadata"].get("labels")
+    if selector is None or not selector.matches(labels or {}):
+        yield field.invalid("spec.template.metadata.labels", labels, "`selector` does not match template `labels`")
 
 
 def validate_template(template: Obj, selector: Selector | None, kind: str) -> Errors:
-    """A template of pods that run for ever. A selector of None selects nothing."""
-    labels, spec = template["metadata"].get("labels"), template["spec"]
-    if selector is None or not selector.matches(labels or {}):
-        yield field.invalid("spec.template.metadata.labels", labels, "`selector` does not match template `labels`")
+    """A template of pods that run for ever."""
+    yield from validate_selects(template, selector)
     yield from podspec.validate_template("spec.template", template)
+    yield from validate_runs_for_ever(template["spec"], kind)
+
+
+def validate_runs_for_ever(spec: Obj, kind: str) -> Errors:
     yield from checks.one_of("spec.template.spec.restartPolicy", spec["restartPolicy"], ("Always",))
     if "activeDeadlineSeconds" in spec:
         detail = f"activeDeadlineSeconds in {kind} is not Supported"
@@ -91,7 +116,9 @@ def amount(value: int | str) -> int | None:
     return None if names.percent(value) else int(value[:-1].lstrip("0")[:18] or 0)
 
 
-def validate_counts(status: Obj, counts: Sequence[str], parts: Sequence[str]) -> Errors:
+def validate_counts(
+    status: Obj, counts: Sequence[str], parts: Sequence[str], *, ready: str = "readyReplicas"
+) -> Errors:
     """No count is negative, none of the `parts` exceeds `replicas`, and no more are available than ready."""
     for name in counts:
         yield from checks.non_negative(f"status.{name}", status.get(name))
@@ -99,7 +126,7 @@ def validate_counts(status: Obj, counts: Sequence[str], parts: Sequence[str]) ->
         if status.get(name, 0) > status.get("replicas", 0):
             yield field.invalid(f"status.{name}", status.get(name, 0), "cannot be greater than status.replicas")
     if (available := status.get("availableReplicas", 0)) > status.get("readyReplicas", 0):
-        yield field.invalid("status.availableReplicas", available, "cannot be greater than readyReplicas")
+        yield field.invalid("status.availableReplicas", available, f"cannot be greater than {ready}")
 
 
 def validate_replica_status(status: Obj) -> Errors:
@@ -128,8 +155,11 @@ def _container_column(name: str, part: str) -> Column:
 CONTAINERS = _container_column("Containers", "name")
 IMAGES = _container_column("Images", "image")
 SELECTOR = Column(
-    "Selector", lambda obj, now: str(selectors.of_label_selector(obj["spec"]["selector"])) or "<none>", priority=1
+    "Selector",
+    lambda obj, now: str(selectors.of_label_selector(obj["spec"].get("selector", {}))) or "<none>",
+    priority=1,
 )
+READY = Column("Ready", lambda obj, now: f"{obj['status'].get('readyReplicas', 0)}/{obj['spec']['replicas']}")
 REPLICA_COLUMNS = (
     NAME,
     count_column("Desired", "spec", "replicas"),

@@ -1,0 +1,124 @@
+"""StatefulSet."""
+
+from collections.abc import Iterator, Sequence
+
+from fakeapi.meta import checks, field, names
+from fakeapi.meta.checks import Errors
+from fakeapi.meta.objects import Obj, dig
+from fakeapi.registry.resource import AGE, NAME, STATUS, Resource
+from fakeapi.resources.autoscaling.scale import SCALE
+from fakeapi.resources.core import podspec
+from fakeapi.resources.core.podspec.claim import validate_claim_spec
+from fakeapi.resources.core.podspec.defaults import default_claim_spec
+
+from . import workload
+
+_RETENTION = "persistentVolumeClaimRetentionPolicy"
+_OCCASIONS = ("whenDeleted", "whenScaled")
+_MUTABLE = ("replicas", "ordinals", "template", "updateStrategy", "revisionHistoryLimit", _RETENTION, "minReadySeconds")
+_PARTS = ("readyReplicas", "currentReplicas", "updatedReplicas", "availableReplicas")
+_COUNTS = ("replicas", *_PARTS, "observedGeneration", "collisionCount")
+
+
+def _default_update_strategy(strategy: Obj) -> None:
+    if "type" not in strategy:
+        strategy["type"] = "RollingUpdate"
+        strategy.setdefault("rollingUpdate", {})
+    if (rolling := strategy.get("rollingUpdate")) is not None:
+        rolling.pop("maxUnavailable", None)  # behind a feature gate that is off
+        if strategy["type"] == "RollingUpdate":
+            rolling.setdefault("partition", 0)
+
+
+def _validate_update_strategy(path: str, strategy: Obj) -> Errors:
+    rolling = strategy.get("rollingUpdate")
+    shown = None if rolling is None else {"Partition": rolling.get("partition", 0), "MaxUnavailable": None}
+    if strategy["type"] == "RollingUpdate":
+        yield from checks.non_negative(f"{path}.rollingUpdate.partition", dig(rolling, "partition"))
+    elif strategy["type"] != "OnDelete":
+        whole = {"Type": strategy["type"], "RollingUpdate": shown}
+        yield field.invalid(path, whole, "must be 'RollingUpdate' or 'OnDelete'")
+    elif rolling is not None:
+        yield field.invalid(f"{path}.rollingUpdate", shown, "only allowed for updateStrategy 'RollingUpdate'")
+
+
+def _with_claimed_volumes(spec: Obj) -> Obj:
+    """The spec, with the volumes that its pods will have. A claim template hides a volume of its name."""
+    if not (claims := spec.get("volumeClaimTemplates")):
+        return spec
+    claimed = dict.fromkeys(claim["metadata"].get("name", "") for claim in claims)
+    pod = spec["template"]["spec"]
+    volumes = [{"name": name, "persistentVolumeClaim": {"claimName": name}} for name in claimed]
+    volumes += [volume for volume in pod.get("volumes", ()) if volume["name"] not in claimed]
+    return spec | {"template": spec["template"] | {"spec": pod | {"volumes": volumes}}}
+
+
+def _validate_spec(spec: Obj, *, is_new: bool) -> Errors:
+    if (policy := spec["podManagementPolicy"]) not in ("OrderedReady", "Parallel"):
+        yield field.invalid("spec.podManagementPolicy", policy, "must be 'OrderedReady' or 'Parallel'")
+    yield from _validate_update_strategy("spec.updateStrategy", spec["updateStrategy"])
+    for name in _OCCASIONS:
+        yield from checks.one_of(f"spec.{_RETENTION}.{name}", spec[_RETENTION][name], ("Retain", "Delete"))
+    for index, claim in enumerate(spec.get("volumeClaimTemplates", ()) if is_new else ()):
+        yield from validate_claim_spec(f"spec.volumeClaimTemplates[{index}].spec", claim["spec"])
+    yield from checks.non_negative("spec.replicas", spec["replicas"])
+    yield from checks.non_negative("spec.minReadySeconds", spec.get("minReadySeconds"))
+    yield from checks.non_negative("spec.ordinals.start", dig(spec, "ordinals", "start"))
+    if is_new and spec["serviceName"]:
+        yield from checks.follows(names.dns_label, "spec.serviceName", spec["serviceName"])
+    yield from workload.validate_selector(spec["selector"], "statefulset")
+    if (selector := workload.parsed_selector(spec["selector"])) is None and spec["selector"] is not None:
+        yield field.invalid("spec.selector", workload.shown_selector(spec["selector"]), "")
+        yield from workload.validate_runs_for_ever(spec["template"]["spec"], "StatefulSet")
+    else:
+        yield from workload.validate_template(_with_claimed_volumes(spec)["template"], selector, "StatefulSet")
+
+
+class StatefulSetStrategy(workload.WorkloadStrategy):
+    def check_name(self, name: str) -> Sequence[str]:
+        return names.dns_label(name)
+
+    def default(self, draft: Obj) -> None:
+        spec = draft["spec"]
+        spec.setdefault("replicas", 1)
+        spec.setdefault("podManagementPolicy", "OrderedReady")
+        spec.setdefault("revisionHistoryLimit", 10)
+        spec[_RETENTION] = dict.fromkeys(_OCCASIONS, "Retain") | spec.get(_RETENTION, {})
+        _default_update_strategy(spec["updateStrategy"])
+        podspec.default_template(spec["template"])
+        for claim in spec.get("volumeClaimTemplates", ()):
+            claim.update(apiVersion="v1", kind="PersistentVolumeClaim")
+            default_claim_spec(claim["spec"])
+            claim["status"].setdefault("phase", "Pending")
+
+    def validate(self, obj: Obj) -> Errors:
+        return _validate_spec(obj["spec"], is_new=True)
+
+    def validate_update(self, new: Obj, old: Obj) -> Errors:
+        spec, before = new["spec"], old["spec"]
+        yield from _validate_spec(spec, is_new=False)
+        if any(spec.get(name) != before.get(name) for name in spec.keys() | before.keys() if name not in _MUTABLE):
+            listed = ", ".join(f"'{name}'" for name in _MUTABLE[:-1]) + f" and '{_MUTABLE[-1]}'"
+            yield field.forbidden("spec", f"updates to statefulset spec for fields other than {listed} are forbidden")
+
+    def validate_status(self, new: Obj, old: Obj) -> Errors:
+        yield from workload.validate_counts(new["status"], _COUNTS, _PARTS, ready="status.readyReplicas")
+        yield from workload.validate_collision_count(new, old)
+
+    def warnings(self, new: Obj, old: Obj | None) -> Iterator[str]:
+        yield from super().warnings(new, old)
+        if new["spec"]["revisionHistoryLimit"] < 0:
+            yield "spec.revisionHistoryLimit: a negative value retains all historical revisions; a value >= 0 is recommended"
+
+
+STATEFUL_SETS = Resource(
+    api_version="apps/v1",
+    kind="StatefulSet",
+    plural="statefulsets",
+    short_names=("sts",),
+    categories=("all",),
+    namespaced=True,
+    strategy=StatefulSetStrategy(),
+    subresources=(SCALE, STATUS),
+    columns=(NAME, workload.READY, AGE, workload.CONTAINERS, workload.IMAGES),
+)
