@@ -1,19 +1,37 @@
 """ResourceQuota: the kind, admission and the controller."""
 
 from typing import Any
+from uuid import uuid4
 
-from conformance.client import Obj
+from conformance.client import Obj, Refused
 from conformance.harness import Recorder, scenario
 from conformance.harness.kinds import CONFIG_MAPS, DEPLOYMENTS, PODS, REPLICA_SETS, SECRETS, SERVICES
 from conformance.harness.manifests import config_map, deployment, pod
 from conformance.harness.rollouts import condition, note_events, rolled_out
 
-from .manifests import CLAIMS, DRY, QUOTAS, claim, pod_of, resize, sized
+from .manifests import CLAIMS, DRY, LIMIT_RANGES, QUOTAS, claim, pod_of, resize, sized
 
 
-def limit(api: Recorder, hard: Obj, name: str = "room", **spec: Any) -> Obj:
+def catch_up(api: Recorder) -> None:
+    """The real admission reads quotas from a cache. Once it enforces a new one, it knows of all earlier changes."""
+    marker = uuid4().hex
+
+    def enforced() -> bool:
+        try:
+            api.quiet.create(LIMIT_RANGES, LIMIT_RANGES("probe"), query=DRY)
+        except Refused as refusal:
+            return marker in str(refusal)
+        return False
+
+    api.quiet.create(QUOTAS, QUOTAS(marker, spec={"hard": {"count/limitranges": "0"}}))
+    api.wait_until(enforced, "admission to see a new quota")
+    api.quiet.delete(QUOTAS, marker)
+
+
+def limit(api: Recorder, hard: Obj, name: str = "room", **spec: Any) -> None:
     api.quiet.create(QUOTAS, QUOTAS(name, spec={"hard": hard, **spec}))
-    return api.wait(QUOTAS, name, lambda quota: quota["status"]["used"])
+    api.wait(QUOTAS, name, lambda quota: quota["status"]["used"])
+    catch_up(api)
 
 
 def note_used(api: Recorder, until: Obj | None = None, name: str = "room") -> None:
@@ -96,6 +114,7 @@ def a_finished_pod_only_counts_as_an_object(api: Recorder) -> None:
     for name in ("first", "second"):
         api.quiet.create(PODS, pod(name, restartPolicy="Never"))
         note_used(api, {"pods": "0"})
+        catch_up(api)
     api.create(PODS, pod_of("third"))
 
 
@@ -126,6 +145,7 @@ def a_failed_create_stays_booked_for_a_while(api: Recorder) -> None:
 def unknown_usage_refuses(api: Recorder) -> None:
     limit(api, {"secrets": "5", "count/secrets": "5"})
     api.patch(QUOTAS, "room", {"status": {"used": {"secrets": None}}}, sub="status")
+    catch_up(api)
     api.create(SECRETS, SECRETS("keys"))
 
 

@@ -15,11 +15,12 @@ def terms_of(spec: Obj) -> list[Obj]:
 
 
 def covers_pod(term: Obj, pod: Obj) -> bool:
-    spec, scope = pod["spec"], term["scopeName"]
+    spec = pod["spec"]
+    scope: str = term["scopeName"]
     if scope in ("Terminating", "NotTerminating"):
         return ("activeDeadlineSeconds" in spec) == (scope == "Terminating")
     if scope in ("BestEffort", "NotBestEffort"):
-        return ((pod["status"].get("qosClass") or qos_class(spec)) == "BestEffort") == (scope == "BestEffort")
+        return (qos_class(spec) == "BestEffort") == (scope == "BestEffort")
     if scope == "PriorityClass":
         return _selects(term, [spec["priorityClassName"]] if "priorityClassName" in spec else [])
     if scope == "CrossNamespacePodAffinity" and "affinity" in spec:
@@ -41,4 +42,4 @@ def _selects(term: Obj, classes: Collection[str]) -> bool:
         return any(name in term["values"] for name in classes)
     if term["operator"] == "NotIn":
         return not classes or any(name not in term["values"] for name in classes)
-    return bool(classes) == (term["operator"] == "Exists")
+    return bool(classes) if term["operator"] == "Exists" else not classes
