@@ -22,7 +22,8 @@ bench: tools
 	$(BIN)/python -m conformance.bench $(ARGS)
 
 catalog: tools
-	$(BIN)/python -m conformance.catalog $(ARGS)
+	$(BIN)/python -m conformance.catalog
+	$(BIN)/python -m conformance.catalog.roles
 
 tools: .venv/.dev
 	$(BIN)/python -m conformance.tools

@@ -53,3 +53,9 @@
 - reason: fakeapi warns where it stores something that it does not act on.
   scenarios: "*"
   paths: ["$.warnings[?search(@, '^299 - .fakeapi ')]", "$.stderr[?search(@, '^Warning: fakeapi ')]"]
+
+- reason: A refused change to a claim or a volume ends with a diff, which fakeapi prints in the API's own JSON.
+  scenarios: storage.kinds.*
+  kind: Status
+  paths: [$.message, "$.details.causes[*].message"]
+  text: '\n@@ [\s\S]*\n'

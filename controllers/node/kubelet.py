@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import ClassVar
 
+from fakeapi.meta import times
 from fakeapi.meta.clock import Timer
 from fakeapi.meta.objects import Key, Obj, is_terminating, key_of, name_of, uid_of
 from fakeapi.resources.core.configmap import CONFIG_MAPS
@@ -101,7 +102,7 @@ class Kubelet(Controller):
         program = next((program for program in self.programs if program.matches(pod)), None)
         facts = Facts(
             pod,
-            scripts_for(pod, self._newest_behaviors(), has_program=program is not None),
+            scripts_for(pod, self._newest_behaviors(), program),
             now,
             worker.last_look,
             worker.rested,
@@ -117,7 +118,7 @@ class Kubelet(Controller):
         self._report(written, worker, decision)
         self._write_logs(written, facts)
         if program is not None or worker.process is not None:
-            self._tend_program(written, worker, program, facts)
+            self._tend_program(written, worker, program, decision)
         self._plan_next_look(key, worker, decision)
 
     def _newest_behaviors(self) -> list[Obj]:
@@ -158,18 +159,20 @@ class Kubelet(Controller):
                 if not printed or (not script.runs_program and printed[-len(lines) :] != lines[-MAX_LINES:]):
                     self._logs.write(uid_of(pod), stream, facts.now, script.logs)
 
-    def _tend_program(self, pod: Obj, worker: _Worker, program: Program | None, facts: Facts) -> None:
+    def _tend_program(self, pod: Obj, worker: _Worker, program: Program | None, decision: Decision) -> None:
         name = pod["spec"]["containers"][0]["name"]
-        run = _running_id(pod, name)
-        if program is None or run is None or not facts.scripts[name].runs_program or is_terminating(pod):
+        run, script = _running_id(pod, name), decision.facts.scripts[name]
+        if program is None or run is None or not script.runs_program or is_terminating(pod):
             if worker.process is not None:
                 worker.process.kill()
                 worker.process = None
-        elif worker.process is None:
+        elif worker.process is None and (
+            not script.delayable or decision.reached(_start_of(pod, name) + script.run_seconds)
+        ):
             stream, store = stream_name(pod, name), self.context.registry.store
 
             def log(text: str) -> None:
-                if worker.uid in store.places:
+                if worker.uid in store.places and not (script.delayable and script.logs):
                     store.logs.write(worker.uid, stream, self.clock.now(), text)
 
             def exited(code: int) -> None:
@@ -198,6 +201,11 @@ class Kubelet(Controller):
                 worker.pause.cancel()
             if worker.process is not None:
                 worker.process.kill()
+
+
+def _start_of(pod: Obj, container: str) -> float:
+    status = next(each for each in pod["status"]["containerStatuses"] if each["name"] == container)
+    return times.parse(status["state"]["running"].get("startedAt") or pod["metadata"]["creationTimestamp"])
 
 
 def _running_id(pod: Obj, container: str) -> str | None:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from fakeapi.meta.objects import Obj, labels_of, name_of, namespace_of
 from fakeapi.resources.core.pod_state import is_sidecar
 from fakeapi.resources.fakeapi_test.podbehavior import ENDLESS
+from fakeapi.runtime.program import Program
 
 _SHELLS = ("sh", "bash", "ash", "dash")
 _SLEEP_UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
@@ -22,6 +23,7 @@ class Script(NamedTuple):
     pullable: bool = True
     gets_ready: bool = True
     runs_program: bool = False
+    delayable: bool = False
     start_seconds: int = 0
     ready_seconds: int = 0
     run_seconds: float = 0
@@ -29,17 +31,20 @@ class Script(NamedTuple):
     logs: str = ""
 
 
-SERVES, SUCCEEDS, PROGRAM = Script(), Script(exit_code=0), Script(runs_program=True)
+SERVES, SUCCEEDS = Script(), Script(exit_code=0)
 
 
-def scripts_for(pod: Obj, behaviors: Sequence[Obj], *, has_program: bool) -> dict[str, Script]:
+def scripts_for(pod: Obj, behaviors: Sequence[Obj], program: Program | None) -> dict[str, Script]:
     """By container name. `behaviors` are the specs of all PodBehaviors, newest first."""
     spec = pod["spec"]
     scripts: dict[str, Script] = {}
     serves = spec["restartPolicy"] == "Always"
     behaviors = [behavior for behavior in behaviors if _matches_pod(behavior["match"], pod)]
     for container in spec["containers"]:
-        usual = PROGRAM if has_program and not scripts else SERVES if serves else read_command(container) or SUCCEEDS
+        if program is not None and not scripts:
+            usual = Script(runs_program=True, delayable=program.delayable)
+        else:
+            usual = SERVES if serves else read_command(container) or SUCCEEDS
         scripts[container["name"]] = _overruled(usual, container, behaviors)
     for container in spec.get("initContainers", ()):
         by_image = [behavior for behavior in behaviors if "image" in behavior["match"]]
@@ -81,6 +86,8 @@ def _overruled(usual: Script, container: Obj, behaviors: Sequence[Obj]) -> Scrip
 
 def _as_told(usual: Script, behavior: Obj) -> Script:
     outcome = behavior.get("outcome")
+    if usual.delayable and outcome in (None, "Succeeded"):
+        outcome = "Failed" if behavior.get("exitCode") else None
     if outcome in ENDLESS:
         script = Script(gets_ready=outcome == "Running")
     elif outcome in _DEFAULT_CODES:

@@ -74,6 +74,8 @@ class Subresource:
     strategy: Strategy | None = None
     raw: bool = False
     """Its requests go to `Endpoint.connect` undecoded, whatever their method and further path."""
+    discards_body: bool = False
+    """A raw request may be of any size: its body is read and dropped."""
     columns: tuple[Column, ...] = ()
     warning: str = ""
 
@@ -94,6 +96,8 @@ class Resource:
     subresources: tuple[Subresource, ...] = ()
     columns: tuple[Column, ...] = (NAME, CREATED_AT)
     row_conditions: Callable[[Obj], list[Obj]] | None = None
+    rows_by_age: bool = False
+    """Its table is in the order of creation, and not of names."""
     fields: Mapping[str, Callable[[Obj], str]] = field(default_factory=dict)
     """Field selectors beyond name and namespace. They read the stored form."""
     warning: str = ""

@@ -26,6 +26,8 @@ class Program(NamedTuple):
     matches: Callable[[Obj], bool]
     main: Callable[["Process"], Coroutine[Any, Any, int]]
     manager: str
+    delayable: bool = False
+    """A PodBehavior's `runSeconds` puts it off, its `logs` stand in for its own, and `Succeeded` does not replace it."""
 
 
 @types.coroutine

@@ -21,14 +21,17 @@ def media_type(request: web.BaseRequest) -> str:
     return request.headers.get("Content-Type", "").partition(";")[0].strip().lower() or JSON
 
 
-async def read(request: web.BaseRequest) -> bytes:
+async def read(request: web.BaseRequest, *, keep: bool = True) -> bytes:
     if request.headers.get("Expect") == "100-continue":
         await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
         request.writer.output_size = 0  # else aiohttp takes the reply for begun
     stream, chunks, size = request.content, [], 0
     while not stream.at_eof():
-        chunks.append(await stream.readany())
-        if (size := size + len(chunks[-1])) > MAX_BYTES:
+        chunk = await stream.readany()
+        if not keep:
+            continue
+        chunks.append(chunk)
+        if (size := size + len(chunk)) > MAX_BYTES:
             raise errors.too_large(f"limit is {MAX_BYTES}")
     return b"".join(chunks)
 

@@ -20,7 +20,9 @@ async def answer(request: web.BaseRequest, call: Call, rest: tuple[str, ...]) ->
         call.warn(warning)
     try:
         if sub is not None and sub.raw:
-            raw = RawRequest(request.method, rest, request.headers, await bodies.read(request))
+            raw = RawRequest(
+                request.method, rest, request.headers, await bodies.read(request, keep=not sub.discards_body)
+            )
             return await replies.raw(request, await endpoint_of(call).connect(call, raw), warnings)
         view = views.negotiate(request.headers.get("Accept", ""), streams=call.verb in ("list", "watch"))
         if call.verb == "watch":

@@ -59,6 +59,8 @@ def resolve(resources: ServedResources, target: Target) -> Resource:
         allowed = verb in sub.verbs
     elif name:
         allowed = verb in resource.verbs and verb != "create"
+    elif not {*_OF_COLLECTIONS, "create"}.intersection(resource.verbs):
+        raise errors.no_such_resource()
     else:
         writes_everywhere = resource.namespaced and not namespace and verb not in ("list", "watch")
         allowed = verb in resource.verbs and verb in (*_OF_COLLECTIONS, "create") and not writes_everywhere

@@ -57,7 +57,8 @@ def of_object(call: Call, view: View, obj: Obj, *, headers: bool = True) -> Obj:
 def of_page(call: Call, view: View, page: Page) -> bytes:
     """As JSON, which for whole objects is joined from the encodings that the store keeps."""
     if view.form:
-        objects = [revision.obj for revision in page.items]
+        by_age = view.form == "Table" and call.resource.rows_by_age
+        objects = [each.obj for each in (sorted(page.items, key=lambda each: each.born) if by_age else page.items)]
         if view.form == "Table":
             return orjson.dumps(_table(call, view, objects, page.metadata))
         partial = {"kind": "PartialObjectMetadataList", "apiVersion": view.api_version, "metadata": page.metadata}

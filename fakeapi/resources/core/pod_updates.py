@@ -1,7 +1,5 @@
 """What may change in the spec of a pod that exists: through the pod, `ephemeralcontainers` and `resize`."""
 
-import orjson
-
 from fakeapi.meta import field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.field import FieldError
@@ -10,7 +8,7 @@ from fakeapi.meta.objects import NOTHING, Obj, annotations_of, dig, put
 from .pod_state import is_sidecar, qos_class
 from .podspec.containers import validate_image_spelling
 from .podspec.placement import REQUIRED
-from .podspec.rules import MAX_INT32, as_struct, between
+from .podspec.rules import MAX_INT32, as_struct, between, diff
 from .podspec.security import APPARMOR_PREFIX
 from .podspec.validation import MIRROR
 
@@ -56,7 +54,7 @@ def validate_spec_changes(spec: Obj, old: Obj) -> Errors:
     if gated:
         yield from _validate_narrowing(spec, old)
     if (fixed := _fixed_part(spec, gated=gated)) != (before := _fixed_part(old, gated=gated)):
-        yield field.forbidden("spec", f"{_ONLY}\n{_diff(before, fixed)}")
+        yield field.forbidden("spec", f"{_ONLY}\n{diff(before, fixed)}")
 
 
 def _without(obj: Obj, *names: str) -> Obj:
@@ -110,14 +108,6 @@ def _fixed_part(spec: Obj, *, gated: bool) -> Obj:
     return fixed
 
 
-def _diff(old: Obj, new: Obj) -> str:
-    import difflib  # only a refusal needs it
-
-    layout = orjson.OPT_INDENT_2 | orjson.OPT_SORT_KEYS
-    before, after = (orjson.dumps(each, option=layout).decode().splitlines() for each in (old, new))
-    return "".join(f"{line}\n" for line in list(difflib.unified_diff(before, after, lineterm=""))[2:])
-
-
 def validate_ephemeral_changes(new: Obj, old: Obj) -> Errors:
     if MIRROR in annotations_of(old):
         yield field.forbidden("[]", "static pods do not support ephemeral containers")
@@ -128,7 +118,7 @@ def validate_ephemeral_changes(new: Obj, old: Obj) -> Errors:
         if (now := present.get(container["name"])) is None:
             yield field.forbidden("spec.ephemeralContainers", f"{subject} may not be removed\n")
         elif now != container:
-            yield field.forbidden("spec.ephemeralContainers", f"{subject} may not be changed\n{_diff(container, now)}")
+            yield field.forbidden("spec.ephemeralContainers", f"{subject} may not be changed\n{diff(container, now)}")
 
 
 def resized(sent: Obj, old: Obj) -> Obj:
