@@ -1,0 +1,5 @@
+"""The simulated router."""
+
+from .router import Router
+
+CONTROLLERS = (Router,)

@@ -1,0 +1,1 @@
+"""The route.openshift.io API group."""

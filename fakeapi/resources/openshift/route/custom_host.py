@@ -1,0 +1,38 @@
+"""Who may choose a Route's host and certificates. A project's admin may set a host, but not change it."""
+
+from fakeapi.meta import field
+from fakeapi.meta.checks import Errors
+from fakeapi.meta.objects import Obj, dig
+from fakeapi.registry.call import Call
+from fakeapi.resources.rbac.authorizer import Attributes, decide
+
+from .validation import SECRET_PARTS
+
+_NO_PERMISSION = "you do not have permission to set the {} field of the route"
+_NO_CERTIFICATES = "you do not have permission to set certificate fields on the route"
+
+
+def _may(call: Call, verb: str) -> bool:
+    wanted = Attributes(verb, call.resource.group, call.resource.plural, "custom-host", call.namespace)
+    return decide(call.registry, call.user, wanted).allowed
+
+
+def _certificates(spec: Obj) -> Obj:
+    return {part: value for part in SECRET_PARTS if (value := dig(spec, "tls", part))}
+
+
+def check_create(call: Call, spec: Obj) -> Errors:
+    if "host" in spec and not _may(call, "create"):
+        yield field.forbidden("spec.host", _NO_PERMISSION.format("host"))
+    elif _certificates(spec) and not _may(call, "create"):
+        yield field.forbidden("spec.tls", _NO_CERTIFICATES)
+
+
+def check_update(call: Call, spec: Obj, before: Obj) -> Errors:
+    moved = next((name for name in ("host", "subdomain") if spec.get(name) != before.get(name)), None)
+    new, old = _certificates(spec), _certificates(before)
+    if moved and not _may(call, "update"):
+        yield field.invalid(f"spec.{moved}", spec.get(moved, ""), _NO_PERMISSION.format(moved))
+    elif new and new != old and not (_may(call, "update") or _may(call, "create")):
+        changed = [part for part in SECRET_PARTS if new.get(part) != old.get(part)]
+        yield from (field.invalid(f"spec.tls.{part}", new.get(part, ""), _NO_CERTIFICATES) for part in changed)

@@ -1,0 +1,1 @@
+"""The template.openshift.io API group."""
