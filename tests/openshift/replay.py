@@ -4,19 +4,22 @@ A file in recordings/ is named `NN-<namespace>.txt`, holds only what the real cl
 
     == NAME.yaml    a file that commands read, one JSON document a line
     == transcript   the steps below; after a command come its stdout, its stderr (`! `) and `[exit N]` unless 0
-    == history      each state of each ReplicationController
-    == events       the Events about DeploymentConfigs, sorted
+    == history      each state of each ReplicationController, and of each object of the other kinds that it names
+    == events       the Events about DeploymentConfigs and the other kinds that it names, sorted
     == final        `kind/name path JSON`: a part of an object at the end
 
-    $ command           runs to its end
-    & command           runs on from its first line of output, and is compared at the end
+    $ command           runs to its end; `curl` is acted out, and needs no such program
+    & command           runs on from its first line of output, and is compared at `~ join` or at the end
     ~ sleep N           advances the clock
     ~ wait kind/name X  advances the clock until X is a word of the object's `summary`
     ~ behave SPEC       creates a PodBehavior
+
+$SERVER and $TOKEN in a command are the cluster's address and the caller's token.
 """
 
 import base64
 import difflib
+import getopt
 import http.client
 import itertools
 import json
@@ -31,7 +34,8 @@ from urllib.parse import urlsplit
 
 import yaml
 
-from fakeapi.meta.objects import dig
+from tests.openshift.masks import stable, untimed
+from tests.openshift.summaries import summary
 
 RECORDINGS = Path(__file__).with_name("recordings")
 STEP, PATIENCE, AFTERMATH = 0.05, 120, 2.5
@@ -40,61 +44,15 @@ BEHAVIORS = (
     {"match": {"image": "*:never-ready"}, "outcome": "NeverReady"},
     {"match": {"image": "*:pull-fails"}, "outcome": "ImagePullBackOff"},
     {"match": {"image": "*:slow"}, "readySeconds": 5},
+    {"match": {"name": "*-build"}, "outcome": "Succeeded", "runSeconds": 2, "logs": "(build output)"},
 )
-_SHOWN = {
-    "phase": "openshift.io/deployment.phase",
-    "desired": "kubectl.kubernetes.io/desired-replicas",
-    "original": "kubectl.kubernetes.io/original-replicas",
-    "cancelled": "openshift.io/deployment.cancelled",
+COLLECTIONS = {
+    "rc": "/api/v1/namespaces/{}/replicationcontrollers",
+    "deploy": "/apis/apps/v1/namespaces/{}/deployments",
+    "is": "/apis/image.openshift.io/v1/namespaces/{}/imagestreams",
+    "bc": "/apis/build.openshift.io/v1/namespaces/{}/buildconfigs",
+    "build": "/apis/build.openshift.io/v1/namespaces/{}/builds",
 }
-_VARYING = (
-    (r"apps.openshift.io/v1 DeploymentConfig is deprecated in v4.14\+, unavailable in v4.10000\+", "<DC deprecated>"),
-    (r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d", "<time>"),
-    (r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "<uid>"),
-    (r'"resourceVersion":"\d+"', '"resourceVersion":"<version>"'),
-    (r"(?i)(\d+ \w+|less than a second|about an? \w+) ago", "<ago>"),
-    (r"(?<=\d) \(\w+ ago\)", ""),  # the time of a restart, which the recorded node did not report
-    (r"(?<=\s)((\d+[smhdy])+|<invalid>)(?=\s|$)", "<age>"),
-    (r"(?<=\d)-[bcdfghjklmnpqrstvwxz2456789]{5}\b", "-<random>"),
-    (r"(?<=\S)\s{2,}|\t", " "),
-)
-
-
-def _masked(text):
-    for pattern, replacement in _VARYING:
-        text = re.sub(pattern, replacement, text)
-    return text
-
-
-def stable(lines):
-    """Output without what varies from run to run. Rows of pods are sorted again, once their names are masked."""
-    kept = [_masked(line).rstrip() for line in lines if line.strip() and not line.startswith("Waiting for ")]
-    groups = itertools.groupby(kept, lambda line: bool(re.match(r"pod/|\S+-\d+-\S+ \d+/\d+ ", line)))
-    return [line for are_pods, group in groups for line in (sorted(group) if are_pods else group)]
-
-
-def untimed(value):
-    """A part of an object, without what varies from run to run."""
-    if isinstance(value, dict):
-        left_out = ("lastUpdateTime", "lastTransitionTime", "openshift.io/encoded-deployment-config")
-        result = {name: untimed(part) for name, part in value.items() if name not in left_out}
-        if "conditions" in result:
-            result["conditions"].sort(key=lambda condition: condition["type"])
-        return result
-    if isinstance(value, list):
-        return [untimed(part) for part in value]
-    return _masked(value) if isinstance(value, str) else value
-
-
-def summary(obj):
-    if obj["kind"] != "ReplicationController":
-        ended = [dig(each, "state", "terminated", "reason") for each in obj["status"].get("containerStatuses", ())]
-        return " ".join(filter(None, [obj["status"].get("phase"), *ended]))
-    annotations = obj["metadata"]["annotations"]
-    words = [f"replicas={obj['spec']['replicas']}"]
-    words += [f"{word}={annotations[name]}" for word, name in _SHOWN.items() if name in annotations]
-    reason = annotations.get("openshift.io/deployment.status-reason")
-    return " ".join([*words, f'reason="{reason}"'] if reason else words)
 
 
 class Api:
@@ -106,16 +64,20 @@ class Api:
         self._context, self._address = ssl.create_default_context(cadata=authority), urlsplit(cluster.url).netloc
         self._token = config["users"][0]["user"]["token"]
 
-    def _open(self, method, path, body=None):
-        connection = http.client.HTTPSConnection(self._address, context=self._context, timeout=30)
+    def open(self, method, path, body=None, accept="*/*"):
         media = "application/merge-patch+json" if method == "PATCH" else "application/json"
-        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": media}
-        connection.request(method, path, None if body is None else json.dumps(body), headers)
+        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": media, "Accept": accept}
+        return self.send(method, path, None if body is None else json.dumps(body), headers)
+
+    def send(self, method, path, text, headers):
+        """A connection on which just this has been sent."""
+        connection = http.client.HTTPSConnection(self._address, context=self._context, timeout=30)
+        connection.request(method, path, text, headers)
         return closing(connection)
 
-    def request(self, method, path, body=None):
+    def request(self, method, path, body=None, accept="*/*"):
         """The status code and the body, decoded if it is JSON."""
-        with self._open(method, path, body) as connection:
+        with self.open(method, path, body, accept) as connection:
             reply = connection.getresponse()
             text = reply.read().decode()
         return reply.status, json.loads(text) if text.startswith("{") else text
@@ -124,7 +86,7 @@ class Api:
         """Each state that the objects of a collection have had since a resource version."""
         versions = [int(item["metadata"]["resourceVersion"]) for item in self.request("GET", path)[1]["items"]]
         states, seen = [], int(since)
-        with self._open("GET", f"{path}?watch=true&resourceVersion={since}") as connection:
+        with self.open("GET", f"{path}?watch=true&resourceVersion={since}") as connection:
             reply = connection.getresponse()
             while seen < max(versions, default=0):
                 event = json.loads(reply.readline())
@@ -139,55 +101,88 @@ def behave(cluster, spec):
 
 
 class Replay:
-    """Needs a cluster with a frozen clock, and a folder for the commands to run in."""
+    """Needs a cluster with a frozen clock, and a folder for the commands to run in.
 
-    def __init__(self, name, cluster, folder):
+    They run as the cluster's admin in a fresh project, or as `user`, who starts with none.
+    """
+
+    def __init__(self, name, cluster, folder, user=None):
         parts = re.split(r"(?m)^== (\S+)\n", (RECORDINGS / f"{name}.txt").read_text())
         self.sections = {title: text.splitlines() for title, text in zip(parts[1::2], parts[2::2], strict=True)}
         self.cluster, self.folder, self.api = cluster, folder, Api(cluster)
         self.namespace = name.partition("-")[2]
+        self.user, self.background = user, []
+        self.config = yaml.safe_load((cluster.kubeconfig_for(user=user) if user else cluster.kubeconfig).read_text())
 
     def run(self):
         since = self._prepare()
         with ExitStack() as running:
-            background = []
             for step in re.split(r"\n(?=[$&~] )", "\n".join(self.sections["transcript"])):
                 head, *expected = step.splitlines()
                 self.cluster.settle()
-                if head[0] == "~":
-                    verb, _, argument = head[2:].partition(" ")
-                    getattr(self, f"_{verb}")(argument)
-                    continue
-                process = running.enter_context(self._start(head[2:]))
-                running.callback(process.kill)
-                if head[0] == "&":
-                    background.append((head, process, expected, process.stdout.readline()))
-                else:
-                    _compare_output(head, process, expected)
-            for waiting in background:
-                _compare_output(*waiting)
+                self._step(head, expected, running)
+            self._join()
         self.cluster.clock.advance(AFTERMATH)
-        _compare("history", self._history(since), self.sections.get("history", []))
-        _compare("events", self._events(), self.sections.get("events", []))
+        history, events = self.sections.get("history", []), self.sections.get("events", [])
+        _compare("history", self._history(since, {"rc", *(line.split("/")[0] for line in history)}), history)
+        _compare("events", self._events({"DeploymentConfig", *(re.split("[ /]", line)[2] for line in events)}), events)
         for line in self.sections.get("final", ()):
             self._compare_part(*line.split(" ", 2))
+
+    def _step(self, head, expected, running):
+        verb, _, argument = head[2:].partition(" ")
+        if head[0] == "~":
+            getattr(self, f"_{verb}")(*filter(None, [argument]))
+        elif verb == "curl":
+            _compare(head, stable(self._curl(*self._words(argument)).splitlines()), expected)
+        else:
+            process = running.enter_context(self._start(head[2:]))
+            running.callback(process.kill)
+            if head[0] == "&":
+                self.background.append((head, process, expected, process.stdout.readline()))
+            else:
+                _compare_output(head, process, expected)
 
     def _prepare(self):
         for title, lines in self.sections.items():
             if "." in title:
                 (self.folder / title).write_text("\n".join(lines))
-        config = yaml.safe_load(self.cluster.kubeconfig.read_text())
-        config["contexts"][0]["context"]["namespace"] = self.namespace
-        (self.folder / "kubeconfig").write_text(json.dumps(config))
-        self.cluster.apply({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self.namespace}})
+        context = self.config["contexts"][0]
+        context["name"] = self.config["current-context"] = "real"
+        context["context"].pop("namespace", None)
+        if not self.user:
+            context["context"]["namespace"] = self.namespace
+            request = {"metadata": {"name": self.namespace}}
+            assert self.api.request("POST", "/apis/project.openshift.io/v1/projectrequests", request)[0] == 201
+        (self.folder / "kubeconfig").write_text(json.dumps(self.config))
         for spec in BEHAVIORS:
             behave(self.cluster, spec)
-        return self.cluster.get(f"namespace/{self.namespace}")["metadata"]["resourceVersion"]
+        return self.api.request("GET", "/api/v1/namespaces")[1]["metadata"]["resourceVersion"]
+
+    def _words(self, command):
+        token = self.config["users"][0]["user"]["token"]
+        return shlex.split(command.replace("$SERVER", self.cluster.url).replace("$TOKEN", token))
 
     def _start(self, command):
         paths = {"KUBECONFIG": str(self.folder / "kubeconfig"), "HOME": str(self.folder), "PATH": os.environ["PATH"]}
-        pipe = subprocess.PIPE
-        return subprocess.Popen(shlex.split(command), cwd=self.folder, env=paths, stdout=pipe, stderr=pipe, bufsize=0)
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        return subprocess.Popen(self._words(command), cwd=self.folder, env=paths | {"TZ": "UTC"}, bufsize=0, **pipes)
+
+    def _curl(self, *words):
+        pairs, (url,) = getopt.getopt(words, "sw:H:X:d:")
+        options, headers = dict(pairs), dict(value.split(": ") for flag, value in pairs if flag == "-H")
+        text = options.get("-d")
+        if text and text.startswith("@"):
+            text = (self.folder / text[1:]).read_text()
+        method = options.get("-X", "POST" if text else "GET")
+        with self.api.send(method, urlsplit(url).path, text, headers) as connection:
+            reply = connection.getresponse()
+            trailer = options.get("-w", "").replace("\\n", "\n").replace("%{http_code}", str(reply.status))
+            return reply.read().decode() + trailer
+
+    def _join(self):
+        while self.background:
+            _compare_output(*self.background.pop(0))
 
     def _sleep(self, seconds):
         self.cluster.clock.advance(float(seconds))
@@ -206,15 +201,18 @@ class Replay:
             self.cluster.clock.advance(STEP)
         raise AssertionError(f"{reference} did not become {word}: {[summary(obj) for obj in found]}")
 
-    def _history(self, since):
-        states = self.api.history(f"/api/v1/namespaces/{self.namespace}/replicationcontrollers", since)
-        states.sort(key=lambda state: state["metadata"]["name"])
-        return [line for line, _ in itertools.groupby(f"rc/{rc['metadata']['name']} {summary(rc)}" for rc in states)]
+    def _history(self, since, kinds):
+        rows = [
+            (f"{kind}/{state['metadata']['name']}", summary(state))
+            for kind in kinds
+            for state in self.api.history(COLLECTIONS[kind].format(self.namespace), since)
+        ]
+        return [" ".join(row) for row, _ in itertools.groupby(sorted(rows, key=lambda row: row[0]))]
 
-    def _events(self):
-        events = self.cluster.list("events", namespace=self.namespace, fields="involvedObject.kind=DeploymentConfig")
-        line = "{type} {reason} DeploymentConfig/{involvedObject[name]} from={source[component]}: {message}"
-        return sorted({line.format(**event) for event in events})
+    def _events(self, kinds):
+        events = self.cluster.list("events", namespace=self.namespace)
+        line = "{type} {reason} {involvedObject[kind]}/{involvedObject[name]} from={source[component]}: {message}"
+        return sorted({line.format(**event) for event in events if event["involvedObject"]["kind"] in kinds})
 
     def _compare_part(self, reference, path, expected):
         value = self.cluster.get(reference, namespace=self.namespace)
@@ -233,6 +231,11 @@ def _compare_output(head, process, expected, already_read=b""):
     _compare(head, stable([*lines, f"[exit {process.returncode}]"] if process.returncode else lines), expected)
 
 
+def _unfolded(lines):
+    """Long lines of JSON in pieces, so that a difference shows where it is."""
+    return [piece for line in lines for piece in re.split(r'(?<=,)(?=")', line)]
+
+
 def _compare(what, actual, expected):
-    difference = difflib.unified_diff(expected, actual, "OpenShift", "fakeapi", lineterm="", n=1)
+    difference = difflib.unified_diff(_unfolded(expected), _unfolded(actual), "OpenShift", "fakeapi", lineterm="", n=1)
     assert actual == expected, "\n".join([what, *difference])

@@ -5,11 +5,15 @@ import pytest
 from fakeapi import Cluster
 from tests.openshift.replay import RECORDINGS, Replay
 
-# These act in the middle of a healthy rollout, which at the instant pace is over too soon.
-AT_REAL_PACE = ("05-rolling-defaults", "06-hooks", "12-undo-rollback")
+# These act in the middle of a healthy rollout or of a deletion, which at the instant pace is over too soon.
+AT_REAL_PACE = ("05-rolling-defaults", "06-hooks", "12-undo-rollback", "25-projects")
+# The recorded cluster had no router, and these show it.
+WITHOUT_ROUTER = ("26-routes", "28-new-app")
+USERS = {"25-projects": "dana"}
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in RECORDINGS.glob("*.txt")))
 def test_recording(name, tmp_path):
-    with Cluster(frozen=True, seed=1, pace="real" if name in AT_REAL_PACE else "instant") as cluster:
-        Replay(name, cluster, tmp_path).run()
+    pace, disabled = "real" if name in AT_REAL_PACE else "instant", ["router"] if name in WITHOUT_ROUTER else []
+    with Cluster(frozen=True, seed=1, pace=pace, disable_controller=disabled) as cluster:
+        Replay(name, cluster, tmp_path, USERS.get(name)).run()
