@@ -85,12 +85,14 @@ def test_a_booking_for_a_failed_create_lapses(cluster):
     assert used(cluster) == {"pods": "1"}
 
 
-def test_what_exists_is_counted_also_after_a_restore(cluster):
+@pytest.mark.parametrize("restored", [False, True])
+def test_what_exists_is_counted(cluster, restored):
     cluster.apply(pod("binary", memory="1Gi"))
     cluster.apply(pod("decimal", memory="500M"))
     cluster.apply(quota({"limits.memory": "1Gi"}))
     assert used(cluster) == {"limits.memory": "1573741824"}
-    cluster.restore(cluster.snapshot())
+    if restored:
+        cluster.restore(cluster.snapshot())
     assert Api(cluster).request("DELETE", f"{PODS}/binary")[0] == 200
     assert used(cluster) == {"limits.memory": "500M"}
 
