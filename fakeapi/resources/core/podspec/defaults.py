@@ -54,7 +54,7 @@ def default_spec(spec: Obj) -> None:
     for volume in spec.get("volumes", ()):
         _default_volume(volume)
     if "overhead" in spec:
-        _round_up(spec["overhead"])
+        round_up(spec["overhead"])
     if "resources" in spec:
         _round_resources(spec["resources"])
 
@@ -150,25 +150,34 @@ def _default_field_ref(holder: Obj) -> None:
 def _default_volume(volume: Obj) -> None:
     if len(volume) == 1:
         volume["emptyDir"] = {}
-    for kind, source in volume.items():
-        if kind in _SOURCES:
-            _fill(source, _SOURCES[kind])
+    default_sources(volume)
     for source in (volume, *(volume.get("projected", NOTHING).get("sources") or ())):
         for item in source.get("downwardAPI", NOTHING).get("items", ()):
             _default_field_ref(item)
         if "serviceAccountToken" in source:
             source["serviceAccountToken"].setdefault("expirationSeconds", 3600)
     if "ephemeral" in volume and (claim := dig(volume, "ephemeral", "volumeClaimTemplate", "spec")):
-        claim.setdefault("volumeMode", "Filesystem")
-        _round_resources(claim["resources"])
+        default_claim_spec(claim)
+
+
+def default_sources(holder: Obj) -> None:
+    """For a pod's volume, or the spec of a PersistentVolume."""
+    for kind, source in holder.items():
+        if kind in _SOURCES:
+            _fill(source, _SOURCES[kind])
+
+
+def default_claim_spec(spec: Obj) -> None:
+    spec.setdefault("volumeMode", "Filesystem")
+    _round_resources(spec.setdefault("resources", {}))
 
 
 def _round_resources(resources: Obj) -> None:
     for section in ("limits", "requests"):
-        _round_up(resources.get(section, {}))
+        round_up(resources.get(section, {}))
 
 
-def _round_up(amounts: Obj) -> None:
+def round_up(amounts: Obj) -> None:
     """To whole thousandths, away from zero."""
     for name, amount in amounts.items():
         if 1000 % (value := quantity.parse(amount)).denominator:

@@ -20,15 +20,15 @@ _QUOTA = (
 NameCheck = Callable[[str, str], Errors]
 
 
-def _is_native(name: str) -> bool:
+def is_native(name: str) -> bool:
     return "/" not in name or "kubernetes.io/" in name
 
 
-def _is_extended(name: str) -> bool:
-    return not (_is_native(name) or name.startswith("requests.") or names.qualified_name(f"requests.{name}"))
+def is_extended(name: str) -> bool:
+    return not (is_native(name) or name.startswith("requests.") or names.qualified_name(f"requests.{name}"))
 
 
-def _validate_any_name(path: str, name: str) -> Errors:
+def validate_any_name(path: str, name: str) -> Errors:
     if problems := checks.follows(names.qualified_name, path, name):
         yield from problems
     elif (
@@ -37,23 +37,23 @@ def _validate_any_name(path: str, name: str) -> Errors:
         yield field.invalid(path, name, "must be a standard resource type or fully qualified")
 
 
-def _validate_container_name(path: str, name: str) -> Errors:
-    yield from _validate_any_name(path, name)
+def validate_container_name(path: str, name: str) -> Errors:
+    yield from validate_any_name(path, name)
     if "/" not in name and name not in _COMPUTE and not name.startswith("hugepages-"):
         yield field.invalid(path, name, "must be a standard resource for containers")
-    elif not _is_native(name) and not _is_extended(name):
+    elif not is_native(name) and not is_extended(name):
         yield field.invalid(path, name, "doesn't follow extended resource name standard")
 
 
 def _validate_pod_name(path: str, name: str) -> Errors:
-    if problems := list(_validate_any_name(path, name)):
+    if problems := list(validate_any_name(path, name)):
         yield from problems
     elif not is_pod_level_resource(name):
         yield field.unsupported(path, name, ("cpu", "hugepages-", "memory"))
 
 
 def validate_requirements(
-    path: str, resources: Obj, spec: Obj, check_name: NameCheck = _validate_container_name
+    path: str, resources: Obj, spec: Obj, check_name: NameCheck = validate_container_name
 ) -> Errors:
     limits, requests = resources.get("limits", NOTHING), resources.get("requests", NOTHING)
     for section, amounts in (("limits", limits), ("requests", requests)):
@@ -73,7 +73,7 @@ def _validate_amount(path: str, name: str, amount: str, check_name: NameCheck) -
     yield from check_name(path, name)
     if amount[0] == "-":
         yield field.invalid(path, amount, "must be greater than or equal to 0")
-    if _is_extended(name) and quantity.millis(amount) % 1000:
+    if is_extended(name) and quantity.millis(amount) % 1000:
         yield field.invalid(path, amount, "must be an integer")
     if name.startswith("hugepages-") and not _is_whole_pages(name.removeprefix("hugepages-"), amount):
         yield field.invalid(path, amount, f"{amount} is not positive integer multiple of {name}")
@@ -88,7 +88,7 @@ def _is_whole_pages(page: str, amount: str) -> bool:
 
 
 def _validate_request(path: str, name: str, amount: str, limit: str | None) -> Sequence[FieldError]:
-    overcommits = _is_native(name) and not name.startswith("hugepages-")
+    overcommits = is_native(name) and not name.startswith("hugepages-")
     if limit is None:
         detail = "Limit must be set for non overcommitable resources"
         return () if overcommits else [field.required(f"{path}.limits", detail)]

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
+import orjson
+
 from fakeapi.meta import checks, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.field import FieldError
@@ -37,3 +39,12 @@ def descending_path(path: str, value: str) -> Errors:
 def as_struct(value: Obj, /, **zeros: Any) -> Obj:
     """As a message shows the server's own form of a struct: capitalised names, in order, none left out."""
     return {name[0].upper() + name[1:]: value.get(name, zero) for name, zero in zeros.items()}
+
+
+def diff(old: Obj, new: Obj) -> str:
+    """What ends the message about a change that is not allowed."""
+    import difflib  # only a refusal needs it
+
+    layout = orjson.OPT_INDENT_2 | orjson.OPT_SORT_KEYS
+    before, after = (orjson.dumps(each, option=layout).decode().splitlines() for each in (old, new))
+    return "".join(f"{line}\n" for line in list(difflib.unified_diff(before, after, lineterm=""))[2:])

@@ -134,13 +134,17 @@ def _storage_os(path: str, source: Obj) -> Errors:
     yield from _secret_ref(path, source)
 
 
-def _csi(path: str, source: Obj) -> Errors:
-    driver = source["driver"]
-    yield from required(path, source, "driver")
+def validate_driver_name(path: str, driver: str) -> Errors:
+    if not driver:
+        yield field.required(path)
     if len(driver) > 63:
-        yield field.too_long(f"{path}.driver", 63)
+        yield field.too_long(path, 63)
     for problem in names.dns_subdomain(driver.lower()):
-        yield field.invalid(f"{path}.driver", driver, problem)
+        yield field.invalid(path, driver, problem)
+
+
+def _csi(path: str, source: Obj) -> Errors:
+    yield from validate_driver_name(f"{path}.driver", source["driver"])
     if (secret := source.get("nodePublishSecretRef")) is not None:
         yield from required(f"{path}.nodePublishSecretRef", secret, "name")
         if secret:

@@ -60,7 +60,7 @@ def _empty_dir(path: str, source: Obj) -> Errors:
         yield field.forbidden(f"{path}.sizeLimit", "SizeLimit field must be a valid resource quantity")
 
 
-def _host_path(path: str, source: Obj) -> Errors:
+def validate_host_path(path: str, source: Obj) -> Errors:
     if not source["path"]:
         yield field.required(f"{path}.path")
         return
@@ -160,7 +160,7 @@ def _ephemeral(path: str, source: Obj) -> Errors:
 
 _SOURCES: dict[str, Callable[[str, Obj], Iterable[FieldError]]] = {
     "emptyDir": _empty_dir,
-    "hostPath": _host_path,
+    "hostPath": validate_host_path,
     "secret": _secret,
     "configMap": _config_map,
     "downwardAPI": _downward_api,

@@ -3,15 +3,16 @@
 import posixpath
 from collections.abc import Iterator, Mapping
 
-from fakeapi.meta import addresses, names, quantity
+from fakeapi.meta import addresses, names
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import NOTHING, Obj, dig
 
+from .claim import claim_spec_warnings, fractional_bytes
 from .placement import PREFERRED, REQUIRED, pod_terms
 from .security import APPARMOR_PREFIX, SECCOMP_POD, SECCOMP_PREFIX, profile_of_annotation
 from .walk import containers_at
 
-_NODE_LABELS = {
+OLD_NODE_LABELS = {
     "beta.kubernetes.io/arch": 'deprecated since v1.14; use "kubernetes.io/arch" instead',
     "beta.kubernetes.io/os": 'deprecated since v1.14; use "kubernetes.io/os" instead',
     "failure-domain.beta.kubernetes.io/region": 'deprecated since v1.17; use "topology.kubernetes.io/region" instead',
@@ -24,7 +25,7 @@ _ANNOTATIONS = {
     "security.alpha.kubernetes.io/sysctls": 'non-functional in v1.11+; use the "sysctls" field instead',
     "security.alpha.kubernetes.io/unsafe-sysctls": 'non-functional in v1.11+; use the "sysctls" field instead',
 }
-_VOLUMES = {
+OLD_VOLUMES = {
     "photonPersistentDisk": "deprecated in v1.11, non-functional in v1.16+",
     "gitRepo": "deprecated in v1.11, and disabled by default in v1.33+",
     "scaleIO": "deprecated in v1.16, non-functional in v1.22+",
@@ -56,8 +57,8 @@ def template_warnings(path: str, template: Obj) -> list[str]:
 
 def _placement(path: str, spec: Obj) -> Iterator[str]:
     for key in spec.get("nodeSelector", ()):
-        if key in _NODE_LABELS:
-            yield f"{path}.nodeSelector[{key}]: {_NODE_LABELS[key]}"
+        if key in OLD_NODE_LABELS:
+            yield f"{path}.nodeSelector[{key}]: {OLD_NODE_LABELS[key]}"
     at, by_node = f"{path}.affinity.nodeAffinity", dig(spec, "affinity", "nodeAffinity", default=NOTHING)
     required = by_node.get(REQUIRED, NOTHING).get("nodeSelectorTerms") or ()
     terms = [(f"{at}.{REQUIRED}.nodeSelectorTerms[{index}]", term) for index, term in enumerate(required)]
@@ -65,15 +66,15 @@ def _placement(path: str, spec: Obj) -> Iterator[str]:
         terms.append((f"{at}.{PREFERRED}[{index}].preference", term["preference"]))
     for at, term in terms:
         for index, requirement in enumerate(term.get("matchExpressions", ())):
-            if (key := requirement["key"]) in _NODE_LABELS:
-                yield f"{at}.matchExpressions[{index}].key: {key} is {_NODE_LABELS[key]}"
+            if (key := requirement["key"]) in OLD_NODE_LABELS:
+                yield f"{at}.matchExpressions[{index}].key: {key} is {OLD_NODE_LABELS[key]}"
             for position, value in enumerate(requirement.get("values", ())):
                 for problem in names.label_value(value):
                     yield f"{at}.matchExpressions[{index}].values[{position}]: {value} is invalid, {problem}"
     for index, constraint in enumerate(spec.get("topologySpreadConstraints", ())):
         at = f"{path}.topologySpreadConstraints[{index}]"
-        if (key := constraint["topologyKey"]) in _NODE_LABELS:
-            yield f"{at}.topologyKey: {key} is {_NODE_LABELS[key]}"
+        if (key := constraint["topologyKey"]) in OLD_NODE_LABELS:
+            yield f"{at}.topologyKey: {key} is {OLD_NODE_LABELS[key]}"
         yield from _null_selector(at, constraint)
 
 
@@ -82,18 +83,12 @@ def _null_selector(path: str, term: Obj) -> Iterator[str]:
         yield f"{path}.labelSelector: a null labelSelector results in matching no pod"
 
 
-def _fractional(path: str, amount: str | None) -> Iterator[str]:
-    if amount and quantity.millis(amount) % 1000:
-        yield f"{path}: fractional byte value {quote(amount)} is invalid, must be an integer"
-
-
 def _volumes(path: str, spec: Obj) -> Iterator[str]:
     for index, volume in enumerate(spec.get("volumes", ())):
         at = f"{path}.volumes[{index}]"
-        yield from (f"{at}.{kind}: {_VOLUMES[kind]}" for kind in volume if kind in _VOLUMES)
-        for section in ("requests", "limits") if "ephemeral" in volume else ():
-            steps = ("ephemeral", "volumeClaimTemplate", "spec", "resources", section)
-            yield from _fractional(f"{at}.{'.'.join(steps)}[storage]", dig(volume, *steps, "storage"))
+        yield from (f"{at}.{kind}: {OLD_VOLUMES[kind]}" for kind in volume if kind in OLD_VOLUMES)
+        if claim := dig(volume, "ephemeral", "volumeClaimTemplate", "spec"):
+            yield from claim_spec_warnings(f"{at}.ephemeral.volumeClaimTemplate.spec", claim)
     for volume in spec.get("volumes", ()):
         yield from _overlaps(volume)
 
@@ -137,12 +132,12 @@ def _repeats(path: str, spec: Obj) -> Iterator[str]:
             if value in seen:
                 yield f"{at}: duplicate {key} {quote(value)}"
             seen.add(value)
-    yield from _fractional_bytes(f"{path}.overhead", spec.get("overhead", NOTHING))
+    yield from _fractional_amounts(f"{path}.overhead", spec.get("overhead", NOTHING))
 
 
-def _fractional_bytes(path: str, amounts: Mapping[str, str]) -> Iterator[str]:
+def _fractional_amounts(path: str, amounts: Mapping[str, str]) -> Iterator[str]:
     for name in ("memory", "ephemeral-storage"):
-        yield from _fractional(f"{path}[{name}]", amounts.get(name))
+        yield from fractional_bytes(f"{path}[{name}]", amounts.get(name))
 
 
 def _containers(root: str, spec: Obj, annotations: Mapping[str, str]) -> Iterator[str]:
@@ -159,7 +154,9 @@ def _containers(root: str, spec: Obj, annotations: Mapping[str, str]) -> Iterato
                 yield f"{root}metadata.annotations[{key}]: {_APPARMOR}"
         for name in ("memory", "ephemeral-storage"):
             for section in ("limits", "requests"):
-                yield from _fractional(f"{at}.resources.{section}[{name}]", dig(container, "resources", section, name))
+                yield from fractional_bytes(
+                    f"{at}.resources.{section}[{name}]", dig(container, "resources", section, name)
+                )
         yield from _hidden_variables(at, container.get("env", []))
 
 

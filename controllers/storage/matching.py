@@ -1,0 +1,99 @@
+"""Which volume suits which claim, and the marks that binding leaves on both."""
+
+from collections.abc import Collection, Hashable, Iterable
+
+from fakeapi.meta import field, selectors
+from fakeapi.meta.objects import Key, Obj, annotations_of, dig, is_terminating, key_of, labels_of, name_of, uid_of
+from fakeapi.resources.core.persistentvolume import capacity_of
+from fakeapi.resources.core.persistentvolumeclaim import class_of, names_a_class, requested
+
+BIND_COMPLETED = "pv.kubernetes.io/bind-completed"
+BOUND_BY_CONTROLLER = "pv.kubernetes.io/bound-by-controller"
+PROVISIONED_BY = "pv.kubernetes.io/provisioned-by"
+WANTED_PROVISIONER = "volume.kubernetes.io/storage-provisioner"
+BETA_WANTED_PROVISIONER = "volume.beta.kubernetes.io/storage-provisioner"
+
+
+def claim_key(volume: Obj) -> Key | None:
+    """The claim that a volume is bound to or reserved for."""
+    claim = volume["spec"].get("claimRef")
+    return None if claim is None else (claim.get("namespace", ""), claim.get("name", ""))
+
+
+def volumes_by_claim(volume: Obj) -> Collection[Hashable]:
+    return (key,) if (key := claim_key(volume)) else ()
+
+
+def free_volumes_by_class(volume: Obj) -> Collection[Hashable]:
+    is_free = "claimRef" not in volume["spec"] and volume["status"]["phase"] == "Available"
+    return (class_of(volume),) if is_free else ()
+
+
+def claims_by_volume(claim: Obj) -> Collection[Hashable]:
+    return (claim["spec"]["volumeName"],) if "volumeName" in claim["spec"] else ()
+
+
+def waiting_claims_by_class(claim: Obj) -> Collection[Hashable]:
+    """One that would take a default class is also filed under None."""
+    if "volumeName" in claim["spec"]:
+        return ()
+    return (class_of(claim),) if names_a_class(claim) else ("", None)
+
+
+def was_bound(claim: Obj) -> bool:
+    return BIND_COMPLETED in annotations_of(claim)
+
+
+def is_meant_for(volume: Obj, claim: Obj) -> bool:
+    uid = dig(volume, "spec", "claimRef", "uid")
+    return claim_key(volume) == key_of(claim) and uid in (None, uid_of(claim))
+
+
+def reference_to(claim: Obj) -> Obj:
+    parts = {name: claim["metadata"][name] for name in ("namespace", "name", "uid", "resourceVersion")}
+    return {"kind": "PersistentVolumeClaim", "apiVersion": "v1", **parts}
+
+
+def mismatch(volume: Obj, claim: Obj, *, any_class: bool = False) -> str:
+    """Why a claim cannot have a volume, if it cannot."""
+    offer, wish = volume["spec"], claim["spec"]
+    if is_terminating(volume):
+        return f"the volume is marked for deletion {field.quote(name_of(volume))}"
+    if capacity_of(volume) < requested(claim):
+        return "requested PV is too small"
+    if not any_class and class_of(volume) != class_of(claim):
+        return "storageClassName does not match"
+    if offer.get("volumeAttributesClassName", "") != wish.get("volumeAttributesClassName", ""):
+        return "volumeAttributesClassName does not match"
+    if offer["volumeMode"] != wish["volumeMode"]:
+        return "incompatible volumeMode"
+    return "" if set(wish["accessModes"]) <= set(offer["accessModes"]) else "incompatible accessMode"
+
+
+def suits(volume: Obj, claim: Obj) -> bool:
+    selector = selectors.of_label_selector(claim["spec"].get("selector", {}))
+    return selector.matches(labels_of(volume)) and not mismatch(volume, claim)
+
+
+def best_volume(claim: Obj, volumes: Iterable[Obj]) -> Obj | None:
+    """Of those that suit, the one with the fewest access modes, and then the smallest."""
+    perfect = len(set(claim["spec"]["accessModes"])), requested(claim)
+    best, best_rank = None, perfect
+    for volume in volumes:
+        rank = len(set(volume["spec"]["accessModes"])), capacity_of(volume)
+        if (best is None or rank < best_rank) and suits(volume, claim):
+            best, best_rank = volume, rank
+            if rank == perfect:
+                break
+    return best
+
+
+def reaches(volume: Obj, node: Obj) -> bool:
+    """Whether the volume's node affinity admits the node."""
+    terms = dig(volume, "spec", "nodeAffinity", "required", "nodeSelectorTerms")
+    return terms is None or any(
+        term
+        and selectors.of_expressions(term.get("matchExpressions", [])).matches(labels_of(node))
+        and selectors.of_expressions(term.get("matchFields", [])).matches({"metadata.name": name_of(node)})
+        for term in terms
+    )

@@ -1,0 +1,28 @@
+"""A claim may grow only if its StorageClass allows that."""
+
+from fakeapi.meta.objects import Obj
+from fakeapi.registry.admission import Admission
+from fakeapi.registry.call import Call
+
+from ..core.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS, class_of, requested
+from ..storage.storageclass import STORAGE_CLASSES
+from .refusal import forbidden
+
+
+class PersistentVolumeClaimResize(Admission):
+    order = 38
+    resources = (PERSISTENT_VOLUME_CLAIMS.name,)
+    operations = ("UPDATE",)
+
+    async def validate(self, call: Call, new: Obj | None, old: Obj | None) -> None:
+        assert new is not None
+        assert old is not None
+        if requested(new) <= requested(old):
+            return
+        storage_class = call.registry.find(STORAGE_CLASSES, ("", class_of(old))) or {}
+        if not storage_class.get("allowVolumeExpansion"):
+            rule = "the storageclass that provisions the pvc must support resize"
+            raise forbidden(call, new, f"only dynamically provisioned pvc can be resized and {rule}")
+
+
+CLAIM_RESIZE = PersistentVolumeClaimResize()

@@ -1,0 +1,30 @@
+"""Claims, volumes and attribute classes start with a finalizer, which keeps them while they are in use."""
+
+from fakeapi.meta.objects import Obj
+from fakeapi.registry.admission import Admission
+from fakeapi.registry.call import Call
+
+from ..core.persistentvolume import PERSISTENT_VOLUMES, VOLUME_PROTECTION
+from ..core.persistentvolumeclaim import CLAIM_PROTECTION, PERSISTENT_VOLUME_CLAIMS
+from ..storage.storageclass import ATTRIBUTES_PROTECTION, VOLUME_ATTRIBUTES_CLASSES
+
+FINALIZERS = {
+    PERSISTENT_VOLUME_CLAIMS.name: CLAIM_PROTECTION,
+    PERSISTENT_VOLUMES.name: VOLUME_PROTECTION,
+    VOLUME_ATTRIBUTES_CLASSES.name: ATTRIBUTES_PROTECTION,
+}
+
+
+class StorageObjectInUseProtection(Admission):
+    order = 37
+    resources = tuple(FINALIZERS)
+    operations = ("CREATE",)
+
+    async def mutate(self, call: Call, draft: Obj | None, old: Obj | None) -> None:
+        assert draft is not None
+        finalizers = draft["metadata"].get("finalizers", [])
+        if (finalizer := FINALIZERS[call.resource.name]) not in finalizers:
+            draft["metadata"]["finalizers"] = [*finalizers, finalizer]
+
+
+STORAGE_PROTECTION = StorageObjectInUseProtection()
