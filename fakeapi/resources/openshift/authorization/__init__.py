@@ -1,0 +1,1 @@
+"""authorization.openshift.io"""

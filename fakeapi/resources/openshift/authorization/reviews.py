@@ -1,0 +1,106 @@
+"""OpenShift's own access reviews, behind `oc policy who-can`, `oc login` and `oc status`. RBAC answers them."""
+
+from fakeapi.meta import errors, field
+from fakeapi.meta.checks import Errors
+from fakeapi.meta.identity import User
+from fakeapi.meta.objects import Obj, put
+from fakeapi.registry.call import Call
+from fakeapi.registry.endpoint import Endpoint
+from fakeapi.registry.resource import Resource
+from fakeapi.resources.rbac.authorizer import Attributes, decide, require, rules_for, who_can
+
+from .requests import GROUP
+
+API_VERSION = f"{GROUP}/v1"
+
+
+def _validate(action: Obj) -> Errors:
+    if not action["verb"]:
+        yield field.required("verb")
+    if not action["isNonResourceURL"] and not action["resource"]:
+        yield field.required("resource")
+
+
+def _attributes(call: Call, action: Obj) -> Attributes:
+    """What a review asks about."""
+    errors.refuse_invalid(GROUP, call.resource.kind, "", _validate(action))
+    if call.namespace and action["namespace"] not in ("", call.namespace):
+        mismatch = field.invalid("namespace", action["namespace"], f"namespace must be: {call.namespace}")
+        raise errors.bad_request(str(mismatch))
+    if action["isNonResourceURL"]:
+        return Attributes(verb=action["verb"], path=action["path"])
+    resource, _, subresource = action["resource"].partition("/")
+    return Attributes(
+        verb=action["verb"],
+        group=action["resourceAPIGroup"],
+        resource=resource,
+        subresource=subresource,
+        namespace=call.namespace or action["namespace"],
+        name=action["resourceName"],
+    )
+
+
+def _subject(call: Call, review: Obj) -> User:
+    """Whom a review is about. If it names nobody, that is the caller."""
+    if review.get("scopes"):
+        raise errors.not_simulated("OAuth scopes")
+    name, groups = review.get("user", ""), review.get("groups") or ()
+    return User(name, tuple(groups)) if name or groups else call.user
+
+
+def _response(kind: str, attributes: Attributes) -> Obj:
+    response: Obj = {"kind": kind, "apiVersion": API_VERSION}
+    put(response, "namespace", attributes.namespace)
+    return response
+
+
+def _summary(problems: list[str]) -> str:
+    return field.summary(problems) if problems else ""
+
+
+class SubjectAccess(Endpoint):
+    async def create(self, call: Call, draft: Obj) -> Obj:
+        if (subject := _subject(call, draft)) is not call.user:
+            # The request was let in as if it were about the caller.
+            asking = Attributes(verb="create", group=GROUP, resource=call.resource.plural, namespace=call.namespace)
+            require(call.registry, call.user, asking)
+        attributes = _attributes(call, draft)
+        decision = decide(call.registry, subject, attributes)
+        response = _response("SubjectAccessReviewResponse", attributes) | {"allowed": decision.allowed}
+        put(response, "reason", decision.reason)
+        return response
+
+
+class ResourceAccess(Endpoint):
+    async def create(self, call: Call, draft: Obj) -> Obj:
+        attributes = _attributes(call, draft)
+        users, groups, missing = who_can(call.registry, attributes)
+        found = {"users": users, "groups": groups, "evalutionError": _summary(missing)}  # the API's own spelling
+        return _response("ResourceAccessReviewResponse", attributes) | found
+
+
+class SubjectRules(Endpoint):
+    async def create(self, call: Call, draft: Obj) -> Obj:
+        rules, missing = rules_for(call.registry, _subject(call, draft["spec"]), call.namespace)
+        status = {"rules": [{"resources": None} | rule for rule in rules]}
+        put(status, "evaluationError", _summary(missing))
+        return draft | {"status": status}
+
+
+def _review(kind: str, endpoint: Endpoint, *, namespaced: bool) -> Resource:
+    return Resource(
+        api_version=API_VERSION,
+        kind=kind,
+        plural=f"{kind.lower()}s",
+        namespaced=namespaced,
+        verbs=("create",),
+        endpoint=endpoint,
+    )
+
+
+SUBJECT_ACCESS_REVIEWS = _review("SubjectAccessReview", SubjectAccess(), namespaced=False)
+LOCAL_SUBJECT_ACCESS_REVIEWS = _review("LocalSubjectAccessReview", SubjectAccess(), namespaced=True)
+RESOURCE_ACCESS_REVIEWS = _review("ResourceAccessReview", ResourceAccess(), namespaced=False)
+LOCAL_RESOURCE_ACCESS_REVIEWS = _review("LocalResourceAccessReview", ResourceAccess(), namespaced=True)
+SELF_SUBJECT_RULES_REVIEWS = _review("SelfSubjectRulesReview", SubjectRules(), namespaced=True)
+SUBJECT_RULES_REVIEWS = _review("SubjectRulesReview", SubjectRules(), namespaced=True)

@@ -1,0 +1,8 @@
+"""The namespace `openshift`, whose image streams and templates all users may read."""
+
+from fakeapi.resources.collect import Seed
+
+NAME = "openshift"
+SHARED_NAMESPACE = Seed(
+    5, lambda settings: [{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": NAME}}], "openshift-apiserver"
+)

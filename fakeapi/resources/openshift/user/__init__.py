@@ -1,0 +1,1 @@
+"""user.openshift.io"""
