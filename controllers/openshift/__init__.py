@@ -3,7 +3,17 @@
 from .deployments.config_controller import DeploymentConfigController
 from .deployments.deployer import DEPLOYER
 from .deployments.deployer_controller import DeployerController
+from .images.import_controller import ImageImportController
+from .images.trigger_controller import ImageTriggerController
+from .routes import CONTROLLERS as ROUTE_CONTROLLERS
 from .service_accounts import ServiceAccountsController
 
-CONTROLLERS = (ServiceAccountsController, DeploymentConfigController, DeployerController)
+CONTROLLERS = (
+    ServiceAccountsController,
+    ImageImportController,
+    ImageTriggerController,  # first told of a change, so it puts back an image set by hand before that rolls out
+    DeploymentConfigController,
+    DeployerController,
+    *ROUTE_CONTROLLERS,
+)
 PROGRAMS = (DEPLOYER,)

@@ -14,6 +14,7 @@ from fakeapi.schema import yaml
 Source: TypeAlias = "str | bytes | os.PathLike[str] | Obj | Iterable[Source]"
 
 _SUFFIXES = (".json", ".yaml", ".yml")
+_SAMPLES = Path(__file__).with_name("openshift-samples.yaml")
 _SPACE = re.compile(r"\s*")
 _SLIPS = {
     r"^ *\t\s*[\w-]": "is indented with a tab",
@@ -54,6 +55,8 @@ def _is_text(source: str) -> bool:
 
 
 def _read_path(path: Path) -> list[Manifest]:
+    if str(path) == _SAMPLES.stem and not path.exists():
+        path = _SAMPLES
     try:
         files = sorted(filter(_is_manifest, path.iterdir())) if path.is_dir() else [path]
         found = [manifest for file in files for manifest in _parse(file.read_bytes(), str(file))]

@@ -7,6 +7,7 @@ from fakeapi.meta.objects import Obj, dig, key_of, name_of, namespace_of, uid_of
 from fakeapi.resources.core import pod_state
 from fakeapi.resources.core.containerlog import stream_name
 from fakeapi.resources.core.pod import PODS
+from fakeapi.resources.openshift.image.imagestreamtag import IMAGE_STREAM_TAGS
 from fakeapi.runtime.program import Process
 from fakeapi.store import indexes
 
@@ -49,11 +50,10 @@ async def _tag_images(run: Run, moment: str, hook: Obj) -> None:
     pairs = [(_container(run, action)["image"], action["to"]) for action in hook.get("tagImages", ())]
     shown = ",".join(f"image {quote(image)} as {quote(target['name'])}" for image, target in pairs)
     _announce(run, moment, f"(TagImages) {shown}")
-    if (tags := api.registry.resources.at("image.openshift.io/v1", "imagestreamtags")) is None:
-        raise RolloutError("this cluster does not serve imagestreamtags.image.openshift.io")
     for image, target in pairs:
         metadata = {"namespace": target.get("namespace", namespace_of(run.new)), "name": target["name"]}
-        await api.update(tags, {"metadata": metadata, "tag": {"from": {"kind": "DockerImage", "name": image}}})
+        tag = {"from": {"kind": "DockerImage", "name": image}}
+        await api.update(IMAGE_STREAM_TAGS, {"metadata": metadata, "tag": tag})
         run.process.log(f"--> {moment}: Tagged {quote(image)} into {target.get('namespace', '')}/{target['name']}")
 
 

@@ -11,6 +11,7 @@ from fakeapi.registry.endpoint import Endpoint
 from fakeapi.registry.registry import Registry
 from fakeapi.registry.strategy import Strategy
 from fakeapi.resources.core.replicationcontroller import REPLICATION_CONTROLLERS
+from fakeapi.resources.openshift.image.references import resolve
 
 from . import rollouts, triggers
 
@@ -62,7 +63,8 @@ def _instantiated(call: Call, config: Obj, request: Obj) -> Obj | None:
     draft = copy(config)
     if request["latest"] and "ImageChange" not in request.get("excludeTriggers", ()):
         for trigger in triggers.image_triggers(draft):
-            image = _resolve(call.registry, trigger["from"]) if request["force"] or trigger.get("automatic") else None
+            is_wanted = request["force"] or trigger.get("automatic")
+            image = resolve(call.registry, trigger["from"], call.namespace) if is_wanted else None
             if image and image != trigger.get("lastTriggeredImage"):
                 triggers.set_image(draft, trigger, image)
     if not triggers.are_resolved(draft):
@@ -71,22 +73,6 @@ def _instantiated(call: Call, config: Obj, request: Obj) -> Obj | None:
         return None
     draft["status"] |= {"latestVersion": draft["status"]["latestVersion"] + 1, "details": details}
     return draft
-
-
-def _resolve(registry: Registry, source: Obj) -> str | None:
-    """The image that an ImageStreamTag stands for at present."""
-    name, _, tag = source["name"].partition(":")
-    streams = registry.resources.at("image.openshift.io/v1", "imagestreams")
-    stream = registry.find(streams, (source.get("namespace", ""), name)) if streams else None
-    history = next(
-        (each.get("items") for each in dig(stream, "status", "tags", default=()) if each["tag"] == tag), None
-    )
-    if not history:
-        return None
-    declared = next((each for each in dig(stream, "spec", "tags", default=()) if each["name"] == tag), None)
-    repository, digest = dig(stream, "status", "dockerImageRepository"), history[0].get("image")
-    is_local = dig(declared, "referencePolicy", "type") == "Local" and repository and digest
-    return f"{repository}@{digest}" if is_local else str(history[0]["dockerImageReference"])
 
 
 def _fired(registry: Registry, config: Obj) -> Obj | None:

@@ -1,0 +1,1 @@
+"""Imports the tags of image streams, and hands their images to the workloads that ask for them."""

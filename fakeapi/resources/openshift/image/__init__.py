@@ -1,0 +1,1 @@
+"""image.openshift.io: image streams, images, and the views of them."""
