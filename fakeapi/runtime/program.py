@@ -27,7 +27,7 @@ class Program(NamedTuple):
     main: Callable[["Process"], Coroutine[Any, Any, int]]
     manager: str
     delayable: bool = False
-    """A PodBehavior's `runSeconds` puts it off, its `logs` stand in for its own, and `Succeeded` does not replace it."""
+    """A PodBehavior's `runSeconds` puts it off, its `logs` stand in for its own, and `Succeeded` keeps it."""
 
 
 @types.coroutine
