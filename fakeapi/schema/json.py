@@ -68,6 +68,12 @@ def _syntax_error(text: str, error: json.JSONDecodeError) -> str:
     if error.pos >= len(text) or error.msg.startswith("Unterminated"):
         return "unexpected end of JSON input"
     position, message = error.pos, error.msg
+    word = next((word for word in ("null", "true", "false") if word[0] == text[position]), "")
+    if word and message == "Expecting value":
+        at = next((i for i, char in enumerate(text[position : position + len(word)]) if char != word[i]), None)
+        if at is None:
+            return "unexpected end of JSON input"
+        return f"invalid character {chr(text[position + at].encode()[0])!r} in literal {word} (expecting {word[at]!r})"
     if message.startswith("Illegal trailing comma"):
         position = len(text) - len(text[position + 1 :].lstrip())
         message = "Expecting property" if "object" in message else ""

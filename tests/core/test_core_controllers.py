@@ -56,7 +56,13 @@ def test_an_event_goes_an_hour_after_its_last_write(cluster):
 
 
 def test_a_new_cluster_has_furnished_namespaces(cluster):
-    assert names(cluster.list("namespaces")) == ["default", "kube-node-lease", "kube-public", "kube-system", "openshift"]
+    assert names(cluster.list("namespaces")) == [
+        "default",
+        "kube-node-lease",
+        "kube-public",
+        "kube-system",
+        "openshift",
+    ]
     assert len(cluster.list("serviceaccounts", namespace=None, fields="metadata.name=default")) == 5
     assert cluster.get("configmap/kube-root-ca.crt")["data"]["ca.crt"].startswith("-----BEGIN CERTIFICATE-----")
 
