@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from urllib.parse import unquote
 
-from fakeapi.meta import errors, names, selectors
+from fakeapi.meta import names, selectors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.identity import ANONYMOUS, User
 from fakeapi.registry.registry import Registry
@@ -18,6 +18,10 @@ from .routing import Target
 
 _ACCOUNT = re.compile(r"system:serviceaccount:([^:]+):([^:]+)")
 _IMPERSONATE = "impersonate-"
+
+
+class NobodyToImpersonate(Exception):
+    """Groups or the like were asked for without a user. The real server answers with a 500 in plain text."""
 
 
 def authenticate(registry: Registry, headers: Mapping[str, str]) -> User:
@@ -40,8 +44,8 @@ def _impersonate(registry: Registry, user: User, asked: Mapping[str, list[str]])
     name, uid, groups = asked.get("user", [""])[0], asked.get("uid", [""])[0], tuple(asked.get("group", ()))
     extra = {unquote(key.removeprefix("extra-")): values for key, values in asked.items() if key.startswith("extra-")}
     if not name:
-        if uid or groups or extra:
-            raise errors.bad_request("requested a group, UID or extra field without impersonating a user")
+        if references := _references(groups, extra, uid):
+            raise NobodyToImpersonate(f"requested [{references}] without impersonating a user")
         return user
 
     def check(group: str, resource: str, value: str, subresource: str = "", namespace: str = "") -> None:
@@ -65,6 +69,15 @@ def _impersonate(registry: Registry, user: User, asked: Mapping[str, list[str]])
     if standing not in groups and UNAUTHENTICATED not in groups:
         groups += (standing,)
     return User(name, groups, uid, extra)
+
+
+def _references(groups: tuple[str, ...], extra: Mapping[str, list[str]], uid: str) -> str:
+    """As Go prints object references."""
+    version = "authentication.k8s.io/v1"
+    asked = [("Group", group, "", "") for group in groups]
+    asked += [("UserExtra", value, version, key) for key, values in extra.items() for value in values]
+    asked += [("UID", uid, version, "")] if uid else []
+    return " ".join(f"{{{kind}  {name}  {api_version}  {key}}}" for kind, name, api_version, key in asked)
 
 
 def authorize_path(registry: Registry, user: User, method: str, path: str) -> None:

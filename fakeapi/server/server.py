@@ -53,6 +53,8 @@ class ApiServer:
             return await self._route(request)
         except ApiError as error:
             return replies.refusal(error)
+        except access.NobodyToImpersonate as error:
+            return replies.text(f'Internal Server Error: "{request.raw_path}": {error}\n', 500)
         except ConnectionError:
             raise asyncio.CancelledError from None
         except Exception as error:

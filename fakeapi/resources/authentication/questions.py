@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+import orjson
+
 from fakeapi.meta.objects import Obj, put
 from fakeapi.registry.call import Call
 from fakeapi.registry.endpoint import Endpoint
@@ -39,4 +41,9 @@ def record_sender(call: Call, draft: Obj) -> None:
     before, after = (ownership.ownable(obj, ()) for obj in ({"metadata": {}} | zero(schema), draft))
     manager = ownership.Manager(call.manager, "Update", call.body_type[0], call.subresource)
     entries = ownership.after_update(schema, before, after, [], manager, call.registry.clock.stamp())
-    put(draft["metadata"], "managedFields", entries)
+    # Sorted as the real server has them, because a message may quote them.
+    in_order = [
+        entry | {"fieldsV1": orjson.loads(orjson.dumps(entry["fieldsV1"], option=orjson.OPT_SORT_KEYS))}
+        for entry in entries
+    ]
+    put(draft["metadata"], "managedFields", in_order)

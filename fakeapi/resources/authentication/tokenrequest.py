@@ -5,7 +5,7 @@ from dataclasses import replace
 from fakeapi.meta import errors, field, times
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.field import quote
-from fakeapi.meta.objects import Obj, name_of, uid_of
+from fakeapi.meta.objects import Obj, uid_of
 from fakeapi.registry.call import Call
 from fakeapi.registry.resource import Subresource
 
@@ -35,7 +35,7 @@ def _issue(call: Call, request: Obj) -> Obj:
     seconds, audiences = spec["expirationSeconds"], spec["audiences"] or [tokens.ISSUER]
     errors.refuse_invalid(_GROUP, _KIND, "", _validate_lifetime(seconds))
     bound_to = {} if spec["boundObjectRef"] is None else _bound_to(call, spec["boundObjectRef"])
-    token = "" if call.dry_run else tokens.for_account(registry, account, seconds, audiences, bound_to)
+    token = tokens.for_account(registry, account, seconds, audiences, bound_to)
     return request | {
         "metadata": meta | tokens.reference(account) | {"creationTimestamp": registry.clock.stamp()},
         "spec": spec | {"audiences": audiences},
@@ -77,7 +77,7 @@ def _bound_to(call: Call, wanted: Obj) -> dict[str, Obj]:
 
 def _node_of(call: Call, pod: Obj) -> dict[str, Obj]:
     if pod["spec"].get("serviceAccountName") != call.name:
-        why = f"to pod {quote(name_of(pod))} running with different serviceaccount name."
+        why = "to pod running with different serviceaccount name."
         raise errors.bad_request(f"cannot bind token for serviceaccount {quote(call.name)} {why}")
     if not (name := pod["spec"].get("nodeName")):
         return {}

@@ -43,6 +43,9 @@ def _validate(call: Call, review: Obj, *, about_self: bool) -> Errors:
         yield field.invalid("spec.resourceAttributes", None, detail)
     if not about_self and "user" not in spec and "groups" not in spec:
         yield field.invalid("spec.user", "", "at least one of user or group must be specified")
+    for name in ("fieldSelector", "labelSelector"):
+        if (selector := dig(spec, "resourceAttributes", name)) is not None:
+            yield from _validate_selector(f"spec.resourceAttributes.{name}", selector)
     if review["metadata"].keys() - {"namespace", "managedFields"}:
         detail = "must be empty except for namespace" if call.namespace else "must be empty"
         yield field.invalid("metadata", review["metadata"], detail)
@@ -52,6 +55,17 @@ def _validate(call: Call, review: Obj, *, about_self: bool) -> Errors:
             yield field.invalid("spec.resourceAttributes.namespace", namespace, "must match metadata.namespace")
         if url is not None:
             yield field.invalid("spec.nonResourceAttributes", shown_url, "disallowed on this kind of request")
+
+
+def _validate_selector(path: str, selector: Obj) -> Errors:
+    if not selector:
+        yield field.required(
+            f"{path}.requirements", f"when {path} is specified, requirements or rawSelector is required"
+        )
+    elif "rawSelector" in selector and "requirements" in selector:
+        yield field.invalid(
+            f"{path}.rawSelector", selector["rawSelector"], "may not specified at the same time as requirements"
+        )
 
 
 def _review_rules(call: Call, review: Obj) -> Obj:

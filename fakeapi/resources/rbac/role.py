@@ -19,13 +19,12 @@ class RoleStrategy(Strategy):
     def check_name(self, name: str) -> Sequence[str]:
         return names.path_segment(name)
 
-    def default(self, draft: Obj) -> None:
-        draft["rules"] = draft["rules"] or None
-
     def prepare_create(self, draft: Obj, call: Call) -> None:
+        draft["rules"] = draft["rules"] or None
         escalation.check_role(call, draft, None)
 
     def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+        draft["rules"] = draft["rules"] or None
         escalation.check_role(call, draft, old)
 
     def validate(self, obj: Obj) -> Errors:
@@ -57,7 +56,7 @@ def _validate_selectors(selectors: Sequence[Obj]) -> Errors:
     for index, selector in enumerate(selectors):
         if problems := list(checks.label_selector(f"{path}[{index}]", selector)):
             yield from problems
-            yield field.invalid(f"{path}[{index}]", None, "invalid label selector")
+            yield field.invalid(f"{path}[{index}]", None, "invalid label selector.")
 
 
 ROLES = Resource(api_version=API_VERSION, kind="Role", plural="roles", namespaced=True, strategy=RoleStrategy())
