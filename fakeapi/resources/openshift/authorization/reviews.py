@@ -5,8 +5,7 @@ from fakeapi.meta.checks import Errors
 from fakeapi.meta.identity import User
 from fakeapi.meta.objects import Obj, put
 from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Endpoint
-from fakeapi.registry.resource import Resource
+from fakeapi.resources.authentication.questions import question
 from fakeapi.resources.rbac.authorizer import Attributes, decide, require, rules_for, who_can
 
 from .requests import GROUP
@@ -58,49 +57,35 @@ def _summary(problems: list[str]) -> str:
     return field.summary(problems) if problems else ""
 
 
-class SubjectAccess(Endpoint):
-    async def create(self, call: Call, draft: Obj) -> Obj:
-        if (subject := _subject(call, draft)) is not call.user:
-            # The request was let in as if it were about the caller.
-            asking = Attributes(verb="create", group=GROUP, resource=call.resource.plural, namespace=call.namespace)
-            require(call.registry, call.user, asking)
-        attributes = _attributes(call, draft)
-        decision = decide(call.registry, subject, attributes)
-        response = _response("SubjectAccessReviewResponse", attributes) | {"allowed": decision.allowed}
-        put(response, "reason", decision.reason)
-        return response
+def _may(call: Call, draft: Obj) -> Obj:
+    if (subject := _subject(call, draft)) is not call.user:
+        # The request was let in as if it were about the caller.
+        asking = Attributes(verb="create", group=GROUP, resource=call.resource.plural, namespace=call.namespace)
+        require(call.registry, call.user, asking)
+    attributes = _attributes(call, draft)
+    decision = decide(call.registry, subject, attributes)
+    response = _response("SubjectAccessReviewResponse", attributes) | {"allowed": decision.allowed}
+    put(response, "reason", decision.reason)
+    return response
 
 
-class ResourceAccess(Endpoint):
-    async def create(self, call: Call, draft: Obj) -> Obj:
-        attributes = _attributes(call, draft)
-        users, groups, missing = who_can(call.registry, attributes)
-        found = {"users": users, "groups": groups, "evalutionError": _summary(missing)}  # the API's own spelling
-        return _response("ResourceAccessReviewResponse", attributes) | found
+def _who_may(call: Call, draft: Obj) -> Obj:
+    attributes = _attributes(call, draft)
+    users, groups, missing = who_can(call.registry, attributes)
+    found = {"users": users, "groups": groups, "evalutionError": _summary(missing)}  # the API's own spelling
+    return _response("ResourceAccessReviewResponse", attributes) | found
 
 
-class SubjectRules(Endpoint):
-    async def create(self, call: Call, draft: Obj) -> Obj:
-        rules, missing = rules_for(call.registry, _subject(call, draft["spec"]), call.namespace)
-        status = {"rules": [{"resources": None} | rule for rule in rules]}
-        put(status, "evaluationError", _summary(missing))
-        return draft | {"status": status}
+def _rules(call: Call, draft: Obj) -> Obj:
+    rules, missing = rules_for(call.registry, _subject(call, draft["spec"]), call.namespace)
+    status = {"rules": [{"resources": None} | rule for rule in rules]}
+    put(status, "evaluationError", _summary(missing))
+    return draft | {"status": status}
 
 
-def _review(kind: str, endpoint: Endpoint, *, namespaced: bool) -> Resource:
-    return Resource(
-        api_version=API_VERSION,
-        kind=kind,
-        plural=f"{kind.lower()}s",
-        namespaced=namespaced,
-        verbs=("create",),
-        endpoint=endpoint,
-    )
-
-
-SUBJECT_ACCESS_REVIEWS = _review("SubjectAccessReview", SubjectAccess(), namespaced=False)
-LOCAL_SUBJECT_ACCESS_REVIEWS = _review("LocalSubjectAccessReview", SubjectAccess(), namespaced=True)
-RESOURCE_ACCESS_REVIEWS = _review("ResourceAccessReview", ResourceAccess(), namespaced=False)
-LOCAL_RESOURCE_ACCESS_REVIEWS = _review("LocalResourceAccessReview", ResourceAccess(), namespaced=True)
-SELF_SUBJECT_RULES_REVIEWS = _review("SelfSubjectRulesReview", SubjectRules(), namespaced=True)
-SUBJECT_RULES_REVIEWS = _review("SubjectRulesReview", SubjectRules(), namespaced=True)
+SUBJECT_ACCESS_REVIEWS = question(API_VERSION, "SubjectAccessReview", _may)
+LOCAL_SUBJECT_ACCESS_REVIEWS = question(API_VERSION, "LocalSubjectAccessReview", _may, namespaced=True)
+RESOURCE_ACCESS_REVIEWS = question(API_VERSION, "ResourceAccessReview", _who_may)
+LOCAL_RESOURCE_ACCESS_REVIEWS = question(API_VERSION, "LocalResourceAccessReview", _who_may, namespaced=True)
+SELF_SUBJECT_RULES_REVIEWS = question(API_VERSION, "SelfSubjectRulesReview", _rules, namespaced=True)
+SUBJECT_RULES_REVIEWS = question(API_VERSION, "SubjectRulesReview", _rules, namespaced=True)
