@@ -35,7 +35,7 @@ CONTROLLER_REVISIONS = Resource(
     columns=(
         NAME,
         Column("Controller", _controller),
-        Column("Revision", lambda obj, now: obj["revision"], "integer"),
+        Column("Revision", lambda obj, now: obj["revision"]),
         AGE,
     ),
 )

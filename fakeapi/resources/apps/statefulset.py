@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
+from fakeapi.registry.call import Call
 from fakeapi.registry.resource import AGE, NAME, STATUS, Resource
 from fakeapi.resources.autoscaling.scale import SCALE
 from fakeapi.resources.core import podspec
@@ -24,10 +25,13 @@ def _default_update_strategy(strategy: Obj) -> None:
     if "type" not in strategy:
         strategy["type"] = "RollingUpdate"
         strategy.setdefault("rollingUpdate", {})
-    if (rolling := strategy.get("rollingUpdate")) is not None:
-        rolling.pop("maxUnavailable", None)  # behind a feature gate that is off
-        if strategy["type"] == "RollingUpdate":
-            rolling.setdefault("partition", 0)
+    if strategy["type"] == "RollingUpdate" and "rollingUpdate" in strategy:
+        strategy["rollingUpdate"].setdefault("partition", 0)
+
+
+def _drop_disabled(spec: Obj) -> None:
+    if "maxUnavailable" in (rolling := spec["updateStrategy"].get("rollingUpdate", ())):
+        del rolling["maxUnavailable"]  # behind a feature gate that is off
 
 
 def _validate_update_strategy(path: str, strategy: Obj) -> Errors:
@@ -91,6 +95,12 @@ class StatefulSetStrategy(workload.WorkloadStrategy):
             default_claim_spec(claim["spec"])
             claim["status"].setdefault("phase", "Pending")
 
+    def prepare_create(self, draft: Obj, call: Call) -> None:
+        _drop_disabled(draft["spec"])
+
+    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+        _drop_disabled(draft["spec"])
+
     def validate(self, obj: Obj) -> Errors:
         return _validate_spec(obj["spec"], is_new=True)
 
@@ -108,7 +118,8 @@ class StatefulSetStrategy(workload.WorkloadStrategy):
     def warnings(self, new: Obj, old: Obj | None) -> Iterator[str]:
         yield from super().warnings(new, old)
         if new["spec"]["revisionHistoryLimit"] < 0:
-            yield "spec.revisionHistoryLimit: a negative value retains all historical revisions; a value >= 0 is recommended"
+            detail = "a negative value retains all historical revisions; a value >= 0 is recommended"
+            yield f"spec.revisionHistoryLimit: {detail}"
 
 
 STATEFUL_SETS = Resource(

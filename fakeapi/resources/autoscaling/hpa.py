@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from fakeapi.meta import checks
 from fakeapi.meta.checks import Errors
@@ -21,6 +22,12 @@ class AutoscalerStrategy(Strategy):
         draft["metadata"] = plain_metadata(draft["metadata"])
         hpa_spec.default_spec(draft["spec"])
 
+    def prepare_create(self, draft: Obj, call: Call) -> None:
+        hpa_spec.drop_disabled(draft["spec"])
+
+    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+        hpa_spec.drop_disabled(draft["spec"])
+
     def validate(self, obj: Obj) -> Errors:
         return hpa_spec.validate_spec(obj["spec"])
 
@@ -32,19 +39,29 @@ class AutoscalerStrategy(Strategy):
 class V1Strategy(AutoscalerStrategy):
     def default(self, draft: Obj) -> None:
         draft["spec"].setdefault("minReplicas", 1)
+        draft.update(to_v1(to_v2(draft)))
 
     def validate(self, obj: Obj) -> Errors:
         return super().validate(to_v2(obj))
 
 
+class _V1View(dict[str, Any]):
+    """Remembers its source, because a table shows the metrics in an order that v1 does not keep."""
+
+    def __init__(self, stored: Obj) -> None:
+        super().__init__(to_v1(stored))
+        self.stored = stored
+
+
 class V1Conversion(Conversion):
     async def outward(self, call: Call, stored: Sequence[Obj]) -> Sequence[Obj]:
-        return [to_v1(hpa) for hpa in stored]
+        return [_V1View(hpa) for hpa in stored]
 
     async def inward(self, call: Call, served: Obj) -> Obj:
         """Annotations carry parts of both spec and status, so the half that this write cannot change is put back."""
         hpa = to_v2(served)
         hpa_spec.default_spec(hpa["spec"])
+        hpa_spec.drop_disabled(hpa["spec"])
         stored = call.table.find(call.key) or {"status": {"desiredReplicas": 0, "currentMetrics": None}}
         kept = "spec" if call.subresource and "spec" in stored else "status"
         return hpa | {kept: stored[kept]}
@@ -71,7 +88,7 @@ def _targets(hpa: Obj, now: float) -> str:
 
 
 def _v1_targets(hpa: Obj, now: float) -> str:
-    return _targets(to_v2(hpa), now)
+    return _targets(hpa.stored if isinstance(hpa, _V1View) else to_v2(hpa), now)
 
 
 def _columns(targets: Column) -> tuple[Column, ...]:
@@ -80,8 +97,8 @@ def _columns(targets: Column) -> tuple[Column, ...]:
         Column("Reference", lambda obj, now: "{kind}/{name}".format_map(obj["spec"]["scaleTargetRef"])),
         targets,
         Column("MinPods", lambda obj, now: str(obj["spec"]["minReplicas"])),
-        Column("MaxPods", lambda obj, now: obj["spec"]["maxReplicas"], "integer"),
-        Column("Replicas", lambda obj, now: obj["status"].get("currentReplicas", 0), "integer"),
+        Column("MaxPods", lambda obj, now: obj["spec"]["maxReplicas"]),
+        Column("Replicas", lambda obj, now: obj["status"].get("currentReplicas", 0)),
         AGE,
     )
 

@@ -3,6 +3,7 @@
 from fakeapi.meta import checks, field, names, quantity
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, copy
+from fakeapi.resources.core.podspec.resources import validate_container_name
 
 SOURCES = {
     "Object": "object",
@@ -12,6 +13,7 @@ SOURCES = {
     "ContainerResource": "containerResource",
 }
 """The field that each type of metric fills."""
+DEFAULT_CPU_PERCENT = 80
 _DOUBLING = {"type": "Percent", "value": 100, "periodSeconds": 15}
 _DEFAULT_RULES: Obj = {
     "scaleUp": {
@@ -21,7 +23,6 @@ _DEFAULT_RULES: Obj = {
     },
     "scaleDown": {"selectPolicy": "Max", "policies": [_DOUBLING]},
 }
-_POSITIVE = "must be greater than zero"
 
 
 def cpu_metric(percent: int) -> Obj:
@@ -31,11 +32,16 @@ def cpu_metric(percent: int) -> Obj:
 
 def default_spec(spec: Obj) -> None:
     spec.setdefault("minReplicas", 1)
-    spec.setdefault("metrics", [cpu_metric(80)])
+    spec.setdefault("metrics", [cpu_metric(DEFAULT_CPU_PERCENT)])
     if (behavior := spec.get("behavior")) is not None:
         for direction, rules in _DEFAULT_RULES.items():
             behavior[direction] = copy(rules) | behavior.get(direction, {})
-            behavior[direction].pop("tolerance", None)  # behind a feature gate that is off
+
+
+def drop_disabled(spec: Obj) -> None:
+    for rules in spec.get("behavior", {}).values():
+        if "tolerance" in rules:
+            del rules["tolerance"]  # behind a feature gate that is off
 
 
 def validate_spec(spec: Obj) -> Errors:
@@ -98,7 +104,7 @@ def _validate_source(path: str, kind: str, source: Obj) -> Errors:
     elif not source["name"]:
         yield field.required(f"{path}.name", "must specify a resource name")
     elif kind == "containerResource":
-        yield from _validate_container_resource(f"{path}.name", source["name"])
+        yield from validate_container_name(f"{path}.name", source["name"])
     if kind == "containerResource":
         if source["container"]:
             yield from checks.follows(names.dns_label, f"{path}.container", source["container"])
@@ -106,13 +112,6 @@ def _validate_source(path: str, kind: str, source: Obj) -> Errors:
             yield field.required(f"{path}.container", "must specify a container")
     yield from _validate_target(f"{path}.target", source["target"])
     yield from _validate_amounts(f"{path}.target", kind, source["target"])
-
-
-def _validate_container_resource(path: str, name: str) -> Errors:
-    yield from checks.follows(names.qualified_name, path, name)
-    if "/" not in name and name not in ("cpu", "memory", "ephemeral-storage") and not name.startswith("hugepages-"):
-        yield field.invalid(path, name, "must be a standard resource type or fully qualified")
-        yield field.invalid(path, name, "must be a standard resource for containers")
 
 
 def _validate_target(path: str, target: Obj) -> Errors:
@@ -163,6 +162,6 @@ def _validate_rules(path: str, rules: Obj) -> Errors:
         yield from checks.one_of(f"{at}.type", policy["type"], ("Percent", "Pods"))
         for name in ("value", "periodSeconds"):
             if policy[name] <= 0:
-                yield field.invalid(f"{at}.{name}", policy[name], _POSITIVE)
+                yield field.invalid(f"{at}.{name}", policy[name], "must be greater than zero")
         if policy["periodSeconds"] > 1800:
             yield field.invalid(f"{at}.periodSeconds", policy["periodSeconds"], "must be less than or equal to 1800")

@@ -13,7 +13,7 @@ from fakeapi.schema import types
 from fakeapi.schema.decode import decode
 from fakeapi.schema.scalars import DecodeError
 
-from .hpa_spec import cpu_metric
+from .hpa_spec import DEFAULT_CPU_PERCENT, cpu_metric
 
 V1, V2, KIND = "autoscaling/v1", "autoscaling/v2", "HorizontalPodAutoscaler"
 _CARRIERS = _METRICS, _BEHAVIOR, _CURRENT, _CONDITIONS = tuple(
@@ -104,16 +104,18 @@ def _target_type(source: str, target: Obj) -> str:
     return "Value" if is_total else "AverageValue"
 
 
-def _go_rules(rules: Obj) -> Obj:
+def _go_rules(rules: Obj | None) -> Obj | None:
+    if rules is None:
+        return None
     policies = [
         {"Type": policy["type"], "Value": policy["value"], "PeriodSeconds": policy["periodSeconds"]}
-        for policy in rules["policies"]
+        for policy in rules.get("policies", ())
     ]
     return {
         "StabilizationWindowSeconds": rules.get("stabilizationWindowSeconds"),
-        "SelectPolicy": rules["selectPolicy"],
-        "Policies": policies,
-        "Tolerance": None,
+        "SelectPolicy": rules.get("selectPolicy"),
+        "Policies": policies or None,
+        "Tolerance": rules.get("tolerance"),
     }
 
 
@@ -129,7 +131,7 @@ def to_v1(hpa: Obj) -> Obj:
     carried = {
         _METRICS: [_flattened(each, "target") for each in spec["metrics"] if _cpu_share(each, "target") is None],
         _BEHAVIOR: behavior
-        and {"ScaleUp": _go_rules(behavior["scaleUp"]), "ScaleDown": _go_rules(behavior["scaleDown"])},
+        and {"ScaleUp": _go_rules(behavior.get("scaleUp")), "ScaleDown": _go_rules(behavior.get("scaleDown"))},
         _CURRENT: [_flattened(each, "current") for each in current],
         _CONDITIONS: [_picked(each, *_CONDITION_FIELDS) for each in status.get("conditions", ())],
     }
@@ -157,12 +159,12 @@ def _carried(hpa: Obj, key: str, part: str, name: str, convert: Callable[[Any], 
 
 
 def to_v2(hpa: Obj) -> Obj:
-    """Without v2's defaults."""
+    """The rules of its behavior are as they came, without v2's defaults."""
     spec = _picked(hpa["spec"], "scaleTargetRef", "minReplicas", "maxReplicas")
     metrics = _carried(hpa, _METRICS, "spec", "metrics", lambda flat: [_nested(each, "target") for each in flat]) or []
     if (share := hpa["spec"].get("targetCPUUtilizationPercentage")) is not None:
         metrics.append(cpu_metric(share))
-    put(spec, "metrics", metrics)
+    spec["metrics"] = metrics or [cpu_metric(DEFAULT_CPU_PERCENT)]
     put(spec, "behavior", _carried(hpa, _BEHAVIOR, "spec", "behavior", _with_json_names))
 
     status = _picked(hpa["status"], "observedGeneration", "lastScaleTime", "desiredReplicas")

@@ -11,9 +11,8 @@ def parse(text: str, completions: int) -> list[range]:
     intervals: list[range] = []
     for fragment in text.split(",") if text else ():
         if fragment.count("-") > 1:
-            raise ValueError(
-                f"the fragment {quote(fragment)} violates the requirement that an index interval can have at most two parts separated by '-'"
-            )
+            rule = "an index interval can have at most two parts separated by '-'"
+            raise ValueError(f"the fragment {quote(fragment)} violates the requirement that {rule}")
         ends = [_index(part, completions) for part in fragment.split("-")]
         if len(ends) == 2 and ends[0] >= ends[1]:
             raise ValueError(f"non-increasing order, previous: {ends[0]}, current: {ends[1]}")

@@ -28,6 +28,12 @@ def _generated_labels(job: Obj) -> dict[str, str]:
     return {"controller-uid": uid, "job-name": name, UID_LABEL: uid, NAME_LABEL: name}
 
 
+def _inherit_labels(draft: Obj) -> None:
+    """A Job without labels has its template's: the same dict, so that it gains the generated ones too."""
+    if not labels_of(draft) and (labels := labels_of(draft["spec"]["template"])):
+        draft["metadata"]["labels"] = labels
+
+
 def _validate_generated(job: Obj) -> Errors:
     spec, wanted = job["spec"], _generated_labels(job)
     if spec["manualSelector"] or "selector" not in spec:
@@ -78,16 +84,15 @@ class JobStrategy(workload.WorkloadStrategy):
         spec.setdefault("suspend", False)
         spec.setdefault("manualSelector", False)
         spec.setdefault("podReplacementPolicy", "Failed" if "podFailurePolicy" in spec else "TerminatingOrFailed")
-        if not labels_of(draft) and (labels := labels_of(spec["template"])):
-            draft["metadata"]["labels"] = labels  # one dict, so that the Job too gains the generated labels
+        _inherit_labels(draft)
         job_spec.default_spec(spec)
 
     def prepare_create(self, draft: Obj, call: Call) -> None:
         spec, meta = draft["spec"], draft["spec"]["template"]["metadata"]
         if spec["manualSelector"]:
             return
-        shares = not labels_of(draft) or labels_of(draft) is meta.get("labels")
-        meta["labels"] = _generated_labels(draft) | meta.get("labels", {})
+        shares = labels_of(draft) is meta.get("labels")
+        meta["labels"] = dict(sorted((_generated_labels(draft) | meta.get("labels", {})).items()))
         if shares:
             draft["metadata"]["labels"] = dict(meta["labels"])
         spec.setdefault("selector", {}).setdefault("matchLabels", {}).setdefault(UID_LABEL, uid_of(draft))
@@ -114,6 +119,9 @@ class JobStrategy(workload.WorkloadStrategy):
 
     def validate_status(self, new: Obj, old: Obj) -> Errors:
         return job_status.validate_status(new, old)
+
+    def before_commit(self, draft: Obj, old: Obj | None, call: Call) -> None:
+        _inherit_labels(draft)
 
     def spec_warnings(self, spec: Obj) -> Iterator[str]:
         return job_spec.spec_warnings("spec", spec)

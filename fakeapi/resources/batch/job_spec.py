@@ -32,6 +32,11 @@ def is_indexed(spec: Obj) -> bool:
     return spec.get("completionMode") == "Indexed"
 
 
+def invalid_whole(path: str, detail: str) -> field.FieldError:
+    """An error that does not show the value."""
+    return field.invalid(path, field.Verbatim(detail), "")
+
+
 def validate_spec(path: str, spec: Obj) -> Errors:
     """All but the selector. A template's spec has no defaults, so any field may be missing."""
     for name in _COUNTS:
@@ -44,7 +49,7 @@ def validate_spec(path: str, spec: Obj) -> Errors:
         yield from checks.one_of(f"{path}.completionMode", spec["completionMode"], ("NonIndexed", "Indexed"))
     if is_indexed(spec):
         yield from _validate_indexed(path, spec)
-    else:
+    elif spec.get("completionMode", "NonIndexed") == "NonIndexed":
         for name in ("backoffLimitPerIndex", "maxFailedIndexes"):
             if name in spec:
                 yield field.invalid(f"{path}.{name}", spec[name], _NEEDS_INDEXES)
@@ -74,7 +79,7 @@ def _validate_manager(path: str, manager: str) -> Errors:
     else:
         yield from checks.follows(names.dns_subdomain, path, domain)
         if not re.fullmatch(_HTTP_PATH, rest):
-            yield field.invalid(path, rest, names.explain("Invalid path", _HTTP_PATH))
+            yield field.invalid(path, rest, f"Invalid path (regex used for validation is '{_HTTP_PATH}')")
     if len(manager.encode()) > 63:
         yield field.too_long(path, 63)
 
@@ -114,11 +119,9 @@ def _validate_failure_rules(path: str, spec: Obj) -> Errors:
             yield from _validate_exit_codes(f"{at}.onExitCodes", rule["onExitCodes"], containers)
         yield from _validate_patterns(f"{at}.onPodConditions", rule.get("onPodConditions", []))
         if "onExitCodes" in rule and "onPodConditions" in rule:
-            yield field.invalid(
-                at, field.Verbatim(""), "specifying both OnExitCodes and OnPodConditions is not supported"
-            )
+            yield invalid_whole(at, "specifying both OnExitCodes and OnPodConditions is not supported")
         elif "onExitCodes" not in rule and "onPodConditions" not in rule:
-            yield field.invalid(at, field.Verbatim(""), "specifying one of OnExitCodes and OnPodConditions is required")
+            yield invalid_whole(at, "specifying one of OnExitCodes and OnPodConditions is required")
 
 
 def _chosen(path: str, value: str, supported: tuple[str, ...]) -> Errors:
@@ -213,8 +216,8 @@ def shown(policy: Obj | None) -> Obj | None:
 def spec_warnings(path: str, spec: Obj) -> Iterator[str]:
     if is_indexed(spec) and spec.get("completions", 0) > _MANY and spec.get("parallelism", 0) > _SOME:
         yield (
-            f"{path}: In Indexed Jobs with a number of completions higher than 10^5 and a parallelism higher than 10^4, "
-            "Kubernetes might not be able to track completedIndexes when a big number of indexes fail"
+            f"{path}: In Indexed Jobs with a number of completions higher than 10^5 and a parallelism higher than "
+            "10^4, Kubernetes might not be able to track completedIndexes when a big number of indexes fail"
         )
     yield from podspec.template_warnings(f"{path}.template", spec["template"])
 
@@ -222,6 +225,9 @@ def spec_warnings(path: str, spec: Obj) -> Iterator[str]:
 def default_spec(spec: Obj) -> None:
     """The defaults that a template's spec gets too."""
     podspec.default_template(spec["template"])
+    if dig(spec, "podFailurePolicy", "rules") == []:
+        spec["podFailurePolicy"]["rules"] = None
     for rule in dig(spec, "podFailurePolicy", "rules") or ():
         for pattern in rule.get("onPodConditions", ()):
-            pattern["status"] = pattern["status"] or "True"
+            if not pattern["status"]:
+                pattern["status"] = "True"

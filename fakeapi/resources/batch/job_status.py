@@ -7,10 +7,9 @@ from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
 
 from . import indexes
-from .job_spec import is_indexed
+from .job_spec import invalid_whole, is_indexed
 
 _CONDITIONS = ("Complete", "Failed", "FailureTarget", "SuccessCriteriaMet")
-_AT = "status.conditions"
 Changed = Callable[..., bool]
 
 
@@ -45,7 +44,7 @@ def validate_status(new: Obj, old: Obj) -> Errors:
 
 
 def _refusal(detail: str) -> field.FieldError:
-    return field.invalid(_AT, field.Verbatim(""), detail)
+    return invalid_whole("status.conditions", detail)
 
 
 def _validate_uncounted(uncounted: Obj) -> Errors:
@@ -118,7 +117,7 @@ def _validate_success(spec: Obj, now: Obj) -> Errors:
         if now["SuccessCriteriaMet"] and now[rival]:
             yield _refusal(f"cannot set SuccessCriteriaMet=True and {rival}=true conditions")
     if "successPolicy" in spec and now["Complete"] and not now["SuccessCriteriaMet"]:
-        yield _refusal("cannot set Complete=True for Job with SuccessPolicy without SuccessCriteriaMet=True")
+        yield _refusal("cannot set Complete=True for Job with SuccessPolicy unless SuccessCriteriaMet=True")
 
 
 def _validate_change(spec: Obj, now: Obj, before: Obj) -> Errors:
