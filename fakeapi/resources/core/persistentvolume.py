@@ -72,7 +72,8 @@ class VolumeStrategy(Strategy):
         yield from checks.unchanged("volumeMode", spec["volumeMode"], before["volumeMode"])
         affinity = spec.get("nodeAffinity")
         if "nodeAffinity" in before and affinity not in (before["nodeAffinity"], _modernised(before["nodeAffinity"])):
-            yield field.immutable("nodeAffinity", affinity and _shown_affinity(affinity))
+            detail = "field is immutable, except for updating from beta label to GA"
+            yield field.invalid("nodeAffinity", affinity and _shown_affinity(affinity), detail)
         if "volumeAttributesClassName" in before and "volumeAttributesClassName" not in spec:
             yield field.forbidden("spec.volumeAttributesClassName", "update from non-nil value to nil is forbidden")
 
@@ -80,7 +81,8 @@ class VolumeStrategy(Strategy):
         spec = new["spec"]
         yield from beta_class_warnings(new)
         if _MOUNT_OPTIONS in annotations_of(new):
-            yield f'metadata.annotations[{_MOUNT_OPTIONS}]: deprecated since v1.31; use "mountOptions" attribute instead'
+            advice = 'use "mountOptions" attribute instead'
+            yield f"metadata.annotations[{_MOUNT_OPTIONS}]: deprecated since v1.31; {advice}"
         if spec["persistentVolumeReclaimPolicy"] == "Recycle":
             advice = "Instead, the recommended approach is to use dynamic provisioning."
             yield f"spec.persistentVolumeReclaimPolicy: The Recycle reclaim policy is deprecated. {advice}"

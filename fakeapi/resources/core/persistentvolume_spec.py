@@ -7,7 +7,7 @@ from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
 
 from .podspec import volume_plugins
-from .podspec.claim import validate_access_modes
+from .podspec.claim import validate_access_modes, validate_amount
 from .podspec.placement import validate_node_selector
 from .podspec.rules import no_backsteps, required
 from .podspec.volumes import validate_host_path
@@ -31,10 +31,7 @@ def validate_volume_spec(path: str, spec: Obj) -> Errors:
     if list(capacity := spec.get("capacity", {})) != ["storage"]:
         yield field.unsupported(f"{path}.capacity", dict(sorted(capacity.items())) or None, ("storage",))
     for name, amount in capacity.items():
-        if quantity.parse(amount) < 0:
-            yield field.invalid(
-                f"{path}.capacity[{name}]", int(quantity.parse(amount)), "must be a valid resource quantity"
-            )
+        yield from validate_amount(f"{path}.capacity[{name}]", amount)
         if quantity.parse(amount) <= 0:
             yield field.invalid(f"{path}.capacity[{name}]", amount, "must be greater than zero")
     at, policy = f"{path}.persistentVolumeReclaimPolicy", spec["persistentVolumeReclaimPolicy"]
@@ -116,6 +113,12 @@ def _csi(path: str, source: Obj) -> Errors:
             )
 
 
+def _iscsi(path: str, source: Obj) -> Errors:
+    """As in a pod, but the messages do not list the prefixes that a name may have."""
+    for error in volume_plugins.SOURCES["iscsi"](path, source):
+        yield error._replace(message=error.message.removesuffix(" starting with iqn, eui, or naa"))
+
+
 def _with_secret_namespace(kind: str) -> volume_plugins.Check:
     def check(path: str, source: Obj) -> Errors:
         yield from volume_plugins.SOURCES[kind](path, source)
@@ -129,6 +132,7 @@ _SOURCES: dict[str, volume_plugins.Check] = {
     **volume_plugins.SOURCES,
     **{kind: _with_secret_namespace(kind) for kind in ("cinder", "storageos")},
     "hostPath": validate_host_path,
+    "iscsi": _iscsi,
     "local": _local,
     "csi": _csi,
 }

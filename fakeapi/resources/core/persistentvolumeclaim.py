@@ -10,7 +10,7 @@ from fakeapi.registry.call import Call
 from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Resource
 from fakeapi.registry.strategy import Strategy
 
-from .podspec.claim import claim_spec_warnings, validate_claim_spec
+from .podspec.claim import claim_spec_warnings, validate_amount, validate_claim_spec
 from .podspec.defaults import default_claim_spec as default_claim_spec
 from .podspec.defaults import round_up
 from .podspec.rules import diff
@@ -104,17 +104,14 @@ class ClaimStrategy(Strategy):
     def validate_status(self, new: Obj, old: Obj) -> Errors:
         status = new["status"]
         for name, amount in status.get("capacity", NOTHING).items():
-            if quantity.parse(amount) < 0:
-                yield field.invalid(f"status.capacity[{name}]", amount, "must be a valid resource quantity")
+            yield from validate_amount(f"status.capacity[{name}]", amount)
         for name, state in status.get("allocatedResourceStatuses", NOTHING).items():
             yield from _validate_resource_name("status.allocatedResourceStatuses", name)
             if state not in _RESIZE_STATES:
                 yield field.unsupported("status.allocatedResourceStatuses", name, _RESIZE_STATES)
         for name, amount in status.get("allocatedResources", NOTHING).items():
-            if problems := list(_validate_resource_name("status.allocatedResources", name)):
-                yield from problems
-            elif quantity.parse(amount) < 0:
-                yield field.invalid(f"status.allocatedResources[{name}]", amount, "must be a valid resource quantity")
+            problems = list(_validate_resource_name("status.allocatedResources", name))
+            yield from problems or validate_amount(f"status.allocatedResources[{name}]", amount)
 
     def warnings(self, new: Obj, old: Obj | None) -> Iterator[str]:
         yield from beta_class_warnings(new)

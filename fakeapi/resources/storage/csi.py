@@ -25,9 +25,12 @@ class DriverStrategy(Strategy):
 
     def default(self, draft: Obj) -> None:
         draft["spec"] = _DRIVER_DEFAULTS | {"volumeLifecycleModes": ["Persistent"]} | draft["spec"]
+
+    def prepare_create(self, draft: Obj, call: Call) -> None:
         draft["spec"].pop("nodeAllocatableUpdatePeriodSeconds", None)  # its feature is off
 
     def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+        self.prepare_create(draft, call)
         if self.is_new_generation(draft, old):  # it counts changes, but starts at none
             draft["metadata"]["generation"] = old["metadata"].get("generation", 0) + 1
 
@@ -63,6 +66,12 @@ def _drivers(node: Obj) -> list[Obj]:
 class NodeStrategy(Strategy):
     returns_deleted = True
 
+    def prepare_create(self, draft: Obj, call: Call) -> None:
+        draft["spec"]["drivers"] = _drivers(draft) or None
+
+    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+        self.prepare_create(draft, call)
+
     def validate(self, obj: Obj) -> Errors:
         seen = set()
         for index, driver in enumerate(_drivers(obj)):
@@ -92,7 +101,7 @@ class NodeStrategy(Strategy):
                 limit = driver.get("allocatable")
                 shown = {"Name": driver["name"], "NodeID": driver["nodeID"], "TopologyKeys": driver["topologyKeys"]}
                 shown["Allocatable"] = None if limit is None else {"Count": limit.get("count")}
-                yield field.immutable("CSINodeDriver", shown)
+                yield field.immutable("spec.drivers", shown)
 
 
 class CapacityStrategy(Strategy):
@@ -151,9 +160,4 @@ CSI_STORAGE_CAPACITIES = Resource(
     plural="csistoragecapacities",
     namespaced=True,
     strategy=CapacityStrategy(),
-    columns=(
-        NAME,
-        Column("StorageClassName", lambda obj, now: obj["storageClassName"]),
-        Column("Capacity", lambda obj, now: obj.get("capacity", "<unset>")),
-    ),
 )

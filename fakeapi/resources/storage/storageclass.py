@@ -42,8 +42,7 @@ def _validate_driver(path: str, name: str) -> Errors:
     if not name:
         yield field.required(path)
         return
-    for problem in names.qualified_name(name.lower()):
-        yield field.invalid(path, name, problem)
+    yield from checks.follows(names.qualified_name, path, name.lower())
 
 
 def _validate_parameters(parameters: Obj) -> Errors:

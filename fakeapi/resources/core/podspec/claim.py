@@ -1,5 +1,6 @@
 """The spec of a PersistentVolumeClaim, which the templates of ephemeral volumes and StatefulSets have too."""
 
+import math
 from collections.abc import Collection, Iterator
 
 from fakeapi.meta import checks, field, names, quantity
@@ -16,6 +17,11 @@ def validate_access_modes(path: str, modes: Collection[str]) -> Errors:
         yield from checks.one_of(path, mode, _ACCESS_MODES)
     if "ReadWriteOncePod" in modes and any(mode in modes for mode in _ACCESS_MODES[:3]):
         yield field.forbidden(path, "may not use ReadWriteOncePod with other access modes")
+
+
+def validate_amount(path: str, amount: str) -> Errors:
+    if (value := quantity.parse(amount)) < 0:
+        yield field.invalid(path, math.floor(value), "must be a valid resource quantity")
 
 
 def validate_claim_spec(path: str, spec: Obj) -> Errors:

@@ -1,0 +1,1 @@
+"""Claims, volumes and the kinds of storage.k8s.io."""
