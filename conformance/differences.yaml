@@ -59,3 +59,11 @@
   kind: Status
   paths: [$.message, "$.details.causes[*].message"]
   text: '\n@@ [\s\S]*\n'
+
+- reason: >-
+    Refusing a change to a Job's template, the real server prints the template as its internal Go struct. fakeapi prints
+    it in the API's own JSON.
+  scenarios: workload_kinds.jobs.little_of_a_job_can_change
+  kind: Status
+  paths: [$.message, "$.details.causes[*].message"]
+  text: '\{"(labels|metadata|spec)":\{[^ ]*\}(?=: field is immutable)'

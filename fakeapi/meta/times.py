@@ -50,6 +50,10 @@ def parse(text: str) -> float:
 def parse_duration(text: str) -> float:
     """Seconds in a Go duration such as `1h30m`. Raises ValueError."""
     if not re.fullmatch(rf"[+-]?(0|({_DURATION_PART})+)", text, re.ASCII):
+        bad = re.match(rf"[+-]?(?:{_DURATION_PART}(?![^\d.]))*(?:\d+\.?\d*|\.\d+)(?P<unit>[^\d.]*)", text, re.ASCII)
+        if bad and bad["unit"] not in _UNITS:
+            problem = f'unknown unit "{bad["unit"]}"' if bad["unit"] else "missing unit"
+            raise ValueError(f'time: {problem} in duration "{text}"')
         raise ValueError(f'time: invalid duration "{text}"')
     seconds = sum(float(count) * _UNITS[unit] for count, unit in re.findall(_DURATION_PART, text))
     return -seconds if text.startswith("-") else seconds

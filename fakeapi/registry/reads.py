@@ -69,7 +69,7 @@ def scope_of(call: Call, query: Query) -> Scope:
     for requirement in query.fields:
         if requirement.key not in getters:
             if call.resource.fields or not call.strategy.built_in:
-                raise errors.bad_request(f"field label not supported: {requirement.key}")
+                raise errors.bad_request(call.resource.unknown_field.format(requirement.key))
             known = '"metadata.name", "metadata.namespace"'
             raise errors.bad_request(f"{quote(requirement.key)} is not a known field selector: only {known}")
     namespace, labels, fields = call.namespace, query.labels, query.fields

@@ -100,6 +100,7 @@ class Resource:
     """Its table is in the order of creation, and not of names."""
     fields: Mapping[str, Callable[[Obj], str]] = field(default_factory=dict)
     """Field selectors beyond name and namespace. They read the stored form."""
+    unknown_field: str = "field label not supported: {}"
     warning: str = ""
     """Sent with every reply."""
     endpoint: Endpoint | None = None

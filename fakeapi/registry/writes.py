@@ -7,10 +7,9 @@ from fakeapi.meta import errors, field
 from fakeapi.meta.field import FieldError
 from fakeapi.meta.objects import Obj, is_terminating, put
 from fakeapi.schema import ownership
-from fakeapi.schema.decode import zero
 from fakeapi.store.table import Revision
 
-from . import metadata, reads
+from . import metadata, reads, tracking
 from .call import Call
 from .endpoint import Edit
 
@@ -23,7 +22,7 @@ async def create(call: Call, draft: Obj) -> Obj:
     for name in _SET_BY_SERVER:
         draft["metadata"].pop(name, None)
     call.name = draft["metadata"].get("name", "")
-    _track_ownership(call, draft, None)
+    tracking.record_update(call, draft, None)
     await registry.admission.mutate(call, draft, None)
 
     meta, table = draft["metadata"], call.table
@@ -72,7 +71,7 @@ async def update(call: Call, edit: Edit, *, may_create: bool = False) -> Obj:
 async def _revise(call: Call, draft: Obj, old: Obj) -> Obj:
     admission, strategy, before = call.registry.admission, call.strategy, old["metadata"]
     _check_preconditions(call, draft["metadata"], before)
-    _track_ownership(call, draft, old)
+    tracking.record_update(call, draft, old)
     await admission.mutate(call, draft, old)
 
     meta = draft["metadata"]
@@ -121,21 +120,6 @@ def _check_preconditions(call: Call, meta: Obj, before: Obj) -> None:
     if call.strategy.needs_resource_version:
         missing = field.invalid("metadata.resourceVersion", 0, "must be specified for an update")
         raise errors.invalid(call.resource.group, call.resource.plural, call.name, [missing])
-
-
-def _track_ownership(call: Call, draft: Obj, old: Obj | None) -> None:
-    if call.ownership_recorded:
-        return
-    meta, schema = draft["metadata"], call.resource.schema
-    stored = [] if old is None else old["metadata"].get("managedFields", [])
-    entries = stored if call.subresource else ownership.starting_entries(meta.get("managedFields"), stored)
-    if entries or old is None:  # an object whose entries were cleared stays untracked
-        ignored = call.strategy.unowned(call, draft)
-        before = ownership.ownable(old or {"metadata": {}} | zero(schema), ignored)
-        manager = ownership.Manager(call.manager, "Update", call.resource.api_version, call.subresource)
-        now = call.registry.clock.stamp()
-        entries = ownership.after_update(schema, before, ownership.ownable(draft, ignored), entries, manager, now)
-    put(meta, "managedFields", entries)
 
 
 def _validate(call: Call, new: Obj, old: Obj | None, problems: Iterable[FieldError]) -> None:

@@ -81,7 +81,7 @@ def _schema_of(described: dict[str, Any]) -> Schema:
     marks: dict[str, Any] = {}
     if described.get("listType", "atomic") != "atomic" or "granular" in described:
         marks |= {"atomic": False, "list_keys": tuple(described.get("listKeys", ()))}
-    if "atomic" in described:
+    if "atomic" in described or described["type"] == "any":
         marks["atomic"] = True
     if "patch" in described:
         marks |= {"patch": tuple(described["patch"].split(",")), "merge_key": described.get("mergeKey", "")}

@@ -1,0 +1,22 @@
+"""Records, in `managedFields`, what a create or update changes."""
+
+from fakeapi.meta.objects import Obj, put
+from fakeapi.schema import ownership
+from fakeapi.schema.decode import zero
+
+from .call import Call
+
+
+def record_update(call: Call, draft: Obj, old: Obj | None) -> None:
+    if call.ownership_recorded:
+        return
+    meta, schema = draft["metadata"], call.resource.schema
+    stored = [] if old is None else old["metadata"].get("managedFields", [])
+    entries = stored if call.subresource else ownership.starting_entries(meta.get("managedFields"), stored)
+    if entries or old is None:  # an object whose entries were cleared stays untracked
+        ignored = call.strategy.unowned(call, draft)
+        before = ownership.ownable(old or {"metadata": {}} | zero(schema), ignored)
+        manager = ownership.Manager(call.manager, "Update", call.resource.api_version, call.subresource)
+        now = call.registry.clock.stamp()
+        entries = ownership.after_update(schema, before, ownership.ownable(draft, ignored), entries, manager, now)
+    put(meta, "managedFields", entries)
