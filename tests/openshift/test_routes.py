@@ -1,10 +1,15 @@
 """Routes and the simulated router, beyond what the recordings show."""
 
 import json
+from datetime import UTC, datetime
 from subprocess import CalledProcessError
 from unittest.mock import ANY
 
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from fakeapi import Cluster
 from tests.openshift.replay import Api
@@ -30,6 +35,14 @@ def header(name="X-Shop", type="Set", value="yes"):
 
 def sending(*headers):
     return {"httpHeaders": {"actions": {"request": list(headers)}}}
+
+
+def key_pair():
+    key = ec.generate_private_key(ec.SECP256R1())
+    name, start = x509.Name.from_rfc4514_string("CN=shop"), datetime.now(UTC)
+    certificate = x509.CertificateBuilder(name, name, key.public_key(), 1, start, start).sign(key, hashes.SHA256())
+    private = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+    return certificate.public_bytes(Encoding.PEM).decode(), private.decode()
 
 
 @pytest.fixture(scope="module")
@@ -105,6 +118,21 @@ def test_a_wildcard_is_refused_and_claims_nothing(fake_cluster):
     assert verdict(fake_cluster, "plain") == "admitted"
 
 
+def test_certificates_must_parse_and_fit_their_key(fake_cluster):
+    (certificate, key), (_, other_key) = key_pair(), key_pair()
+    cases = {
+        "admitted": {"certificate": certificate, "key": key, "caCertificate": certificate},
+        "does not match public key": {"certificate": certificate, "key": other_key},
+        "no key specified": {"certificate": certificate},
+        "failed to find any PEM data": {"certificate": certificate, "key": "text"},
+        'ExtendedValidationFailed: spec.tls.certificate: Invalid value: "redacted': {"certificate": "text", "key": key},
+        "failed to parse CA certificate": {"caCertificate": "text"},
+    }
+    for expected, tls in cases.items():
+        fake_cluster.apply(route("shop", tls=tls))
+        assert expected in verdict(fake_cluster, "shop")
+
+
 def test_the_entry_of_another_router_stays(fake_cluster):
     fake_cluster.apply(route("shop", host=HOST))
     other = {"host": HOST, "routerName": "inner", "conditions": [{"type": "Admitted", "status": "False"}]}
@@ -136,9 +164,23 @@ def test_choosing_a_host_takes_a_permission_and_changing_it_another(fake_cluster
     assert fake_cluster.get("route/shop")["spec"]["host"] == HOST
 
 
+def test_an_external_certificate_is_a_secret_that_the_router_may_read(fake_cluster):
+    api, sent = Api(fake_cluster), route("shop", tls={"externalCertificate": {"name": "site"}})
+    message = api.request("POST", ROUTES, sent)[1]["message"]
+    assert "router serviceaccount does not have permission to get this secret" in message
+    assert "Not found" in message
+
+    fake_cluster.oc("create", "role", "site", "--verb=get,list,watch", "--resource=secrets", "--resource-name=site")
+    fake_cluster.oc("create", "rolebinding", "site", "--role=site", "--serviceaccount=openshift-ingress:router")
+    secret = {"type": "kubernetes.io/tls", "stringData": dict(zip(("tls.crt", "tls.key"), key_pair(), strict=True))}
+    fake_cluster.apply({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "site"}} | secret)
+
+    assert api.request("POST", ROUTES, sent)[0] == 201
+
+
 def test_defaults(api):
     sent = route("shop", tls={}, alternateBackends=[{"name": "next"}, {"name": "off", "weight": 0}])
-    spec = api.request("POST", f"{ROUTES}?dryRun=All", sent | {"status": {"ingress": [{"host": HOST}]}})[1]["spec"]
+    spec = api.request("POST", f"{ROUTES}?dryRun=All", sent)[1]["spec"]
 
     assert spec["tls"] == {"termination": "edge"}
     assert [(each["kind"], each["weight"]) for each in spec["alternateBackends"]] == [("Service", 100), ("Service", 0)]

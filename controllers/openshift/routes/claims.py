@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from fakeapi.meta import field
 from fakeapi.meta.objects import Obj, dig, name_of, namespace_of
+
+from . import certificates
 
 _ADMITTED = {"type": "Admitted", "status": "True"}
 
@@ -27,7 +30,8 @@ def verdicts(host: str, oldest_first: Sequence[Obj]) -> Iterator[Obj]:
             owner = owner or route
             paths.add(path)
             terminations.update([termination] if termination else [])
-            yield _ADMITTED
+            unusable = list(certificates.problems(route["spec"].get("tls", {})))  # it holds its claim all the same
+            yield _refused("ExtendedValidationFailed", field.summary(unusable)) if unusable else _ADMITTED
 
 
 def _refused(reason: str, message: str) -> Obj:

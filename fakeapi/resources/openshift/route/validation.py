@@ -2,6 +2,7 @@
 
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
+from fakeapi.meta.field import FieldError
 from fakeapi.meta.objects import Obj, annotations_of, dig
 
 from .headers import validate_headers
@@ -72,13 +73,11 @@ def _tls(tls: Obj) -> Errors:
         return
     if termination == "passthrough":
         policies, why = ["None", "Redirect"], "passthrough termination does not support certificates"
-        yield from _refused(tls, *SECRET_PARTS, why=why)
+        yield from (redacted(part, why) for part in SECRET_PARTS if part in tls)
     else:
         policies, why = ["None", "Allow", "Redirect"], "cannot specify both tls.certificate and tls.externalCertificate"
-    if termination == "edge":
-        yield from _refused(
-            tls, "destinationCACertificate", why="edge termination does not support destination certificates"
-        )
+    if termination == "edge" and "destinationCACertificate" in tls:
+        yield redacted("destinationCACertificate", "edge termination does not support destination certificates")
     if external and (termination == "passthrough" or "certificate" in tls):
         yield field.invalid("spec.tls.externalCertificate", external, why)
     if (policy := tls.get("insecureEdgeTerminationPolicy", "None")) not in policies:
@@ -86,7 +85,6 @@ def _tls(tls: Obj) -> Errors:
         yield field.invalid("spec.tls.insecureEdgeTerminationPolicy", policy, f"{detail}, or empty")
 
 
-def _refused(tls: Obj, *parts: str, why: str) -> Errors:
-    return (
-        field.invalid(f"spec.tls.{part}", f"redacted {SECRET_PARTS[part]} data", why) for part in parts if part in tls
-    )
+def redacted(part: str, why: str) -> FieldError:
+    """An error about a certificate or key, which does not show it."""
+    return field.invalid(f"spec.tls.{part}", f"redacted {SECRET_PARTS[part]} data", why)
