@@ -2,7 +2,16 @@
 
 from conformance.harness import Recorder, scenario
 
-from ._common import CLUSTER_ROLE_BINDINGS, CLUSTER_ROLES, GROUP, ROLE_BINDINGS, ROLES, binding, rule
+from ._common import (
+    CLUSTER_ROLE_BINDINGS,
+    CLUSTER_ROLES,
+    GROUP,
+    ROLE_BINDINGS,
+    ROLES,
+    binding,
+    rule,
+    wait_until_allowed,
+)
 
 DEFAULTS = "kubernetes.io/bootstrapping=rbac-defaults"
 
@@ -86,6 +95,7 @@ def with_kubectl(api: Recorder) -> None:
     api.kubectl("create", "role", "reader", "--verb=get,list", "--resource=pods,deployments.apps", "-o=json")
     api.kubectl("create", "rolebinding", "reader", "--role=reader", "--user=dana", "-o=json")
     api.kubectl("auth", "reconcile", "-f-", stdin=ROLES("reader", rules=[rule("watch", "pods")]))
+    wait_until_allowed(api, "dana", rule("watch", "pods"))
     api.kubectl("auth", "can-i", "delete", "pods", "--as=dana")
     api.kubectl("auth", "can-i", "--list", "--as=dana")
     api.kubectl("auth", "whoami", "--as=dana", "--as-group=b", "--as-group=a")

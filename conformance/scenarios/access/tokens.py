@@ -109,6 +109,8 @@ def token_secrets(api: Recorder) -> None:
     data = {name: base64.b64decode(value).decode() for name, value in secret["data"].items()}
     api.note("filled", secret | {"data": data})
     api.note("claims", claims(data["token"]))
+    asked = {"spec": {"token": data["token"]}}  # the real server compares it with a cached copy of the Secret
+    api.wait_until(lambda: api.quiet.create(TOKEN_REVIEWS, asked).body["status"].get("authenticated"), "the token")
     review(api, data["token"])
     api.quiet.create(SECRETS, token_secret("orphan", "nobody"))
     api.wait_gone(SECRETS, "orphan")
