@@ -1,5 +1,6 @@
 """OpenShift's controllers, and the programs that run in its pods."""
 
+from . import builds
 from .deployments.config_controller import DeploymentConfigController
 from .deployments.deployer import DEPLOYER
 from .deployments.deployer_controller import DeployerController
@@ -14,6 +15,7 @@ CONTROLLERS = (
     ImageTriggerController,  # first told of a change, so it puts back an image set by hand before that rolls out
     DeploymentConfigController,
     DeployerController,
+    *builds.CONTROLLERS,
     *ROUTE_CONTROLLERS,
 )
-PROGRAMS = (DEPLOYER,)
+PROGRAMS = (DEPLOYER, *builds.PROGRAMS)

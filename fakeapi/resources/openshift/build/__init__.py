@@ -1,0 +1,1 @@
+"""build.openshift.io: BuildConfigs, Builds, and the requests that start one."""

@@ -1,0 +1,54 @@
+"""The `log` subresource of a Build: the logs of its pod's containers, one after the other."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+
+from fakeapi.meta import errors
+from fakeapi.meta.objects import Obj, name_of
+from fakeapi.registry import reads
+from fakeapi.registry.call import Call
+from fakeapi.registry.endpoint import Endpoint, RawReply, RawRequest
+from fakeapi.resources.core.containerlog import pod_log
+from fakeapi.resources.core.pod import PODS
+
+from . import model, waiting
+
+PATIENCE = 30.0
+_WITHOUT_LOGS = {"Cancelled": "was cancelled", "Error": "is in an error state"}
+
+
+class BuildLog(Endpoint):
+    async def connect(self, call: Call, request: RawRequest) -> RawReply:
+        if request.path:
+            raise errors.no_such_resource()
+        build = await reads.get(call)
+        name = f"{model.config_name_of(build)}-{model.number_of(build) - 1}" if _flag(call, "previous") else call.name
+        if _flag(call, "nowait") and name == call.name and model.phase_of(build) in ("New", "Pending"):
+            return RawReply(b"")
+        build = await waiting.started(call.registry, (call.namespace, name), PATIENCE)
+        if excuse := _WITHOUT_LOGS.get(model.phase_of(build)):
+            raise errors.bad_request(f"build {name_of(build)} {excuse}. No logs are available.")
+        if (pod := call.registry.find(PODS, key := model.pod_key(build))) is None:
+            raise errors.bad_request(errors.not_found(PODS, key[1]).message)
+        params = {name: value for name, value in call.params.items() if name != "previous"}
+        containers = [params["container"]] if params.get("container") else _started_containers(pod)
+        return RawReply(_joined([await pod_log(call, pod, params | {"container": each}) for each in containers]))
+
+
+def _flag(call: Call, name: str) -> bool:
+    return call.params.get(name, "false").lower() not in ("0", "false")
+
+
+def _started_containers(pod: Obj) -> list[str]:
+    statuses = [*pod["status"].get("initContainerStatuses", ()), *pod["status"].get("containerStatuses", ())]
+    return [status["name"] for status in statuses if "waiting" not in status["state"]]
+
+
+async def _joined(logs: list[RawReply]) -> AsyncGenerator[bytes, None]:
+    for log in logs:
+        if not isinstance(log.body, bytes):
+            async with aclosing(log.body) as chunks:
+                async for chunk in chunks:
+                    yield chunk
+        elif log.body:
+            yield log.body
