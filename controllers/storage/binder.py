@@ -165,7 +165,7 @@ class Binder(Controller):
         """Four writes, each of them skipped once it is done."""
         if dig(volume, "spec", "claimRef", "uid") != uid_of(claim):
             marks = {} if is_meant_for(volume, claim) else {BOUND_BY_CONTROLLER: "yes"}
-            patch = {"metadata": {"annotations": marks}, "spec": {"claimRef": matching.reference_to(claim)}}
+            patch: Obj = {"metadata": {"annotations": marks}, "spec": {"claimRef": matching.reference_to(claim)}}
             volume = await self.api.update(PERSISTENT_VOLUMES, merged(volume, patch))
         spec = (await set_phase(self, volume, "Bound"))["spec"]
         if not matching.was_bound(claim):

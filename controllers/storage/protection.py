@@ -41,7 +41,8 @@ def _holds(pod: Obj, claim: Obj) -> bool:
         return False
     if any(dig(each, "persistentVolumeClaim", "claimName") == name_of(claim) for each in pod["spec"]["volumes"]):
         return True
-    return dig(controller_of(claim), "uid") == uid_of(pod) and pod["metadata"].get("deletionGracePeriodSeconds") != 0
+    is_owner: bool = dig(controller_of(claim), "uid") == uid_of(pod)
+    return is_owner and pod["metadata"].get("deletionGracePeriodSeconds") != 0
 
 
 class ClaimProtection(Protection):

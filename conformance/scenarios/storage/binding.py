@@ -1,5 +1,6 @@
 """The binder and the controllers around it, without a provisioner."""
 
+from conformance.client import Obj
 from conformance.harness import Recorder, scenario
 from conformance.harness.kinds import EVENTS, PODS
 from conformance.harness.manifests import parked_pod, pod, with_metadata
@@ -53,7 +54,7 @@ def either_side_can_name_the_other(api: Recorder) -> None:
 
 @scenario(covers=["persistentvolumeclaims/events"])
 def pending_claim_says_what_it_waits_for(api: Recorder) -> None:
-    classes = {
+    classes: Obj = {
         "external": {"provisioner": "example.com/disk"},
         "manual": {"provisioner": "kubernetes.io/no-provisioner"},
         "late": {"provisioner": "example.com/disk", "volumeBindingMode": "WaitForFirstConsumer"},
@@ -83,7 +84,7 @@ def claim_is_lost_when_its_volume_is_forced_away(api: Recorder) -> None:
 
 @scenario(covers=["persistentvolumes/reclaim"])
 def volume_that_nothing_can_delete_fails(api: Recorder) -> None:
-    sources = {"nfs": {"server": "nfs.invalid", "path": "/"}, "hostPath": {"path": "/nonexistent"}}
+    sources: Obj = {"nfs": {"server": "nfs.invalid", "path": "/"}, "hostPath": {"path": "/nonexistent"}}
     for kind, source in sources.items():
         name = offer(api, volume(api, kind.lower(), csi=None, persistentVolumeReclaimPolicy="Delete", **{kind: source}))
         bound(api, claim(api, kind.lower()))

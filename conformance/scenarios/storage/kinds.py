@@ -187,7 +187,13 @@ def csi_driver_is_validated(api: Recorder) -> None:
 def csi_node_is_validated(api: Recorder) -> None:
     driver = {"name": "disk.example.com", "nodeID": "n"}
     faulty = {"name": "A B", "allocatable": {"count": -1}, "topologyKeys": ["a", "a", "", "Upper"]}
-    lists = ([faulty], [driver, driver], [driver | {"nodeID": "n" * 257}], [driver | {"allocatable": {"count": 1}}], [])
+    lists: list[list[Obj]] = [
+        [faulty],
+        [driver, driver],
+        [driver | {"nodeID": "n" * 257}],
+        [driver | {"allocatable": {"count": 1}}],
+        [],
+    ]
     changes = under("spec", *({"drivers": drivers} for drivers in lists))
     check(api, CSI_NODES, CSI_NODES(api.unique("node"), spec={"drivers": [driver]}), changes, changes)
 
