@@ -94,7 +94,8 @@ def aggregation(api: Recorder) -> None:
 def with_kubectl(api: Recorder) -> None:
     api.kubectl("create", "role", "reader", "--verb=get,list", "--resource=pods,deployments.apps", "-o=json")
     api.kubectl("create", "rolebinding", "reader", "--role=reader", "--user=dana", "-o=json")
-    api.kubectl("auth", "reconcile", "-f-", stdin=ROLES("reader", rules=[rule("watch", "pods")]))
+    wider = ROLES("reader", metadata={"namespace": api.namespace}, rules=[rule("watch", "pods")])
+    api.kubectl("auth", "reconcile", "-f-", stdin=wider)
     wait_until_allowed(api, "dana", rule("watch", "pods"))
     api.kubectl("auth", "can-i", "delete", "pods", "--as=dana")
     api.kubectl("auth", "can-i", "--list", "--as=dana")
