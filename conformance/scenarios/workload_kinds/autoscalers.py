@@ -50,7 +50,7 @@ def note_own(api: Recorder, hpa: Obj) -> None:
 @scenario(covers=["horizontalpodautoscalers/validation"])
 def autoscaler_is_defaulted_and_validated(api: Recorder) -> None:
     policies = [{}, {"type": "Pods", "value": 1, "periodSeconds": 1801}]
-    specs = [
+    specs: list[Obj] = [
         {"minReplicas": 0},
         {"minReplicas": 6},
         *({"scaleTargetRef": {"apiVersion": version}} for version in (None, "v1", "a/b/c")),
@@ -72,6 +72,7 @@ def autoscaler_is_defaulted_and_validated(api: Recorder) -> None:
 @scenario(covers=["horizontalpodautoscalers/metrics"])
 def metrics_are_validated(api: Recorder) -> None:
     negative = {"type": "Some", "value": "0", "averageValue": "-1", "averageUtilization": 0}
+    metrics: list[Obj]
     for metrics in (
         METRICS,
         [{}],
@@ -107,7 +108,7 @@ def v1_is_defaulted_and_validated(api: Recorder) -> None:
 @scenario(covers=["horizontalpodautoscalers/conversion", "horizontalpodautoscalers/status"])
 def v1_annotations_carry_the_rest(api: Recorder) -> None:
     api.create(V2, V2("web", spec=SPEC | {"metrics": METRICS, "behavior": {}}))
-    note_own(api, api.find(V1, "web"))
+    note_own(api, api.quiet.get(V1, "web").body)
     readings = [metric(kind, current={"averageValue": "3"}) for kind in SOURCES]
     readings.append(metric("Resource", current={"averageUtilization": 7}))
     conditions = [
@@ -127,7 +128,7 @@ def v1_annotations_carry_the_rest(api: Recorder) -> None:
     api.patch(V1, "web", {"spec": {"maxReplicas": 9}})  # v1 turns an object's missing total into a zero
     api.quiet.patch(V2, "web", {"spec": {"metrics": [each for each in METRICS if each != metric("Object", AVERAGE)]}})
     note_own(api, api.quiet.patch(V1, "web", {"spec": {"maxReplicas": 9, "targetCPUUtilizationPercentage": 60}}).body)
-    note_own(api, api.find(V2, "web"))
+    note_own(api, api.quiet.get(V2, "web").body)
     for kind in (V1, V2):
         try_statuses(api, kind, "web", [{"currentReplicas": -1, "desiredReplicas": -1}])
     api.delete(V1, "web")
@@ -145,4 +146,4 @@ def autoscalers_are_shown(api: Recorder) -> None:
 def kubectl_autoscales(api: Recorder) -> None:
     api.quiet.create(DEPLOYMENTS, merged(deployment("web"), {"spec": {"replicas": 0}}))
     api.kubectl("autoscale", "deployment/web", "--min=2", "--max=4", "--cpu=60%", "--memory=200Mi")
-    note_own(api, api.find(V2, "web"))
+    note_own(api, api.quiet.get(V2, "web").body)

@@ -1,5 +1,6 @@
 """PodDisruptionBudgets."""
 
+from conformance.client import Obj
 from conformance.harness import Kind, Recorder, scenario
 from conformance.scenarios.apps.kinds import BAD_SELECTORS
 
@@ -11,7 +12,7 @@ BUDGET = BUDGETS("web", spec={"selector": {"matchLabels": {"app": "web"}}})
 
 @scenario(covers=["poddisruptionbudgets/validation"])
 def budget_is_validated(api: Recorder) -> None:
-    specs = [
+    specs: list[Obj] = [
         *({name: value} for name in ("minAvailable", "maxUnavailable") for value in (0, -1, "5", "50%", "101%")),
         {"minAvailable": 1, "maxUnavailable": "1%"},
         *({"selector": each} for each in BAD_SELECTORS),

@@ -25,7 +25,7 @@ def holding(*kinds: str, **status: object) -> Obj:
 @scenario(covers=["jobs/validation"])
 def job_is_defaulted_and_validated(api: Recorder) -> None:
     counts = ("parallelism", "completions", "activeDeadlineSeconds", "backoffLimit", "ttlSecondsAfterFinished")
-    specs = [
+    specs: list[Obj] = [
         dict.fromkeys((*counts, "backoffLimitPerIndex", "maxFailedIndexes"), -1),
         dict.fromkeys(counts, 0),
         {"parallelism": 2},
@@ -111,6 +111,7 @@ def little_of_a_job_can_change(api: Recorder) -> None:
     }
     api.create(JOBS, job("plain"))
     api.create(JOBS, job("held", suspend=True, **INDEXED))
+    spec: Obj
     for name in ("plain", "held"):
         for spec in (
             {"parallelism": 3, "backoffLimit": 1, "activeDeadlineSeconds": 9, "ttlSecondsAfterFinished": 9},
@@ -136,7 +137,7 @@ def little_of_a_job_can_change(api: Recorder) -> None:
 def job_status_follows_rules(api: Recorder) -> None:
     done = holding("SuccessCriteriaMet", "Complete", startTime=STAMP, completionTime=LATER, succeeded=1, failed=1)
     api.quiet.create(JOBS, job("plain"))
-    statuses = [
+    statuses: list[Obj] = [
         dict.fromkeys(("active", "succeeded", "failed", "ready", "terminating"), -1),
         {"uncountedTerminatedPods": {"succeeded": ["a", "", "b"], "failed": ["a"]}},
         {"completionTime": STAMP, "startTime": LATER, "ready": 1},
@@ -189,7 +190,7 @@ def cron_job_is_defaulted_and_validated(api: Recorder) -> None:
         {"template": {"spec": {"restartPolicy": None}}},
         {"template": {"spec": {"nodeSelector": {"beta.kubernetes.io/os": "linux"}}}},
     ]
-    specs = [
+    specs: list[Obj] = [
         dict.fromkeys(("startingDeadlineSeconds", "successfulJobsHistoryLimit", "failedJobsHistoryLimit"), -1),
         {"concurrencyPolicy": "Queue"},
         *({"timeZone": zone} for zone in zones),
@@ -223,6 +224,7 @@ def schedules_are_parsed(api: Recorder) -> None:
         *(f"{minute} * * * *" for minute in minutes),
         *("@hourly", "@Hourly", "@reboot", "@daily ", " @daily", "@every 1h30m", "@every -1s", "@every"),
         *("@every 1d", "@every 5", "@every x", "@every ", "* * * *", "* * * * * *", " ", "0  0\t? JAN-mar Mon,fri"),
+        "@every 9999999h",
         *("0 0 0 * *", "0 0 L * *", "0 0 * * 7", "0 0 * * 1#2", "0 24 * * *", "0 0 * 13 *", "0 0 * * sat-sun"),
         *("TZ=UTC 0 * * * *", "CRON_TZ=Asia/Tokyo @daily", "TZ=Nowhere 0 * * * *", "0 * * * TZ"),
     ):

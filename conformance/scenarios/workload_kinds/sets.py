@@ -36,7 +36,7 @@ SHARED: list[Obj] = [
 @scenario(covers=["statefulsets/validation"])
 def stateful_set_is_defaulted_and_validated(api: Recorder) -> None:
     mounting = {"spec": {"containers": [container(volumeMounts=[{"name": "data", "mountPath": "/data"}])]}}
-    specs = [
+    specs: list[Obj] = [
         {"replicas": -1, "ordinals": {"start": -1}, "podManagementPolicy": "Random", "serviceName": "a.b"},
         {"replicas": None, "ordinals": {}, "podManagementPolicy": "Parallel", "serviceName": "web"},
         {"updateStrategy": {"rollingUpdate": {"partition": -1}}},
@@ -115,6 +115,7 @@ def daemon_set_counts_its_templates(api: Recorder) -> None:
 
 @scenario(covers=["controllerrevisions/validation", "controllerrevisions/table"])
 def revision_keeps_its_data(api: Recorder) -> None:
+    fields: Obj
     for fields in ({}, {"data": 3}, {"data": [1]}, {"data": {}}, {"data": {"a": 1}, "revision": -1}):
         api.create(REVISIONS, REVISIONS("trial", **fields), query=DRY)
     first = api.create(REVISIONS, REVISIONS("first", data={"spec": {"a": 1}}, revision=1)).body

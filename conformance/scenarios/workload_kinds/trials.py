@@ -1,6 +1,7 @@
 """Requests whose answers do not depend on what a controller has written."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from conformance.client import Obj
 from conformance.harness import Kind, Recorder
@@ -18,7 +19,7 @@ def try_creates(api: Recorder, kind: Kind, base: Obj, specs: Iterable[Obj], name
         api.create(kind, merged(base, {"spec": spec}), query=DRY)
 
 
-def note_patched(api: Recorder, kind: Kind, name: str, patch: Obj, **options: object) -> None:
+def note_patched(api: Recorder, kind: Kind, name: str, patch: Obj, **options: Any) -> None:
     """Records the half of an accepted patch that is the user's."""
     reply = api.quiet.patch(kind, name, patch, **options)
     meta = {part: reply.body["metadata"].get(part) for part in ("generation", "labels", "annotations")}

@@ -166,6 +166,7 @@ JOBS = Resource(
     endpoint=JobEndpoint(),
     subresources=(STATUS,),
     fields={"status.successful": lambda job: str(job["status"].get("succeeded", 0))},
+    unknown_field='field label "{}" not supported for Job',
     columns=(
         NAME,
         Column("Status", _state),

@@ -41,7 +41,7 @@ _FIELDS = (
 
 class Schedule(NamedTuple):
     fields: tuple[str, ...] = ()
-    """Five, each `*` or a list of numbers, which may be empty. None for `@every`."""
+    """Five, each `*` or a list of numbers, which may be empty. Empty for `@every`."""
     every: int = 0
     zone: tzinfo | None = None
 
@@ -75,7 +75,7 @@ def parse(schedule: str) -> Schedule:
             raise ValueError(f"provided bad location {name}: {error}") from None
     if schedule.startswith(_EVERY):
         try:
-            return Schedule(every=max(1, int(times.parse_duration(schedule.removeprefix(_EVERY)))))
+            return Schedule(every=_interval(schedule.removeprefix(_EVERY)))
         except ValueError as error:
             raise ValueError(f"failed to parse duration {schedule}: {error}") from None
     if schedule.startswith("@") and schedule not in _DESCRIPTORS:
@@ -84,6 +84,13 @@ def parse(schedule: str) -> Schedule:
     if len(parts) != len(_FIELDS):
         raise ValueError(f"expected exactly 5 fields, found {len(parts)}: [{' '.join(parts)}]")
     return Schedule(tuple(map(_expand, parts, _FIELDS)), zone=zone)
+
+
+def _interval(text: str) -> int:
+    """Whole seconds, and at least one."""
+    if abs(seconds := times.parse_duration(text)) * 1e9 >= 2**63:
+        raise ValueError(f"time: invalid duration {quote(text)}")
+    return max(1, int(seconds))
 
 
 def _expand(text: str, field: _Field) -> str:
