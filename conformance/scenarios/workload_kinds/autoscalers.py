@@ -72,8 +72,7 @@ def autoscaler_is_defaulted_and_validated(api: Recorder) -> None:
 @scenario(covers=["horizontalpodautoscalers/metrics"])
 def metrics_are_validated(api: Recorder) -> None:
     negative = {"type": "Some", "value": "0", "averageValue": "-1", "averageUtilization": 0}
-    metrics: list[Obj]
-    for metrics in (
+    trials: list[list[Obj]] = [
         METRICS,
         [{}],
         [{"type": "Mood"}],
@@ -85,7 +84,8 @@ def metrics_are_validated(api: Recorder) -> None:
         [metric("ContainerResource", SHARE, name=name, container="A") for name in ("pods", "luck", "a.io/b", "a b")],
         [metric("Pods", AVERAGE, metric={"name": "a/b"})],
         [metric("Object", TOTAL, describedObject={"kind": "A", "name": "a", "apiVersion": "a/b/c"})],
-    ):
+    ]
+    for metrics in trials:
         api.create(V2, V2("web", spec=SPEC | {"metrics": metrics}), query=DRY)
 
 
