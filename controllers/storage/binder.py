@@ -1,5 +1,6 @@
 """Binds claims to volumes. A key with a namespace is a claim's, and one without is a volume's."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from fakeapi.meta import field
@@ -36,6 +37,7 @@ class Binder(Controller):
     resource = PERSISTENT_VOLUME_CLAIMS
 
     def start(self) -> None:
+        self._shapes: defaultdict[str, set[matching.Shape]] = defaultdict(set)  # of the free volumes, by class
         self.watch(PERSISTENT_VOLUMES, self._around_volume)
         self.watch(PERSISTENT_VOLUME_CLAIMS, self._around_claim)
         self.watch(STORAGE_CLASSES, self._waiting_for_class)
@@ -44,6 +46,8 @@ class Binder(Controller):
     def _around_volume(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         volume = new or old
         assert volume is not None
+        for storage_class, shape in matching.free_volumes_by_shape(volume):
+            self._shapes[storage_class].add(shape)
         naming = self.api.lookup(PERSISTENT_VOLUME_CLAIMS, matching.claims_by_volume, name_of(volume))
         return [key_of(volume), *filter(None, [claim_key(volume)]), *map(key_of, naming)]
 
@@ -73,7 +77,7 @@ class Binder(Controller):
 
     async def _offer(self, volume: Obj) -> None:
         """Shows a free volume to the claims that wait, until one takes it."""
-        for claim in self._waiting(class_of(volume)) if matching.free_volumes_by_class(volume) else ():
+        for claim in self._waiting(class_of(volume)) if matching.free_volumes_by_shape(volume) else ():
             if matching.suits(volume, claim):
                 await self._sync_claim(key_of(claim))
                 if self.api.find(PERSISTENT_VOLUMES, key_of(volume)) is not volume:
@@ -118,13 +122,11 @@ class Binder(Controller):
                 await self._bind(claim, volume)
                 return
         storage_class = self.api.find(STORAGE_CLASSES, ("", class_of(claim)))
-        free: Iterable[Obj] = self.api.lookup(PERSISTENT_VOLUMES, matching.free_volumes_by_class, class_of(claim))
         node = None
         if dig(storage_class, "volumeBindingMode") == "WaitForFirstConsumer":
             if (node := self._consuming_node(claim)) is None:
                 return
-            free = [volume for volume in free if matching.reaches(volume, node)]
-        if best := matching.best_volume(claim, free):
+        if best := self._best_volume(claim, node):
             await self._bind(claim, best)
         elif not names_a_class(claim) and (default := default_class(self.context.registry)):
             await self.api.update(
@@ -135,6 +137,16 @@ class Binder(Controller):
         else:
             message = "no persistent volumes available for this claim and no storage class is set"
             self.events.normal(claim, "FailedBinding", message)
+
+    def _best_volume(self, claim: Obj, node: Obj | None) -> Obj | None:
+        table, storage_class = self.context.registry.table(PERSISTENT_VOLUMES), class_of(claim)
+        for shape in sorted(self._shapes.get(storage_class, ())):
+            if not (rows := table.bucket(matching.free_volumes_by_shape, (storage_class, shape))):
+                self._shapes[storage_class].discard(shape)
+            for row in rows.values() if shape.serves(claim) else ():
+                if matching.suits(row.obj, claim) and (node is None or matching.reaches(row.obj, node)):
+                    return row.obj
+        return None
 
     def _consuming_node(self, claim: Obj) -> Obj | None:
         """The selected node, or else that of a pod which mounts the claim. With none, an event says what is awaited."""

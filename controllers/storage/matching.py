@@ -1,6 +1,8 @@
 """Which volume suits which claim, and the marks that binding leaves on both."""
 
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection, Hashable
+from fractions import Fraction
+from typing import NamedTuple
 
 from fakeapi.meta import field, selectors
 from fakeapi.meta.objects import Key, Obj, annotations_of, dig, is_terminating, key_of, labels_of, name_of, uid_of
@@ -14,6 +16,17 @@ WANTED_PROVISIONER = "volume.kubernetes.io/storage-provisioner"
 BETA_WANTED_PROVISIONER = "volume.beta.kubernetes.io/storage-provisioner"
 
 
+class Shape(NamedTuple):
+    """Sorts as the binder prefers: the fewest access modes, and then the smallest."""
+
+    mode_count: int
+    size: Fraction
+    modes: tuple[str, ...]
+
+    def serves(self, claim: Obj) -> bool:
+        return self.size >= requested(claim) and set(claim["spec"]["accessModes"]) <= set(self.modes)
+
+
 def claim_key(volume: Obj) -> Key | None:
     """The claim that a volume is bound to or reserved for."""
     claim = volume["spec"].get("claimRef")
@@ -24,9 +37,13 @@ def volumes_by_claim(volume: Obj) -> Collection[Hashable]:
     return (key,) if (key := claim_key(volume)) else ()
 
 
-def free_volumes_by_class(volume: Obj) -> Collection[Hashable]:
-    is_free = "claimRef" not in volume["spec"] and volume["status"]["phase"] == "Available"
-    return (class_of(volume),) if is_free else ()
+def free_volumes_by_shape(volume: Obj) -> list[tuple[str, Shape]]:
+    """Under its class and its shape."""
+    spec = volume["spec"]
+    if "claimRef" in spec or volume["status"]["phase"] != "Available":
+        return []
+    modes = tuple(sorted(set(spec["accessModes"])))
+    return [(class_of(volume), Shape(len(modes), capacity_of(volume), modes))]
 
 
 def claims_by_volume(claim: Obj) -> Collection[Hashable]:
@@ -73,19 +90,6 @@ def mismatch(volume: Obj, claim: Obj, *, any_class: bool = False) -> str:
 def suits(volume: Obj, claim: Obj) -> bool:
     selector = selectors.of_label_selector(claim["spec"].get("selector", {}))
     return selector.matches(labels_of(volume)) and not mismatch(volume, claim)
-
-
-def best_volume(claim: Obj, volumes: Iterable[Obj]) -> Obj | None:
-    """Of those that suit, the one with the fewest access modes, and then the smallest."""
-    perfect = len(set(claim["spec"]["accessModes"])), requested(claim)
-    best, best_rank = None, perfect
-    for volume in volumes:
-        rank = len(set(volume["spec"]["accessModes"])), capacity_of(volume)
-        if (best is None or rank < best_rank) and suits(volume, claim):
-            best, best_rank = volume, rank
-            if rank == perfect:
-                break
-    return best
 
 
 def reaches(volume: Obj, node: Obj) -> bool:
