@@ -1,11 +1,13 @@
 """The rules of image streams that no recording shows. They follow OpenShift's documentation and source."""
 
 import json
+from subprocess import CalledProcessError
 
 import pytest
 
 from fakeapi import ApiError, Cluster
 from tests.openshift.replay import Api
+from tests.pages import run_page
 
 GROUP = "/apis/image.openshift.io/v1"
 HERE = f"{GROUP}/namespaces/default"
@@ -149,6 +151,19 @@ def test_a_tag_can_come_from_another_namespace(cluster):
     assert {name: items[0]["image"] for name, items in history(cluster, "mine").items()} == {"one": A, "two": A}
 
 
+def test_tagging_from_another_namespace_takes_the_right_to_pull(cluster):
+    cluster.oc("create", "namespace", "theirs")
+    cluster.apply(stream("web", tag("v1", f"example.test/web@{A}")), namespace="theirs")
+    cluster.oc("create", "rolebinding", "dana", "--clusterrole=edit", "--user=dana")
+    command = "create", "istag", "mine:v1", "--from=theirs/web:v1", "--as=dana"
+    with pytest.raises(CalledProcessError) as failure:
+        cluster.oc(*command)
+    assert "spec.tags[v1].from: Forbidden: theirs/web" in str(failure.value)
+    cluster.oc("create", "rolebinding", "dana", "--clusterrole=system:image-puller", "--user=dana", "-n", "theirs")
+    cluster.oc(*command)
+    assert history(cluster, "mine")["v1"][0]["image"] == A
+
+
 def test_layers_secrets_and_signatures(cluster, api):
     cluster.apply(stream("web", tag("a", f"example.test/web@{A}"), tag("b", f"example.test/web@{B}")))
     assert api.request("DELETE", f"{GROUP}/images/{B}")[0] == 200
@@ -239,6 +254,7 @@ def test_the_samples_serve_new_app(cluster):
     cluster.apply("openshift-samples")
     streams = cluster.list("is", namespace="openshift")
     assert len(cluster.list("istag", namespace="openshift")) == sum(len(each["spec"]["tags"]) for each in streams) > 0
+    assert "postgresql" in cluster.oc("new-app", "--list")
     cluster.oc("new-app", "postgresql")
     cluster.settle()
     assert [port["port"] for port in cluster.get("service/postgresql")["spec"]["ports"]] == [5432]
@@ -252,6 +268,10 @@ def test_a_sample_builds_an_application(cluster):
     cluster.oc("new-app", "python:3.11-ubi9", "--binary", "--name=shop")
     source = cluster.get("bc/shop")["spec"]["strategy"]["sourceStrategy"]["from"]
     assert source == {"kind": "ImageStreamTag", "namespace": "openshift", "name": "python:3.11-ubi9"}
+
+
+def test_the_page(cluster, tmp_path):
+    run_page("openshift-images.md", cluster, tmp_path)
 
 
 def test_a_file_named_like_the_samples_wins(fake_cluster, tmp_path, monkeypatch):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from fakeapi.meta import errors
+from fakeapi.meta import errors, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, copy, dig, key_of
 from fakeapi.registry import drafts, reads, writes
@@ -12,6 +12,7 @@ from fakeapi.registry.endpoint import Endpoint
 from fakeapi.registry.resource import NAME, STATUS, Column, Resource, Subresource
 from fakeapi.registry.strategy import Strategy
 from fakeapi.resources.core.secret import SECRETS
+from fakeapi.resources.rbac.authorizer import Attributes, decide
 from fakeapi.store import indexes
 
 from . import columns, pullspec, tagging, tags, validation
@@ -30,6 +31,7 @@ class ImageStreamStrategy(Strategy):
         tags.tidy(draft["spec"], "name")
         for tag in draft["spec"].get("tags", ()):
             tagging.default_policies(tag)
+            tag["annotations"] = tag["annotations"] or None
 
     def default_status(self, draft: Obj) -> None:
         tags.tidy(draft["status"], "tag")
@@ -45,7 +47,8 @@ class ImageStreamStrategy(Strategy):
             return
         draft["status"] = draft["status"] | {"dockerImageRepository": pullspec.repository_of(*key_of(draft))}
         changed = tagging.stamp_generations(draft, old)
-        if problems := tagging.fill_status(draft, changed, call.table.find, call.registry.clock.stamp()):
+        problems = list(_check_access(draft, changed, call))
+        if problems := problems or tagging.fill_status(draft, changed, call.table.find, call.registry.clock.stamp()):
             raise errors.invalid(call.resource.group, call.resource.kind, call.name, [*problems, *self.validate(draft)])
 
     def prepare_status(self, draft: Obj, old: Obj, call: Call) -> None:
@@ -56,6 +59,19 @@ class ImageStreamStrategy(Strategy):
 
     def validate_status(self, new: Obj, old: Obj) -> Errors:
         return validation.validate_history(new)
+
+
+def _check_access(stream: Obj, changed: list[Obj], call: Call) -> Errors:
+    """To tag from another namespace takes the right to pull from there."""
+    for tag in changed:
+        try:
+            (namespace, name), _ = tags.source_of(stream, tag["from"])
+        except ValueError:
+            continue  # refused for its form
+        if namespace != call.namespace:
+            pulling = Attributes("get", call.resource.group, call.resource.plural, "layers", namespace, name)
+            if not decide(call.registry, call.user, pulling).allowed:
+                yield field.forbidden(f"spec.tags[{tag['name']}].from", f"{namespace}/{name}")
 
 
 class WholeStreamStrategy(ImageStreamStrategy):

@@ -21,6 +21,8 @@ from .imagestream import IMAGE_STREAMS, edit_stream
 from .references import invented_digest, invented_image
 
 CHECKED = "openshift.io/image.dockerRepositoryCheck"
+_ANY = "*"
+"""What `oc new-app --list` asks for. It fails alone, and not the whole request."""
 _SUCCESS: Obj = {"metadata": {}, "status": "Success"}
 
 
@@ -38,6 +40,9 @@ class Outcome(NamedTuple):
         return f"dockerimage.image.openshift.io {quote(self.source)} not found"
 
     def status(self) -> Obj:
+        if self.source == _ANY:
+            invalid = field.invalid("from.name", _ANY, "invalid name: invalid reference format")
+            return {"status": errors.invalid("", "", "", [invalid]).status}
         tag = dig(self.request, "to", "name") or pullspec.parse(self.source).tag
         if self.image is None:
             failure = {"status": "Failure", "message": self.problem, "reason": "NotFound", "code": 404}
@@ -54,6 +59,8 @@ def _validate(draft: Obj) -> Errors:
             yield field.invalid(f"{path}.from.kind", kind, "only DockerImage is supported")
             continue
         source, scheduled = request["from"].get("name", ""), request["importPolicy"].get("scheduled", False)
+        if source == _ANY and request is not spec.get("repository"):
+            continue
         if problems := list(validation.validate_pull_spec(f"{path}.from.name", source, scheduled=scheduled)):
             yield from problems
         elif request is spec.get("repository") and pullspec.parse(source).repository != source:
@@ -81,6 +88,8 @@ def _internal_stream(registry: Registry, spec: pullspec.PullSpec) -> Obj | None:
 
 
 def _pull(registry: Registry, request: Obj) -> Outcome:
+    if request["from"]["name"] == _ANY:
+        return Outcome(request, None)
     spec = pullspec.parse(request["from"]["name"])
     digest = spec.digest or invented_digest(spec.canonical)
     if spec.registry == pullspec.INTERNAL_REGISTRY:
@@ -159,7 +168,7 @@ class Import(Endpoint):
                 raise errors.conflict(IMAGE_STREAMS, meta["name"], "the image stream was updated")
             meta["annotations"] = meta.get("annotations", {}) | {CHECKED: now}
             for outcome in outcomes:
-                if dig(outcome.request, "to", "name"):
+                if dig(outcome.request, "to", "name") and outcome.source != _ANY:
                     _record(stream, outcome, meta.get("generation", 0) + 1, now)
 
         for outcome in outcomes:

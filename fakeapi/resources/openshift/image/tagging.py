@@ -17,7 +17,7 @@ def default_policies(holder: Obj) -> None:
 
 
 def stamp_generations(draft: Obj, old: Obj | None) -> list[Obj]:
-    """Returns the spec tags that point somewhere new. A client can set a tag's generation only to 0, which asks anew."""
+    """Returns the spec tags that point somewhere new. A client may set a tag's generation only to 0, to renew it."""
     before, present = tags.spec_tags(old), tags.spec_tags(draft)
     for name, tag in present.items():
         if name in before and tag["generation"] != 0:
