@@ -122,10 +122,9 @@ class Binder(Controller):
                 await self._bind(claim, volume)
                 return
         storage_class = self.api.find(STORAGE_CLASSES, ("", class_of(claim)))
-        node = None
-        if dig(storage_class, "volumeBindingMode") == "WaitForFirstConsumer":
-            if (node := self._consuming_node(claim)) is None:
-                return
+        node, waits = None, dig(storage_class, "volumeBindingMode") == "WaitForFirstConsumer"
+        if waits and (node := self._consuming_node(claim)) is None:
+            return
         if best := self._best_volume(claim, node):
             await self._bind(claim, best)
         elif not names_a_class(claim) and (default := default_class(self.context.registry)):
