@@ -14,6 +14,7 @@ from fakeapi.registry.endpoint import Page, Query
 from fakeapi.resources.authentication import tokens
 from fakeapi.resources.core.serviceaccount import SERVICE_ACCOUNTS
 from fakeapi.server import credentials
+from fakeapi.server.outbound import HttpsOutbound
 from fakeapi.server.server import ApiServer
 
 from . import apply, kubeconfig, manifests, references
@@ -37,6 +38,8 @@ class Instance:
 
     async def start(self) -> None:
         """The kubeconfig appears last, so others can wait for it. Call `stop` even if this fails."""
+        self.plane.registry.outbound = outbound = HttpsOutbound(self.plane.registry)
+        self._undo.push_async_callback(outbound.close)
         self._undo.push_async_callback(self.plane.stop)
         await self.plane.start()
         url = await self._listen()

@@ -17,6 +17,7 @@ from .admission import Admission, Chain
 from .call import Call
 from .endpoint import DeleteOptions, Endpoint, Page, Query
 from .keyring import Keyring
+from .outbound import Outbound
 from .resource import Resource
 from .served import ServedResources
 from .stored import STORED
@@ -43,6 +44,7 @@ class Registry:
         self.entropy = Entropy(settings.seed)
         self.resources = ServedResources(resources)
         self.admission = Chain(list(admission))
+        self.outbound = Outbound()
         self.ca_certificate = ca_certificate
         self.keyring = keyring or Keyring(ca_certificate=ca_certificate)
 
