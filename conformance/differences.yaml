@@ -67,3 +67,23 @@
   kind: Status
   paths: [$.message, "$.details.causes[*].message"]
   text: '\{"(labels|metadata|spec)":\{[^ ]*\}(?=: field is immutable)'
+
+- reason: >-
+    The real server walks maps in random order, and fakeapi does not keep its order of checks for every pair of faults.
+    The causes are compared as a set, and the message that joins several of them is left out.
+  scenarios: differential.*
+  kind: Status
+  having: $.details.causes[1]
+  paths: [$.message]
+
+- reason: The order of causes, as above.
+  scenarios: differential.*
+  kind: Status
+  paths: [$.details.causes]
+  unordered: true
+
+- reason: A diff, or a refused value that is a struct or a list of them, is in Go's internal form on the real server.
+  scenarios: differential.*
+  kind: Status
+  paths: [$.message, "$.details.causes[*].message"]
+  text: '\n@@ [\s\S]*|(?<=Invalid value: )\[?\{.*\}\]?(?=: )'

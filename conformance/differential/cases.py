@@ -1,0 +1,86 @@
+"""One mutated manifest, sent to one server with dry run."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from conformance.client import Obj, Reply
+from conformance.differential.edits import Edit, edited
+from conformance.differential.seeds import SEEDS
+from conformance.harness import Recorder
+from conformance.harness.kinds import CRDS, NAMESPACES
+from conformance.harness.manifests import merged, with_metadata
+
+_DRY = {"dryRun": "All"}
+_POLICIES = ("quota", "limits")  # stored in a namespace of their own, where they meet no pod
+_ATTEMPTS = 10
+
+
+class Case(NamedTuple):
+    verb: Literal["create", "update"]
+    seed: str
+    edits: Sequence[Edit]
+
+
+class Player:
+    """Stores each seed when it is first updated, and changes nothing after that."""
+
+    def __init__(self, api: Recorder) -> None:
+        self.api = api
+        self._stored: dict[str, Obj] = {}
+        self._versions: dict[str, str] = {}
+
+    def base(self, verb: str, seed: str) -> Obj:
+        """What the edits of a case apply to."""
+        if verb == "create":
+            return self._manifest(seed, "new")
+        if seed not in self._stored:
+            namespace = self.api.namespace
+            if seed in _POLICIES:
+                namespace = self.api.unique(seed)
+                self.api.quiet.create(NAMESPACES, NAMESPACES(namespace))
+            stored = self.api.quiet.create(SEEDS[seed][0], self._manifest(seed, "old"), namespace=namespace).body
+            self._versions[seed] = stored["metadata"]["resourceVersion"]
+            self._stored[seed] = merged(stored, {"status": None, "metadata": {"managedFields": None}})
+        return self._stored[seed]
+
+    def play(self, case: Case) -> None:
+        """Records one step."""
+        kind, base = SEEDS[case.seed][0], self.base(case.verb, case.seed)
+        body = edited(base, case.edits)
+        if case.verb == "create":
+            self.api.create(kind, body, query=_DRY)
+            return
+        for _ in range(_ATTEMPTS):
+            if self._update(case.seed, body).code != 409:
+                break
+            current = self.api.quiet.get(kind, base["metadata"]["name"], namespace=base["metadata"].get("namespace"))
+            if current.body["metadata"]["resourceVersion"] == self._versions[case.seed]:
+                break
+            self._versions[case.seed] = current.body["metadata"]["resourceVersion"]  # a controller wrote to it
+            self.api.transcript.steps.pop()
+        _forget_controllers(self.api.transcript.steps[-1]["body"])
+
+    def _update(self, seed: str, body: Obj) -> Reply:
+        where = self._stored[seed]["metadata"]
+        body = with_metadata(body, resourceVersion=self._versions[seed])
+        return self.api.replace(SEEDS[seed][0], body, where["name"], namespace=where.get("namespace"), query=_DRY)
+
+    def _manifest(self, seed: str, prefix: str) -> Obj:
+        kind, manifest = SEEDS[seed]
+        if kind is CRDS:
+            group = f"{self.api.unique(prefix)}.test"
+            return merged(manifest, {"metadata": {"name": f"widgets.{group}"}, "spec": {"group": group}})
+        name = f"{prefix}-{seed}"
+        return with_metadata(manifest, name=name if kind.namespaced else self.api.unique(name))
+
+
+def _forget_controllers(answer: Obj) -> None:
+    """Whether a controller has got to the stored object yet is a race, and no part of the update."""
+    if answer["kind"] == "Status":
+        return
+    metadata = answer["metadata"]
+    answer.pop("status", None)
+    del metadata["resourceVersion"]
+    metadata["managedFields"] = [each for each in metadata.get("managedFields", ()) if each["manager"] == "conformance"]
+    if answer["kind"] == "Deployment":  # the update drops its controller's annotation, which counts as a change
+        del metadata["generation"]

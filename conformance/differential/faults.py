@@ -1,0 +1,61 @@
+"""What differs between two answers, named so that one fault has one name wherever it shows."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from conformance.client import Obj
+from conformance.harness.compare import _mismatches, _show
+
+_POD_SPEC = re.compile(r"^.*?template\.spec\b")
+_SUBSCRIPT = re.compile(r"\[[^\]]*\]")
+_VALUE = re.compile(r'"(?:[^"\\]|\\.)*"|-?\d+')
+
+
+class Fault(NamedTuple):
+    name: str
+    real: str
+    fake: str
+
+
+def faults(real: Obj, fake: Obj) -> Iterator[Fault]:
+    """Both are normalised steps. Names start with a rank: 1 is accepting what the real server refuses."""
+    expected, actual = _causes(real), _causes(fake)
+    if real["code"] != fake["code"]:
+        rank = "1 accepts" if fake["code"] < 300 <= real["code"] else f"2 answers {fake['code']} for {real['code']}"
+        about = [_general(field) for _, field in expected or actual] or [_gist(real) or _gist(fake)]
+        yield Fault(f"{rank}: {about[0]}", _outcome(real), _outcome(fake))
+    elif expected != actual:
+        for key in sorted(expected.keys() | actual.keys()):
+            if expected.get(key) != actual.get(key):
+                rank = "1 misses" if key not in actual else "2 adds" if key not in expected else "4 rewords"
+                shown = (f"{key[1]}: {_show(sorted(side.get(key, ())))}" for side in (expected, actual))
+                yield Fault(f"{rank} {key[0]}: {_general(key[1])}", *shown)
+    else:
+        for path, left, right in _mismatches("$", real, fake):
+            about = _gist(real) if path == "$.body.message" else ""
+            yield Fault(f"3 differs at {_general(path)} {about}", f"{path}: {_show(left)}", _show(right))
+            return
+
+
+def _status(step: Obj) -> Any:
+    return step["body"] if step["code"] >= 400 and isinstance(step["body"], dict) else {}
+
+
+def _causes(step: Obj) -> dict[tuple[str, str], set[str]]:
+    found: dict[tuple[str, str], set[str]] = {}
+    for cause in _status(step).get("details", {}).get("causes", ()):
+        found.setdefault((cause.get("reason", ""), cause.get("field", "")), set()).add(cause.get("message", ""))
+    return found
+
+
+def _general(path: str) -> str:
+    return _POD_SPEC.sub("spec", _SUBSCRIPT.sub("", path.removeprefix("$.body."))).replace("initC", "c")[:120]
+
+
+def _gist(step: Obj) -> str:
+    return _VALUE.sub("_", _status(step).get("message", ""))[:60]
+
+
+def _outcome(step: Obj) -> str:
+    return f"{step['code']} {_status(step).get('message', '')[:1000]}"

@@ -1,0 +1,130 @@
+"""Plays random input on both servers, and keeps the smallest input found for each distinct fault."""
+
+import contextlib
+import itertools
+import random
+import string
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from conformance.client import Connection, Server
+from conformance.differential.cases import Case, Player
+from conformance.differential.edits import simpler
+from conformance.differential.faults import Fault, faults
+from conformance.differential.mutator import Mutator, enums_in
+from conformance.differential.seeds import SEEDS
+from conformance.differential.sequences import History, play_history, random_history
+from conformance.harness import Recorder, differences
+from conformance.harness.compare import comparable
+from conformance.harness.kinds import NAMESPACES, SERVICE_ACCOUNTS
+from conformance.harness.runner import REAL_PATIENCE
+
+Input = TypeVar("Input", Case, History)
+
+NAME = "differential.search"  # as conformance/differences.yaml knows it
+_MOST_SHRINKS = 40  # attempts for one finding
+
+
+class Search(contextlib.ExitStack):
+    def __init__(self, real: Server, fake: Server, folder: Path) -> None:
+        super().__init__()
+        self.requests = 0
+        self.findings: dict[str, tuple[Fault, Case | History]] = {}
+        self._accepted = [each for each in differences.load() if each.applies_to(NAME)]
+        self._names = (f"object{number}" for number in itertools.count())
+        run = "a" + "".join(random.SystemRandom().choices(string.ascii_lowercase, k=7))
+        self._players = [Player(self._recorder(server, run, folder)) for server in (real, fake)]
+        self._enums: dict[tuple[str, str], Sequence[str]] = {}
+        with contextlib.closing(Connection(real)) as connection:
+            for version in sorted({kind.api_version for kind, _ in SEEDS.values()}):
+                root = "apis" if "/" in version else "api"
+                self._enums |= enums_in(connection.call("GET", f"/openapi/v3/{root}/{version}"))
+
+    def _recorder(self, server: Server, run: str, folder: Path) -> Recorder:
+        api = self.enter_context(contextlib.closing(Recorder(server, run, folder, REAL_PATIENCE)))
+        self.callback(_clean_up, api)
+        api.quiet.create(NAMESPACES, NAMESPACES(api.namespace))
+        api.wait(SERVICE_ACCOUNTS, "default")
+        return api
+
+    def try_manifest(self, rng: random.Random, seeds: Sequence[str] = tuple(SEEDS)) -> None:
+        case = Case("create" if rng.random() < 0.65 else "update", rng.choice(seeds), ())
+        base = self._players[0].base(case.verb, case.seed)
+        self.try_case(case._replace(edits=Mutator(rng, self._enums).edits(base, rng.randint(1, 5))))
+
+    def try_case(self, case: Case) -> None:
+        self._try(case, self._play_case, _simpler_cases)
+
+    def try_history(self, rng: random.Random) -> None:
+        self._try(random_history(rng, Mutator(rng, self._enums)), self._play_history, _simpler_histories)
+
+    def report(self) -> str:
+        """Empty if nothing differs. An input can be pasted into conformance/scenarios/differential.py."""
+        return "\n".join(
+            f"{name}\n    {found!r},\n    real: {fault.real}\n    fake: {fault.fake}"
+            for name, (fault, found) in sorted(self.findings.items())
+        )
+
+    def _try(
+        self, found: Input, play: Callable[[Input], list[Fault]], smaller: Callable[[Input], Iterable[Input]]
+    ) -> None:
+        for fault in play(found):
+            if fault.name not in self.findings:
+                self.findings[fault.name] = _shrunk(fault, found, play, smaller)
+
+    def _play_case(self, case: Case) -> list[Fault]:
+        for player in self._players:
+            player.play(case)
+        return self._first_faults()
+
+    def _play_history(self, history: History) -> list[Fault]:
+        name = next(self._names)
+        for player in self._players:
+            play_history(player.api, history, name)
+        return self._first_faults()
+
+    def _first_faults(self) -> list[Fault]:
+        """Those of the first step that has any, since later ones follow from them. Starts new transcripts."""
+        transcripts = [player.api.transcript for player in self._players]
+        self.requests += len(transcripts[0].steps)
+        found: list[Fault] = []
+        if transcripts[0].steps != transcripts[1].steps:
+            pairs = zip(*(comparable(NAME, each, self._accepted) for each in transcripts), strict=True)
+            found = next(filter(None, (list(faults(real, fake)) for real, fake in pairs)), [])
+        for transcript in transcripts:
+            transcript.steps.clear()
+            transcript.generated.clear()
+        return found
+
+
+def _shrunk(
+    fault: Fault, found: Input, play: Callable[[Input], list[Fault]], smaller: Callable[[Input], Iterable[Input]]
+) -> tuple[Fault, Input]:
+    candidates = iter(smaller(found))
+    for _ in range(_MOST_SHRINKS):
+        if (candidate := next(candidates, None)) is None:
+            break
+        if same := [each for each in play(candidate) if each.name == fault.name]:
+            fault, found, candidates = same[0], candidate, iter(smaller(candidate))
+    return fault, found
+
+
+def _simpler_cases(case: Case) -> Iterator[Case]:
+    return (case._replace(edits=edits) for edits in simpler(case.edits))
+
+
+def _simpler_histories(history: History) -> Iterator[History]:
+    steps = list(history.steps)
+    if len(steps) > 3:
+        yield from (history._replace(steps=steps[:length]) for length in (2, len(steps) // 2))
+    for index in reversed(range(len(steps))):
+        yield history._replace(steps=steps[:index] + steps[index + 1 :])
+    for index, step in enumerate(steps):
+        for edits in simpler(step.edits):
+            yield history._replace(steps=[*steps[:index], step._replace(edits=edits), *steps[index + 1 :]])
+
+
+def _clean_up(api: Recorder) -> None:
+    for path in dict.fromkeys(reversed(api.leftovers)):
+        api.request("DELETE", path)
