@@ -61,7 +61,13 @@ def _cluster_command(commands: "argparse._SubParsersAction[_Parser]", name: str,
     add("--port", type=int, help="the port to listen on (default: a free one)")
     add("--tls-san", metavar="NAME", action="append", help="another name for the server's certificate; repeatable")
     add("--nodes", metavar="N", type=int, help="the number of nodes (default: 3)")
-    add("--load", metavar="PATH", type=_path, action="append", help="a manifest or a folder to apply; repeatable")
+    add(
+        "--load",
+        metavar="PATH",
+        type=_path,
+        action="append",
+        help="a manifest, a folder or openshift-samples; repeatable",
+    )
     add("--seed", metavar="N", type=int, help="make names and UIDs repeatable")
     add("--pace", choices=("instant", "real"), help="whether pods take lifelike time to start (default: instant)")
     add("--frozen", action="store_true", help="stop the cluster's clock")

@@ -9,7 +9,7 @@ from fakeapi.registry.resource import Resource
 from fakeapi.registry.strategy import Strategy
 
 from .podspec.defaults import round_up
-from .podspec.resources import _is_native, _validate_any_name, _validate_container_name
+from .podspec.resources import is_native, validate_any_name, validate_container_name
 
 RATIO = "maxLimitRequestRatio"
 _SECTIONS = ("max", "min", "default", "defaultRequest", RATIO)
@@ -52,7 +52,7 @@ class LimitRangeStrategy(Strategy):
 
 def _validate_item(path: str, item: Obj) -> Errors:
     kind = item["type"]
-    check_name = _validate_container_name if kind in ("Pod", "Container") else _validate_any_name
+    check_name = validate_container_name if kind in ("Pod", "Container") else validate_any_name
     figures: dict[str, dict[str, str]] = {}
     for section in _SECTIONS:
         if section == RATIO and kind == "PersistentVolumeClaim" and not {"min", "max"} & {*figures.get("storage", ())}:
@@ -81,7 +81,7 @@ def _validate_figures(path: str, name: str, given: dict[str, str]) -> Errors:
             yield field.invalid(at, ratio, f"ratio {ratio} is less than 1")
         if value.get("min") and "max" in value and value[RATIO] > (widest := value["max"] / value["min"]):
             yield field.invalid(at, ratio, f"ratio {ratio} is greater than max/min = {decimal(widest)}")
-    overcommits = _is_native(name) and not name.startswith("hugepages-")
+    overcommits = is_native(name) and not name.startswith("hugepages-")
     if (
         not overcommits
         and {"default", "defaultRequest"} <= value.keys()

@@ -9,7 +9,7 @@ from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Resource
 from fakeapi.registry.strategy import Strategy
 
 from .podspec.defaults import round_up
-from .podspec.resources import _is_extended, _validate_any_name
+from .podspec.resources import is_extended, validate_any_name
 from .podspec.rules import as_struct
 
 _COUNTS = (
@@ -76,12 +76,12 @@ def _is_standard(name: str) -> bool:
 def _validate_amounts(path: str, amounts: Mapping[str, str]) -> Errors:
     for name, amount in amounts.items():
         at = f"{path}[{name}]"
-        yield from _validate_any_name(at, name)
+        yield from validate_any_name(at, name)
         if "/" not in name and not _is_standard(name):
             yield field.invalid(at, name, "must be a standard resource for quota")
         if amount[0] == "-":
             yield field.invalid(at, amount, "must be greater than or equal to 0")
-        if quantity.millis(amount) % 1000 and (name in _COUNTS or _is_extended(name)):
+        if quantity.millis(amount) % 1000 and (name in _COUNTS or is_extended(name)):
             yield field.invalid(at, amount, "must be an integer")
 
 

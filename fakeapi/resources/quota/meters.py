@@ -7,7 +7,7 @@ from fakeapi.meta import conditions, times
 from fakeapi.meta.objects import NOTHING, Obj, annotations_of, dig
 
 from ..core.pod_state import is_finished, is_pod_level_resource
-from ..core.podspec.resources import _is_extended, _is_native
+from ..core.podspec.resources import is_extended, is_native
 from . import scopes
 from .amounts import ONE, ZERO, Amount, Amounts, added, amounts, larger, of_container, of_pod
 
@@ -55,7 +55,7 @@ class PodMeter(Meter):
     def measures(self, name: str) -> bool:
         if name in self._one or name in self._NAMES or name.startswith(("hugepages-", "requests.hugepages-")):
             return True
-        return name.startswith("requests.") and not _is_native(name)
+        return name.startswith("requests.") and not is_native(name)
 
     def usage(self, obj: Obj, now: float) -> Amounts:
         if is_finished(obj) or now >= self.expires(obj):
@@ -64,7 +64,7 @@ class PodMeter(Meter):
         for name, request in added(_held(obj, "requests"), overhead).items():
             if name in _COMPUTE or name.startswith("hugepages-"):
                 usage[name] = usage[f"requests.{name}"] = request
-            elif _is_extended(name):
+            elif is_extended(name):
                 usage[f"requests.{name}"] = request
         for name, limit in _held(obj, "limits").items():
             if name in _COMPUTE:
