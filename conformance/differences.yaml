@@ -87,3 +87,15 @@
   kind: Status
   paths: [$.message, "$.details.causes[*].message"]
   text: '\n@@ [\s\S]*|(?<=Invalid value: )\[?\{.*\}\]?(?=: )'
+
+- reason: The catalog does not know Go's names for enums and maps, so a value of the wrong type is said to be no `string`.
+  scenarios: differential.*
+  kind: Status
+  paths: [$.message, "$.details.causes[*].message"]
+  text: '(?<= of type )(?:\[\])?(?:v[12]\.\w+|types\.UID|string|map\[\S+)$'
+
+- reason: Refusing a patched object that does not decode, both servers quote all of it, with keys in different orders.
+  scenarios: differential.*
+  kind: Status
+  paths: [$.message, "$.details.causes[*].message"]
+  text: '(?<=Invalid value: )"(?:\{|map\[).*[\}\]]"(?=: )'
