@@ -16,6 +16,7 @@ from .resource import Resource, Subresource
 from .strategy import Strategy
 
 if TYPE_CHECKING:
+    from .endpoint import DeleteOptions
     from .registry import Registry
 
 
@@ -40,6 +41,8 @@ class Call:
     """The draft comes with its final `managedFields`, as in an apply."""
     code: int = 200
     """The HTTP status of a successful reply."""
+    delete_options: DeleteOptions | None = None
+    """For admission to see."""
 
     def warn(self, message: str) -> None:
         if self.warnings is not None and message not in self.warnings:

@@ -81,6 +81,7 @@ class Registry:
         return await endpoint_of(call).update(call, edit)
 
     async def delete(self, call: Call, options: DeleteOptions) -> Obj:
+        call.delete_options = options
         return await endpoint_of(call).delete(call, options)
 
     async def delete_collection(self, call: Call, query: Query, options: DeleteOptions) -> Page | Obj:

@@ -1,0 +1,1 @@
+"""Admission webhooks, each served on loopback and confined to the namespace of its scenario."""

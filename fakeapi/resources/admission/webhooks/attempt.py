@@ -1,0 +1,60 @@
+"""A write as a webhook sees it."""
+
+from dataclasses import dataclass, replace
+
+from fakeapi.meta.objects import Obj, copy
+from fakeapi.registry.admission import operation_of
+from fakeapi.registry.call import Call
+from fakeapi.registry.resource import Resource
+from fakeapi.resources.autoscaling.scale import ScaleEndpoint
+
+
+@dataclass
+class Attempt:
+    """`new` is the write's own draft. `shown` and `take` translate it to and from the form that a webhook asked for."""
+
+    call: Call
+    new: Obj | None
+    old: Obj | None
+
+    @property
+    def operation(self) -> str:
+        return operation_of(self.call, self.new, self.old)
+
+    @property
+    def _scale(self) -> ScaleEndpoint | None:
+        """At `scale`, the draft is the whole workload."""
+        endpoint = self.call.sub and self.call.sub.endpoint
+        return endpoint if isinstance(endpoint, ScaleEndpoint) else None
+
+    @property
+    def labelled(self) -> list[Obj]:
+        """What an object selector is held against."""
+        return [{"metadata": {}}] if self._scale else [obj for obj in (self.new, self.old) if obj and "metadata" in obj]
+
+    async def shown(self, resource: Resource) -> tuple[Obj | None, Obj | None]:
+        """The new and the old object."""
+        if scale := self._scale:
+            assert self.new is not None
+            before, replicas = await scale.get(self.call), scale.sizes(self.new)[0]
+            return before | {"spec": {"replicas": replicas} if replicas else {}}, before
+        new, old = [obj and await self._converted(obj, self.call.resource, resource) for obj in (self.new, self.old)]
+        return new, old
+
+    async def take(self, patched: Obj, resource: Resource) -> None:
+        assert self.new is not None
+        if scale := self._scale:
+            draft = copy(scale.resized(self.new, patched["spec"].get("replicas", 0)))
+        else:
+            draft = copy(await self._converted(patched, resource, self.call.resource))
+        self.new.clear()
+        self.new.update(draft)
+
+    async def _converted(self, obj: Obj, source: Resource, target: Resource) -> Obj:
+        if source is target or not self.call.has_own_kind:
+            return obj
+        if source.conversion:
+            obj = await source.conversion.inward(replace(self.call, resource=source), obj)
+        if target.conversion:
+            [obj] = await target.conversion.outward(replace(self.call, resource=target), [obj])
+        return obj

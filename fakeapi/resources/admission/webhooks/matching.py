@@ -1,0 +1,73 @@
+"""Whether a write concerns a webhook."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from fakeapi.meta import selectors
+from fakeapi.meta.objects import Obj, labels_of
+from fakeapi.registry.call import Call
+from fakeapi.registry.resource import Resource
+from fakeapi.resources.core.namespace import NAMESPACES
+
+from .attempt import Attempt
+
+
+def matched_resource(webhook: Obj, attempt: Attempt) -> Resource | None:
+    """The resource, in the version that the webhook knows, if its rules and selectors match."""
+    call, operation = attempt.call, attempt.operation
+    for resource, rule in _candidates(webhook, attempt):
+        if _covers(rule, operation, resource, call.subresource):
+            return resource if _selects(webhook, attempt) else None
+    return None
+
+
+def _candidates(webhook: Obj, attempt: Attempt) -> Iterator[tuple[Resource, Obj]]:
+    call, asked = attempt.call, attempt.call.resource
+    yield from ((asked, rule) for rule in webhook.get("rules", ()))
+    if webhook["matchPolicy"] == "Equivalent":
+        for rule in webhook.get("rules", ()):
+            if any(entry.partition("/")[0] in ("*", asked.plural) for entry in rule["resources"]):
+                yield from ((other, rule) for other in _equivalents(call))
+
+
+def _equivalents(call: Call) -> Iterator[Resource]:
+    """The other versions and groups under which the same objects are served."""
+    asked = call.resource
+    for other in call.registry.resources:
+        is_same = other.plural == asked.plural and other.table == asked.table
+        if is_same and (not call.subresource or call.subresource in other.subresource):
+            yield other
+
+
+def _covers(rule: Obj, operation: str, resource: Resource, subresource: str) -> bool:
+    targets = (entry.partition("/") for entry in rule["resources"])
+    return (
+        rule["scope"] in ("*", "Namespaced" if resource.namespaced else "Cluster")
+        and _lists(rule["operations"], operation)
+        and _lists(rule["apiGroups"], resource.group)
+        and _lists(rule["apiVersions"], resource.version)
+        and any(plural in ("*", resource.plural) and sub in ("*", subresource) for plural, _, sub in targets)
+    )
+
+
+def _lists(values: Sequence[str], value: str) -> bool:
+    return value in values or "*" in values
+
+
+def _selects(webhook: Obj, attempt: Attempt) -> bool:
+    by_namespace = selectors.of_label_selector(webhook["namespaceSelector"])
+    if by_namespace and (labels := _namespace_labels(attempt)) is not None and not by_namespace.matches(labels):
+        return False
+    by_object = selectors.of_label_selector(webhook["objectSelector"])
+    return not by_object or any(by_object.matches(labels_of(obj)) for obj in attempt.labelled)
+
+
+def _namespace_labels(attempt: Attempt) -> Mapping[str, str] | None:
+    """None for what is in no namespace, which no namespace selector keeps from a webhook."""
+    call = attempt.call
+    if call.resource.name == NAMESPACES.name:
+        namespace = attempt.old if call.subresource else attempt.new or attempt.old
+    elif call.namespace:
+        namespace = call.registry.find(NAMESPACES, ("", call.namespace))
+    else:
+        return None
+    return labels_of(namespace) if namespace else {}
