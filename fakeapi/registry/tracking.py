@@ -1,9 +1,10 @@
 """Records, in `managedFields`, what a create or update changes."""
 
-from fakeapi.meta.objects import Obj, put
+from fakeapi.meta.objects import NOTHING, Obj, put
 from fakeapi.schema import ownership
 from fakeapi.schema.decode import zero
 
+from . import versions
 from .call import Call
 
 
@@ -15,8 +16,11 @@ def record_update(call: Call, draft: Obj, old: Obj | None) -> None:
     entries = stored if call.subresource else ownership.starting_entries(meta.get("managedFields"), stored)
     if entries or old is None:  # an object whose entries were cleared stays untracked
         ignored = call.strategy.unowned(call, draft)
-        before = ownership.ownable(old or {"metadata": {}} | zero(schema), ignored)
+        old = old or {"metadata": {}} | zero(schema)
+        before, after = ownership.ownable(old, ignored), ownership.ownable(draft, ignored)
+        others = versions.others(call, entries)
+        elsewhere = ownership.changes_in(others, old, draft, ignored) if others else NOTHING
         manager = ownership.Manager(call.manager, "Update", call.resource.api_version, call.subresource)
         now = call.registry.clock.stamp()
-        entries = ownership.after_update(schema, before, ownership.ownable(draft, ignored), entries, manager, now)
+        entries = ownership.after_update(schema, before, after, entries, manager, now, elsewhere)
     put(meta, "managedFields", entries)

@@ -1,6 +1,6 @@
 """Server-side apply: merges what a manager wants into an object, and takes out what it no longer wants."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import orjson
@@ -10,7 +10,9 @@ from fakeapi.meta.objects import Obj
 from . import fieldset, ownership
 from .fieldset import MEMBER, FieldSet
 from .model import ANY, Schema
-from .ownership import Manager
+from .ownership import Manager, Version
+
+_METADATA: FieldSet = {"f:metadata": MEMBER}
 
 
 class Conflict(NamedTuple):
@@ -26,8 +28,19 @@ class Applied(NamedTuple):
     conflicts: list[Conflict]
 
 
-def apply(schema: Schema, live: Obj, config: Obj, manager: Manager, ignored: tuple[str, ...], now: str) -> Applied:
-    """`config` must have passed `typecheck`. The result shares parts of both objects."""
+def apply(
+    schema: Schema,
+    live: Obj,
+    config: Obj,
+    manager: Manager,
+    ignored: tuple[str, ...],
+    now: str,
+    versions: Mapping[str, Version],
+) -> Applied:
+    """`config` must have passed `typecheck`. The result shares parts of both objects.
+
+    An entry in one of the other `versions` is read against the object as that version shows it.
+    """
     entries: list[Obj] = live["metadata"].get("managedFields", [])
     others = [entry for entry in entries if not manager.wrote(entry)]
     previous = next(filter(manager.wrote, entries), None)
@@ -36,15 +49,15 @@ def apply(schema: Schema, live: Obj, config: Obj, manager: Manager, ignored: tup
         wanted.pop("f:metadata", None)
 
     result = _merged(schema, live, config)
-    if previous is not None and previous.get("fieldsV1", {}) != wanted:
-        kept = fieldset.union(wanted, {"f:metadata": MEMBER})
-        for entry in others:
-            kept = fieldset.union(kept, entry.get("fieldsV1", {}))
-        result = _pruned(schema, result, previous.get("fieldsV1", {}), kept)
+    if previous is not None and (previous.get("fieldsV1", {}) != wanted or previous["apiVersion"] in versions):
+        claims = [manager.entry(wanted, now), *others]
+        result = _released(Version(schema, _same, _same), versions, result, previous, claims)
 
-    changed, removed = fieldset.compare(schema, ownership.ownable(live, ignored), ownership.ownable(result, ignored))
+    here = fieldset.compare(schema, ownership.ownable(live, ignored), ownership.ownable(result, ignored))
+    elsewhere = ownership.changes_in(versions, live, result, ignored)
     conflicts, remaining = [], []
     for entry in others:
+        changed, removed = elsewhere.get(entry["apiVersion"], here)
         owned = entry.get("fieldsV1", {})
         if (fields := fieldset.difference(owned, changed)) is not owned:
             conflicts.append(Conflict(entry, fieldset.difference(owned, fields)))
@@ -54,6 +67,27 @@ def apply(schema: Schema, live: Obj, config: Obj, manager: Manager, ignored: tup
         last_change = (previous or {}).get("time", "") if result == live else now
         remaining.append(manager.entry(wanted, last_change))
     return Applied(result, ownership.in_order(remaining), conflicts)
+
+
+def _same(obj: Obj) -> Obj:
+    return obj
+
+
+def _released(own: Version, versions: Mapping[str, Version], obj: Obj, previous: Obj, claims: list[Obj]) -> Obj:
+    """Without the fields of the `previous` entry that none of the `claims` holds, in whichever version."""
+    held: dict[Version, FieldSet] = {}
+    for entry in claims:
+        version = versions.get(entry["apiVersion"], own)
+        held[version] = fieldset.union(held.get(version, _METADATA), entry.get("fieldsV1", {}))
+    home, dropped = versions.get(previous["apiVersion"], own), previous.get("fieldsV1", {})
+    at_home = home.there(obj)
+    rest = home.back(_pruned(home.schema, at_home, dropped, held.pop(home, _METADATA)))
+    if not held:
+        return rest
+    for (schema, there, back), fields in held.items():  # what went is put back if it is held in another version
+        full, kept = there(obj), fieldset.union(fieldset.whole(schema, there(rest)), fields)
+        rest = back(_pruned(schema, full, fieldset.whole(schema, full), kept))
+    return home.back(_pruned(home.schema, at_home, dropped, fieldset.whole(home.schema, home.there(rest))))
 
 
 def owned_fields(schema: Schema, value: Any) -> FieldSet:

@@ -1,8 +1,9 @@
 """Keeps `metadata.managedFields`: which manager last set each field."""
 
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from fakeapi.meta.objects import Obj, put
+from fakeapi.meta.objects import NOTHING, Obj, put
 
 from . import fieldset
 from .fieldset import FieldSet
@@ -35,6 +36,27 @@ class Manager(NamedTuple):
         return entry
 
 
+class Version(NamedTuple):
+    """Another version of an object's kind, with the ways between it and the version of the request."""
+
+    schema: Schema
+    there: Callable[[Obj], Obj]
+    back: Callable[[Obj], Obj]
+
+
+Changes = tuple[FieldSet, FieldSet]
+"""The fields that were added or changed, and those that were removed."""
+
+
+def changes_in(versions: Mapping[str, Version], old: Obj, new: Obj, ignored: tuple[str, ...]) -> dict[str, Changes]:
+    """What a write changes, as each of the versions sees it."""
+    new = new | {name: old[name] for name in ignored if name in old}
+    return {
+        name: fieldset.compare(schema, ownable(there(old), ignored), ownable(there(new), ignored))
+        for name, (schema, there, _) in versions.items()
+    }
+
+
 def ownable(obj: Obj, ignored: tuple[str, ...]) -> Obj:
     """An object without what no manager owns, and without the top-level fields that this write cannot change."""
     view = {name: part for name, part in obj.items() if name not in ignored and name not in ("kind", "apiVersion")}
@@ -63,13 +85,25 @@ def _is_field_set(node: object) -> bool:
     return isinstance(node, dict) and all(map(_is_field_set, node.values()))
 
 
-def after_update(schema: Schema, old: Obj, new: Obj, entries: list[Obj], manager: Manager, now: str) -> list[Obj]:
-    """The manager takes over the fields that it changed. `old` and `new` are `ownable` views."""
-    changed, removed = fieldset.compare(schema, old, new)
-    if not changed and not removed:
+def after_update(
+    schema: Schema,
+    old: Obj,
+    new: Obj,
+    entries: list[Obj],
+    manager: Manager,
+    now: str,
+    elsewhere: Mapping[str, Changes] = NOTHING,
+) -> list[Obj]:
+    """The manager takes over the fields that it changed. `old` and `new` are `ownable` views.
+
+    An entry in one of the versions of `elsewhere` loses what changed in that version.
+    """
+    here = fieldset.compare(schema, old, new)
+    if not any(here):
         return entries
-    result, mine = [], changed
+    result, mine = [], here[0]
     for entry in entries:
+        changed, removed = elsewhere.get(entry["apiVersion"], here) if elsewhere else here
         fields = owned = entry.get("fieldsV1", {})
         if removed:
             fields = fieldset.difference(fields, removed)
@@ -77,7 +111,7 @@ def after_update(schema: Schema, old: Obj, new: Obj, entries: list[Obj], manager
             mine = fieldset.union(fields, changed)
         elif fields := fieldset.difference(fields, changed):
             result.append(entry if fields is owned else entry | {"fieldsV1": fields})
-    if changed:
+    if mine:
         result.append(manager.entry(mine, now))
     return in_order(result)
 

@@ -1,6 +1,5 @@
 """HorizontalPodAutoscaler: stored as v2, and served as v1 too."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,11 +7,12 @@ from fakeapi.meta import checks
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
 from fakeapi.registry.call import Call
-from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Conversion, Resource
+from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Resource
 from fakeapi.registry.strategy import Strategy
+from fakeapi.registry.versions import PureConversion
 
 from . import hpa_spec
-from .hpa_versions import KIND, V1, V2, plain_metadata, to_v1, to_v2
+from .hpa_versions import KIND, V1, V2, plain_metadata, to_bare_v2, to_v1, to_v2
 
 _SHOWN_METRICS = 2
 
@@ -53,9 +53,12 @@ class _V1View(dict[str, Any]):
         self.stored = stored
 
 
-class V1Conversion(Conversion):
-    async def outward(self, call: Call, stored: Sequence[Obj]) -> Sequence[Obj]:
-        return [_V1View(hpa) for hpa in stored]
+class V1Conversion(PureConversion):
+    def to_served(self, stored: Obj) -> Obj:
+        return _V1View(stored)
+
+    def to_stored(self, served: Obj) -> Obj:
+        return to_bare_v2(served)
 
     async def inward(self, call: Call, served: Obj) -> Obj:
         """Annotations carry parts of both spec and status, so the half that this write cannot change is put back."""

@@ -127,9 +127,9 @@ def _with_json_names(value: Any) -> Any:
 
 def to_v1(hpa: Obj) -> Obj:
     spec, status, behavior = hpa["spec"], hpa["status"], hpa["spec"].get("behavior")
-    current = status.get("currentMetrics") or ()
+    metrics, current = spec.get("metrics", ()), status.get("currentMetrics") or ()
     carried = {
-        _METRICS: [_flattened(each, "target") for each in spec["metrics"] if _cpu_share(each, "target") is None],
+        _METRICS: [_flattened(each, "target") for each in metrics if _cpu_share(each, "target") is None],
         _BEHAVIOR: behavior
         and {"ScaleUp": _go_rules(behavior.get("scaleUp")), "ScaleDown": _go_rules(behavior.get("scaleDown"))},
         _CURRENT: [_flattened(each, "current") for each in current],
@@ -143,8 +143,8 @@ def to_v1(hpa: Obj) -> Obj:
     old_status = {"currentReplicas": 0} | _picked(
         status, "observedGeneration", "lastScaleTime", "currentReplicas", "desiredReplicas"
     )
-    for part, side, metrics in ((old_spec, "target", spec["metrics"][::-1]), (old_status, "current", current)):
-        for metric in metrics:  # of several, the first target counts and the last reading
+    for part, side, listed in ((old_spec, "target", metrics[::-1]), (old_status, "current", current)):
+        for metric in listed:  # of several, the first target counts and the last reading
             if (share := _cpu_share(metric, side)) is not None:
                 part[f"{side}CPUUtilizationPercentage"] = share
     return {"kind": KIND, "apiVersion": V1, "metadata": meta, "spec": old_spec, "status": old_status}
@@ -159,12 +159,19 @@ def _carried(hpa: Obj, key: str, part: str, name: str, convert: Callable[[Any], 
 
 
 def to_v2(hpa: Obj) -> Obj:
-    """The rules of its behavior are as they came, without v2's defaults."""
+    """With the default metric if it has none. The rules of its behavior are as they came."""
+    converted = to_bare_v2(hpa)
+    converted["spec"].setdefault("metrics", [cpu_metric(DEFAULT_CPU_PERCENT)])
+    return converted
+
+
+def to_bare_v2(hpa: Obj) -> Obj:
+    """Without any of v2's defaults."""
     spec = _picked(hpa["spec"], "scaleTargetRef", "minReplicas", "maxReplicas")
     metrics = _carried(hpa, _METRICS, "spec", "metrics", lambda flat: [_nested(each, "target") for each in flat]) or []
     if (share := hpa["spec"].get("targetCPUUtilizationPercentage")) is not None:
         metrics.append(cpu_metric(share))
-    spec["metrics"] = metrics or [cpu_metric(DEFAULT_CPU_PERCENT)]
+    put(spec, "metrics", metrics)
     put(spec, "behavior", _carried(hpa, _BEHAVIOR, "spec", "behavior", _with_json_names))
 
     status = _picked(hpa["status"], "observedGeneration", "lastScaleTime", "desiredReplicas")

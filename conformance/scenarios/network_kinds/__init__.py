@@ -1,0 +1,1 @@
+"""Ingresses, policies, address ranges, Leases, RuntimeClasses and Events."""

@@ -1,0 +1,58 @@
+"""Lets field ownership see an object in the other versions of its table."""
+
+from collections.abc import Sequence
+
+from fakeapi.meta.objects import Obj
+from fakeapi.schema.decode import decode
+from fakeapi.schema.ownership import Version
+
+from .call import Call
+from .resource import Conversion, Resource
+
+
+class PureConversion(Conversion):
+    """A conversion that needs nothing but the object, so that each manager's fields can be read in its own version.
+
+    Both methods get a decoded object, which may be invalid and lack its defaults.
+    """
+
+    def to_served(self, stored: Obj) -> Obj:
+        raise NotImplementedError
+
+    def to_stored(self, served: Obj) -> Obj:
+        raise NotImplementedError
+
+    async def outward(self, call: Call, stored: Sequence[Obj]) -> Sequence[Obj]:
+        return [self.to_served(obj) for obj in stored]
+
+    async def inward(self, call: Call, served: Obj) -> Obj:
+        return self.to_stored(served)
+
+
+def others(call: Call, entries: list[Obj]) -> dict[str, Version]:
+    """The versions, but for the request's, that some of the `managedFields` are in. Nearly always there is none."""
+    own, found = call.resource.api_version, {}
+    for entry in entries:
+        if (name := entry["apiVersion"]) != own and name not in found and (version := _version(call, name)):
+            found[name] = version
+    return found
+
+
+def _version(call: Call, api_version: str) -> Version | None:
+    """None if the table is not served in that version, or if the way there is not pure."""
+    own = call.resource
+    other = call.registry.resources.of_kind(api_version, own.kind)
+    if other is None or other.table != own.table or not (_is_pure(own) and _is_pure(other)):
+        return None
+    return Version(other.schema, lambda obj: _converted(obj, own, other), lambda obj: _converted(obj, other, own))
+
+
+def _is_pure(resource: Resource) -> bool:
+    return resource.conversion is None or isinstance(resource.conversion, PureConversion)
+
+
+def _converted(obj: Obj, source: Resource, target: Resource) -> Obj:
+    obj = {"kind": source.kind, "apiVersion": source.api_version, "metadata": {}} | decode(source.schema, obj)
+    if isinstance(source.conversion, PureConversion):
+        obj = source.conversion.to_stored(obj)
+    return target.conversion.to_served(obj) if isinstance(target.conversion, PureConversion) else obj

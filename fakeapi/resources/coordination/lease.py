@@ -1,0 +1,40 @@
+"""Lease."""
+
+from fakeapi.meta import checks, field
+from fakeapi.meta.checks import Errors
+from fakeapi.meta.objects import Obj
+from fakeapi.registry.call import Call
+from fakeapi.registry.resource import AGE, NAME, Column, Resource
+from fakeapi.registry.strategy import Strategy
+
+
+def _drop_disabled(spec: Obj) -> None:
+    """Coordinated leader election is off by default."""
+    for name in ("strategy", "preferredHolder"):
+        spec.pop(name, None)
+
+
+class LeaseStrategy(Strategy):
+    creates_on_update = True
+    needs_resource_version = True
+
+    def prepare_create(self, draft: Obj, call: Call) -> None:
+        _drop_disabled(draft["spec"])
+
+    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+        _drop_disabled(draft["spec"])
+
+    def validate(self, obj: Obj) -> Errors:
+        if (seconds := obj["spec"].get("leaseDurationSeconds", 1)) <= 0:
+            yield field.invalid("spec.leaseDurationSeconds", seconds, "must be greater than 0")
+        yield from checks.non_negative("spec.leaseTransitions", obj["spec"].get("leaseTransitions"))
+
+
+LEASES = Resource(
+    api_version="coordination.k8s.io/v1",
+    kind="Lease",
+    plural="leases",
+    namespaced=True,
+    strategy=LeaseStrategy(),
+    columns=(NAME, Column("Holder", lambda obj, now: obj["spec"].get("holderIdentity", "")), AGE),
+)
