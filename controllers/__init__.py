@@ -1,8 +1,9 @@
 """The controllers that fakeapi comes with. They talk to each other only through objects."""
 
-from . import apps, auth, core, network, node, openshift, storage
+from . import apiextensions, apps, auth, core, network, node, openshift, storage
 
 CONTROLLERS = (
+    *apiextensions.CONTROLLERS,
     *core.CONTROLLERS,
     *auth.CONTROLLERS,
     *apps.CONTROLLERS,

@@ -12,6 +12,8 @@ from fakeapi.registry.call import Call
 from fakeapi.registry.keyring import Keyring
 from fakeapi.registry.registry import Registry
 from fakeapi.registry.resource import Resource
+from fakeapi.resources.apiextensions.definition import MANAGER as API_SERVER
+from fakeapi.resources.apiextensions.serving import follow_definitions
 from fakeapi.resources.collect import declared
 from fakeapi.runtime.controller import Context, Controller
 
@@ -37,7 +39,7 @@ def chosen_controllers(settings: Settings) -> list[type[Controller]]:
     return [
         controller
         for controller in installed_controllers()
-        if settings.controllers
+        if (settings.controllers or controller.manager == API_SERVER)  # the API server's own work goes on
         and controller.name not in settings.disabled_controllers
         and (settings.openshift or not controller.openshift)
     ]
@@ -61,6 +63,7 @@ class ControlPlane:
         clock = Clock(frozen_at=start if settings.frozen else None)
         resources, admission, _ = self._declared
         self.registry = Registry(settings, clock, resources, admission, ca_certificate, keyring)
+        follow_definitions(self.registry)
         self._context = Context(self.registry)
 
     async def start(self) -> None:
@@ -85,6 +88,10 @@ class ControlPlane:
 
     async def settle(self, timeout: float = SETTLE_TIMEOUT) -> None:
         await self._context.runner.settle(timeout)
+        while self.registry.outbound.in_flight:  # for a request from outside; each call has a time-out of its own
+            await self.registry.outbound.idle()
+            await self._context.runner.settle(timeout)
 
     async def advance(self, seconds: float) -> None:
+        await self.settle()
         await self._context.runner.advance(seconds, SETTLE_TIMEOUT)

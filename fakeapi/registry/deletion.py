@@ -30,9 +30,12 @@ async def delete(call: Call, options: DeleteOptions) -> Obj:
         await admission.mutate(call, None, old)
         await admission.validate(call, None, old)
         if table.rows.get(call.key) is current:
-            break
+            return await carry_out(call, current.obj, options)
 
-    last, strategy = current.obj, call.strategy
+
+async def carry_out(call: Call, last: Obj, options: DeleteOptions) -> Obj:
+    """Deletes the stored object `last`, without asking admission."""
+    table, strategy = call.table, call.strategy
     grace = strategy.grace_period(last, options.grace_period)
     marked = _marked(call, last, options, grace)
     stays = writes.must_stay(call, marked)

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import orjson
+
 from fakeapi.meta import errors
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj
@@ -13,9 +15,15 @@ from fakeapi.schema.scalars import DecodeError, Mismatch
 from .call import Call
 
 
+class _Untyped(DecodeError):
+    """The body of a kind that is not built in does not say what it is."""
+
+
 def from_body(call: Call, raw: Any, old: Obj | None = None, duplicates: Sequence[str] = ()) -> Obj:
     try:
         return decoded(call, {} if raw is None else raw, old, duplicates)
+    except _Untyped as error:
+        raise errors.bad_request(str(error)) from None
     except DecodeError as error:
         api_version, kind = call.body_type
         if not isinstance(raw, dict):
@@ -36,7 +44,10 @@ def decoded(call: Call, raw: Any, old: Obj | None, duplicates: Sequence[str] = (
     if not isinstance(raw, dict):
         raise Mismatch(raw, "map[string]interface {}")
     api_version, kind = call.body_type
-    _check_type(raw, api_version, kind)
+    if call.resource.strategy.built_in or not call.has_own_kind:
+        _check_type(raw, api_version, kind)
+    else:
+        _check_declared_type(raw, api_version)
     shared: Obj = {}
     if old is not None:
         raw, shared = _set_aside_stored(call, raw, old)
@@ -80,6 +91,16 @@ def _check_type(raw: Obj, api_version: str, kind: str) -> None:
         raise DecodeError(f"converting ({source}.{sent[1]}) to ({internal}.{kind}): unknown conversion")
     scheme = "pkg/api/legacyscheme/scheme.go:30"
     raise DecodeError(f'no kind "{sent[1]}" is registered for version "{sent[0]}" in scheme "{scheme}"')
+
+
+def _check_declared_type(raw: Obj, api_version: str) -> None:
+    """That the kind is another one is left to validation."""
+    if not raw.get("kind") or not isinstance(raw["kind"], str):
+        raise _Untyped(f"Object 'Kind' is missing in '{orjson.dumps(raw).decode()}'")
+    if (sent := raw.get("apiVersion") or "") != api_version:
+        raise errors.bad_request(
+            f"the API version in the data ({sent}) does not match the expected API version ({api_version})"
+        )
 
 
 def report(call: Call, duplicates: Sequence[str], unknown: Sequence[str]) -> None:

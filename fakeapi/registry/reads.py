@@ -10,7 +10,8 @@ import orjson
 
 from fakeapi.meta import errors
 from fakeapi.meta.field import quote
-from fakeapi.meta.objects import Key, Obj, labels_of, name_of, namespace_of
+from fakeapi.meta.objects import Key, Obj, key_of, labels_of, name_of, namespace_of
+from fakeapi.meta.selectors import Selector
 from fakeapi.store import indexes
 from fakeapi.store.indexes import Index
 from fakeapi.store.table import Revision
@@ -72,6 +73,8 @@ def scope_of(call: Call, query: Query) -> Scope:
                 raise errors.bad_request(call.resource.unknown_field.format(requirement.key))
             known = '"metadata.name", "metadata.namespace"'
             raise errors.bad_request(f"{quote(requirement.key)} is not a known field selector: only {known}")
+    if _late_fields(call, query):
+        query = query._replace(fields=Selector(each for each in query.fields if each.key in _COMMON_FIELDS))
     namespace, labels, fields = call.namespace, query.labels, query.fields
 
     def test(obj: Obj) -> bool:
@@ -82,6 +85,22 @@ def scope_of(call: Call, query: Query) -> Scope:
         )
 
     return Scope(*_narrowest(call, query, getters), test)
+
+
+def _late_fields(call: Call, query: Query) -> Selector | None:
+    """The part of a field selector that can be tested only after conversion."""
+    if (conversion := call.resource.conversion) is None or not conversion.selects_served:
+        return None
+    return Selector(each for each in query.fields if each.key not in _COMMON_FIELDS)
+
+
+def _passes(call: Call, fields: Selector, obj: Obj) -> bool:
+    return fields.matches({key: call.resource.fields[key](obj) for key, _, _ in fields})
+
+
+async def _served_matches(call: Call, fields: Selector, rows: dict[Key, Revision]) -> dict[Key, Revision]:
+    converted = await all_served(call, list(rows.values()))
+    return {key: row for key, row in zip(rows, converted, strict=True) if _passes(call, fields, row.obj)}
 
 
 def _narrowest(call: Call, query: Query, getters: Mapping[str, Callable[[Obj], str]]) -> tuple[Index, Hashable]:
@@ -109,6 +128,8 @@ async def page(call: Call, query: Query) -> Page:
     except errors.ApiError:
         too_old = _TOKEN_EXPIRED if query.token else "The resourceVersion for the provided list is too old."
         raise errors.expired(too_old) from None
+    if late := _late_fields(call, query):
+        rows = await _served_matches(call, late, rows)
     keys = sorted(rows, key=_path)
     if after:
         keys = keys[bisect.bisect_right(keys, after, key=_path) :]
@@ -118,7 +139,8 @@ async def page(call: Call, query: Query) -> Page:
         if not query.labels and not query.fields:
             metadata["remainingItemCount"] = len(keys) - query.limit
         keys = keys[: query.limit]
-    return Page(await all_served(call, [rows[key] for key in keys]), metadata)
+    items = [rows[key] for key in keys]
+    return Page(items if late else await all_served(call, items), metadata)
 
 
 def _path(key: Key) -> str:
@@ -153,9 +175,47 @@ def _read_token(token: str) -> tuple[int, str]:
     raise errors.bad_request("invalid continue token: continue key is not valid: illegal base64 data at input byte 0")
 
 
+def _resumes(query: Query) -> bool:
+    """Whether a watch starts without an event for each object that exists."""
+    return query.initial_events is False or bool(query.version and query.initial_events is None)
+
+
 def watch(call: Call, query: Query) -> Watch:
     table, scope = call.table, scope_of(call, query)
-    if query.initial_events is False or (query.version and query.initial_events is None):
+    if _resumes(query):
         return Watch(table, scope, (), table.since(query.version) if query.version else ())
     rows = _rows_at(call, scope, call.registry.store.version)
     return Watch(table, scope, (Event("ADDED", rows[key]) for key in sorted(rows, key=_path)), ())
+
+
+class ServedEvents:
+    """Turns the events of a watch into what its client sees. Make it in the same step as the watch."""
+
+    def __init__(self, call: Call, query: Query) -> None:
+        self._call, self._fields = call, _late_fields(call, query)
+        self._unjudged: dict[Key, Revision] = {}
+        self._selected: dict[Key, Revision] = {}  # what the client takes to match `_fields`
+        if self._fields and _resumes(query):
+            self._unjudged = _rows_at(call, scope_of(call, query), query.version or call.registry.store.version)
+
+    async def of(self, events: list[Event]) -> list[Event]:
+        if self._call.resource.conversion is None:
+            return events
+        revisions = await all_served(self._call, [event.revision for event in events])
+        events = [Event(event.type, revision) for event, revision in zip(events, revisions, strict=True)]
+        if not self._fields:
+            return events
+        self._selected |= await _served_matches(self._call, self._fields, self._unjudged)
+        self._unjudged = {}
+        return [shown for event in events if (shown := self._select(self._fields, event)) is not None]
+
+    def _select(self, fields: Selector, event: Event) -> Event | None:
+        obj = event.revision.obj
+        before = self._selected.pop(key_of(obj), None)
+        if event.type != "DELETED" and _passes(self._call, fields, obj):
+            self._selected[key_of(obj)] = event.revision
+            return Event("ADDED" if before is None else "MODIFIED", event.revision)
+        if before is None:
+            return None
+        meta = before.obj["metadata"] | {"resourceVersion": obj["metadata"]["resourceVersion"]}
+        return Event("DELETED", Revision(before.obj | {"metadata": meta}))

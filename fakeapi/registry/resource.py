@@ -52,6 +52,9 @@ def selectable(*paths: str, missing: str = "") -> dict[str, Callable[[Obj], str]
 class Conversion:
     """Serves the objects of another table, or of another version. Neither method may change what it is handed."""
 
+    selects_served = False
+    """The resource's own field selectors read the served form, and not the stored one."""
+
     def __init__(self, table: str) -> None:
         self.table = table
 
@@ -93,13 +96,15 @@ class Resource:
     short_names: tuple[str, ...] = ()
     categories: tuple[str, ...] = ()
     verbs: tuple[str, ...] = ALL_VERBS
+    listed_verbs: tuple[str, ...] = ()
+    """What discovery says, where that is not `verbs`."""
     subresources: tuple[Subresource, ...] = ()
     columns: tuple[Column, ...] = (NAME, CREATED_AT)
     row_conditions: Callable[[Obj], list[Obj]] | None = None
     rows_by_age: bool = False
     """Its table is in the order of creation, and not of names."""
     fields: Mapping[str, Callable[[Obj], str]] = field(default_factory=dict)
-    """Field selectors beyond name and namespace. They read the stored form."""
+    """Field selectors beyond name and namespace. They read the stored form, unless the conversion says otherwise."""
     unknown_field: str = "field label not supported: {}"
     warning: str = ""
     """Sent with every reply."""
@@ -108,6 +113,8 @@ class Resource:
     conversion: Conversion | None = None
     own_schema: Schema | None = None
     """For a kind that the catalog does not have."""
+    own_openapi: Obj | None = None
+    """What OpenAPI publishes, where that says more than the schema."""
     own_singular: str | None = None
     own_list_kind: str = ""
 

@@ -1,10 +1,10 @@
 """Discovery, in its aggregated form and as a document for each group and version."""
 
-import re
 from collections.abc import Iterable
 
 from fakeapi.meta.objects import Obj, put
 from fakeapi.registry.resource import Resource, Subresource
+from fakeapi.registry.served import version_rank
 
 AGGREGATED = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"
 # Clients resolve an ambiguous name, such as `events`, to the first group that has it.
@@ -14,17 +14,10 @@ apiextensions.k8s.io scheduling.k8s.io coordination.k8s.io node.k8s.io discovery
 flowcontrol.apiserver.k8s.io""".split()  # noqa: SIM905
 
 
-def _version_rank(version: str) -> tuple[int, int, int, str]:
-    """v2, v1, v1beta2, v1beta1, v1alpha1, and then any others by name."""
-    if (parts := re.fullmatch(r"v(\d+)(?:(alpha|beta)(\d+))?", version)) is None:
-        return 3, 0, 0, version
-    return (None, "beta", "alpha").index(parts[2]), -int(parts[1]), -int(parts[3] or 0), ""
-
-
 def _rank(resource: Resource) -> tuple[object, ...]:
     group = resource.group
     position = _GROUP_ORDER.index(group) if group in _GROUP_ORDER else len(_GROUP_ORDER)
-    return position, not resource.strategy.built_in, group, _version_rank(resource.version), resource.plural
+    return position, not resource.strategy.built_in, group, version_rank(resource.version), resource.plural
 
 
 class Discovery:
@@ -59,10 +52,14 @@ class Discovery:
         entries = []
         for resource in self.resources(api_version):
             entry: Obj = {"name": resource.plural, "singularName": resource.singular, "namespaced": resource.namespaced}
-            entries.append(entry | {"kind": resource.kind, "verbs": resource.verbs} | _aliases(resource))
+            entries.append(
+                entry | {"kind": resource.kind, "verbs": resource.listed_verbs or resource.verbs} | _aliases(resource)
+            )
             for sub in _subresources(resource):
                 nested = entry | {"name": f"{resource.plural}/{sub.name}", "singularName": "", "verbs": sub.verbs}
-                entries.append(nested | {name: part for name, part in _response_kind(resource, sub).items() if part})
+                entries.append(
+                    nested | {name: part for name, part in _response_kind(resource, sub, brief=True).items() if part}
+                )
         head = {"kind": "APIResourceList"} | ({} if api_version == "v1" else {"apiVersion": "v1"})
         return head | {"groupVersion": api_version, "resources": entries} if entries else None
 
@@ -82,7 +79,8 @@ class Discovery:
 
 
 def _subresources(resource: Resource) -> list[Subresource]:
-    return sorted(resource.subresources, key=lambda sub: sub.name)
+    declared = list(resource.subresources)
+    return sorted(declared, key=lambda sub: sub.name) if resource.strategy.built_in else declared
 
 
 def _aliases(resource: Resource) -> Obj:
@@ -92,10 +90,10 @@ def _aliases(resource: Resource) -> Obj:
     return aliases
 
 
-def _response_kind(resource: Resource, sub: Subresource | None = None) -> Obj:
-    """A built-in kind names a group and version only where they are not its own."""
+def _response_kind(resource: Resource, sub: Subresource | None = None, *, brief: bool = False) -> Obj:
+    """A built-in kind names a group and version only where they are not its own, and so does any if `brief`."""
     api_version = (sub and sub.api_version) or resource.api_version
-    implied = api_version == resource.api_version and resource.strategy.built_in
+    implied = api_version == resource.api_version and (brief or resource.strategy.built_in)
     group, _, version = ("" if implied else api_version).rpartition("/")
     return {"group": group, "version": version, "kind": (sub and sub.kind) or resource.kind}
 
@@ -106,7 +104,7 @@ def _aggregated(resource: Resource) -> Obj:
         "responseKind": _response_kind(resource),
         "scope": "Namespaced" if resource.namespaced else "Cluster",
         "singularResource": resource.singular,
-        "verbs": resource.verbs,
+        "verbs": resource.listed_verbs or resource.verbs,
     }
     subresources = [
         {"subresource": sub.name, "responseKind": _response_kind(resource, sub), "verbs": sub.verbs}

@@ -3,6 +3,7 @@
 from fakeapi.meta.objects import Obj, put
 from fakeapi.registry import patching
 from fakeapi.registry.resource import Resource
+from fakeapi.schema import types
 from fakeapi.schema.model import Field, Schema
 
 from .version import VERSION
@@ -43,7 +44,10 @@ def document(resources: list[Resource]) -> Obj:
     paths = {}
     for resource in resources:
         kind = {"group": resource.group, "version": resource.version, "kind": resource.kind}
-        _describe(resource.schema, components)
+        if resource.own_openapi is None:
+            _describe(resource.schema, components)
+        else:
+            components[resource.schema.name] = _published(resource.own_openapi, components, is_resource=True)
         components[resource.schema.name][_GVK] = [kind]
         scope = "/namespaces/{namespace}" if resource.namespaced else ""
         collection = f"/{path_of(resource.api_version)}{scope}/{resource.plural}"
@@ -52,6 +56,23 @@ def document(resources: list[Resource]) -> Obj:
             paths[f"{collection}/{{name}}"] = {"patch": _patch_operation(resource) | {_GVK: kind}}
     info = {"title": "Kubernetes", "version": VERSION["gitVersion"]}
     return {"openapi": "3.0.0", "info": info, "paths": paths, "components": {"schemas": components}}
+
+
+def _published(props: Obj, components: Obj, *, is_resource: bool = False) -> Obj:
+    """A schema as its author wrote it, with the fields that every resource has, also an embedded one."""
+    shown = dict(props)
+    if "properties" in props:
+        shown["properties"] = {name: _published(each, components) for name, each in props["properties"].items()}
+    for name in ("items", "additionalProperties"):
+        if isinstance(props.get(name), dict):
+            shown[name] = _published(props[name], components)
+    if (embedded := props.get("x-kubernetes-embedded-resource")) or is_resource:
+        metadata = _describe(types.named(f"{types.META}.ObjectMeta"), components)
+        common = {"apiVersion": _SCALARS["string"], "kind": _SCALARS["string"], "metadata": metadata}
+        shown["properties"] = shown.get("properties", {}) | common
+        if embedded:
+            shown["required"] = list(dict.fromkeys([*props.get("required", ()), "kind", "apiVersion"]))
+    return shown
 
 
 def _patch_operation(resource: Resource) -> Obj:

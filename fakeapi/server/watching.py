@@ -39,16 +39,18 @@ class WatchStream:
         try:
             watch = endpoint_of(self._call).watch(self._call, self._query)
             deadline = asyncio.get_running_loop().call_later(self._timeout, watch.end)
+            untrack = self._call.registry.resources.track_watch(self._call.resource.table, watch.end)
             try:
-                async for chunk in self._follow(watch):
+                async for chunk in self._follow(watch, reads.ServedEvents(self._call, self._query)):
                     yield chunk
             finally:
                 deadline.cancel()
+                untrack()
                 watch.end()
         except ApiError as error:
             yield _line("ERROR", orjson.dumps(error.status))
 
-    async def _follow(self, watch: Watch) -> AsyncGenerator[bytes, None]:
+    async def _follow(self, watch: Watch, served: reads.ServedEvents) -> AsyncGenerator[bytes, None]:
         loop, store = asyncio.get_running_loop(), self._call.registry.store
         ends_initial = bool(self._query.initial_events)
         bookmark_at = loop.time() + (0 if ends_initial else BOOKMARK_SECONDS)
@@ -60,7 +62,8 @@ class WatchStream:
                 events = await watch.take()
                 version, ended = store.version, watch.ended
                 for start in range(0, len(events), _BATCH):
-                    yield await self._encode(events[start : start + _BATCH])
+                    if shown := await served.of(events[start : start + _BATCH]):
+                        yield self._encode(shown)
                     await asyncio.sleep(0)
                 if ended and watch.error is not None:
                     raise watch.error
@@ -75,16 +78,15 @@ class WatchStream:
         finally:
             alarm.cancel()
 
-    async def _encode(self, events: list[Event]) -> bytes:
-        revisions = await reads.all_served(self._call, [event.revision for event in events])
+    def _encode(self, events: list[Event]) -> bytes:
         lines = []
-        for event, revision in zip(events, revisions, strict=True):
+        for kind, revision in events:
             if self._view.form:
                 shown = views.of_object(self._call, self._view, revision.obj, headers=self._needs_headers)
                 self._needs_headers = False
-                lines.append(_line(event.type, orjson.dumps(shown)))
+                lines.append(_line(kind, orjson.dumps(shown)))
             else:
-                lines.append(_line(event.type, revision.json))
+                lines.append(_line(kind, revision.json))
         return b"".join(lines)
 
     def _bookmark(self, version: int, *, ends_initial: bool) -> bytes:
@@ -95,5 +97,6 @@ class WatchStream:
         if view.form:
             marker: Obj = {"kind": view.form, "apiVersion": view.api_version, "metadata": metadata}
         else:
-            marker = zero(resource.schema) | {"kind": resource.kind, "apiVersion": resource.api_version}
+            marker = zero(resource.schema) if resource.strategy.built_in else {}
+            marker |= {"kind": resource.kind, "apiVersion": resource.api_version}
         return _line("BOOKMARK", orjson.dumps(marker | {"metadata": metadata}))

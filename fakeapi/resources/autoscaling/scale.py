@@ -11,6 +11,7 @@ from fakeapi.registry.resource import AGE, NAME, Column, Subresource
 from fakeapi.schema import ownership
 
 _SHOWN_METADATA = ("name", "namespace", "uid", "resourceVersion", "creationTimestamp")
+_PRECONDITIONS = ("uid", "resourceVersion")
 SCALE_COLUMNS = (
     NAME._replace(format=""),
     Column("Desired", lambda scale, now: scale["spec"].get("replicas", 0), "integer"),
@@ -33,6 +34,12 @@ class ScaleEndpoint(Endpoint):
         resized: Obj = merged(workload, {"spec": {"replicas": replicas}})
         return resized
 
+    def requested(self, call: Call, scale: Obj) -> int:
+        replicas: int = scale["spec"].get("replicas", 0)
+        group = scale["apiVersion"].partition("/")[0]
+        errors.refuse_invalid(group, "Scale", call.name, checks.non_negative("spec.replicas", replicas))
+        return replicas
+
     def _view(self, call: Call, workload: Obj) -> Obj:
         (api_version, kind), (desired, observed) = call.body_type, self.sizes(workload)
         metadata = {name: value for name in _SHOWN_METADATA if (value := workload["metadata"].get(name))}
@@ -48,20 +55,20 @@ class ScaleEndpoint(Endpoint):
         def edit_workload(old: Obj | None) -> Obj:
             assert old is not None  # a subresource never creates
             scale = edit(self._view(call, old))
-            draft = copy(self.resized(old, _replicas(call, scale)))
-            for name in ("uid", "resourceVersion"):
-                put(draft["metadata"], name, scale["metadata"].get(name))
+            draft = copy(self.resized(old, self.requested(call, scale)))
+            draft["metadata"] |= {name: sent for name in _PRECONDITIONS if (sent := scale["metadata"].get(name))}
             self._record_ownership(call, draft, old)
             return draft
 
         return self._view(call, await writes.update(call, edit_workload))
 
     def _record_ownership(self, call: Call, draft: Obj, old: Obj) -> None:
-        """A Scale leaves a zero out, so scaling to zero leaves the field without an owner."""
-        if entries := old["metadata"].get("managedFields"):
+        """A Scale leaves a zero out, so scaling to zero leaves the field without an owner. It then gains none."""
+        entries, schema = old["metadata"].get("managedFields", []), call.resource.schema
+        manager = ownership.Manager(call.manager, "Update", call.resource.api_version, call.subresource)
+        if ownership.after_update(schema, self.resized({}, 1), self.resized({}, None), entries, manager, "") != entries:
             before, after = (self.resized({}, self.sizes(workload)[0] or None) for workload in (old, draft))
-            manager = ownership.Manager(call.manager, "Update", call.resource.api_version, call.subresource)
-            entries = ownership.after_update(call.resource.schema, before, after, entries, manager, "")
+            entries = ownership.after_update(schema, before, after, entries, manager, "")
             put(draft["metadata"], "managedFields", entries)
         call.ownership_recorded = True
 
@@ -70,21 +77,14 @@ class ScaleEndpoint(Endpoint):
         scale = drafts.from_body(call, config)
         wanted = {"apiVersion": call.resource.api_version, "kind": call.resource.kind, "metadata": scale["metadata"]}
         if dig(config, "spec", "replicas") is not None:
-            wanted = self.resized(wanted, _replicas(call, scale))
+            wanted = self.resized(wanted, self.requested(call, scale))
         return self._view(
             call, await writes.update(call, lambda old: applying.draft_of(call, wanted, old, force=force, dated=False))
         )
 
 
-def _replicas(call: Call, scale: Obj) -> int:
-    replicas: int = scale["spec"].get("replicas", 0)
-    group = scale["apiVersion"].partition("/")[0]
-    errors.refuse_invalid(group, "Scale", call.name, checks.non_negative("spec.replicas", replicas))
-    return replicas
-
-
-def scale_subresource(endpoint: ScaleEndpoint) -> Subresource:
-    return Subresource("scale", kind="Scale", api_version="autoscaling/v1", endpoint=endpoint, columns=SCALE_COLUMNS)
+def scale_subresource(endpoint: ScaleEndpoint, columns: tuple[Column, ...] = SCALE_COLUMNS) -> Subresource:
+    return Subresource("scale", kind="Scale", api_version="autoscaling/v1", endpoint=endpoint, columns=columns)
 
 
 SCALE = scale_subresource(

@@ -1,0 +1,126 @@
+"""CustomResourceDefinition."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from fakeapi.meta.errors import ApiError
+from fakeapi.meta.field import FieldError
+from fakeapi.meta.identity import User
+from fakeapi.meta.objects import Obj, dig, is_terminating, name_of, put
+from fakeapi.registry.call import Call
+from fakeapi.registry.endpoint import Edit
+from fakeapi.registry.registry import Registry
+from fakeapi.registry.resource import STATUS, Resource
+from fakeapi.registry.stored import Stored
+from fakeapi.registry.strategy import Strategy
+from fakeapi.resources.admissionregistration import client_config
+
+from . import naming, validation
+
+CLEANUP = "customresourcecleanup.apiextensions.k8s.io"
+MANAGER = "kube-apiserver"
+_API_SERVER = User("system:apiserver", ("system:masters", "system:authenticated"))
+
+
+def storage_version(crd: Obj) -> str | None:
+    return next((version["name"] for version in crd["spec"]["versions"] or () if version["storage"]), None)
+
+
+class DefinitionStrategy(Strategy):
+    counts_generations = True
+    needs_resource_version = True
+    allows_bare_finalizers = True
+    status_keeps = ("labels", "annotations", "ownerReferences")
+
+    def default(self, draft: Obj) -> None:
+        spec = draft["spec"]
+        if kind := spec["names"]["kind"]:
+            spec["names"].setdefault("singular", kind.lower())
+            spec["names"].setdefault("listKind", f"{kind}List")
+        spec.setdefault("conversion", {"strategy": "None"})
+        if (config := dig(spec, "conversion", "webhook", "clientConfig")) is not None:
+            client_config.default(config)
+
+    def default_status(self, draft: Obj) -> None:
+        if not draft["status"]["storedVersions"] and (version := storage_version(draft)) is not None:
+            draft["status"]["storedVersions"] = [version]
+
+    def prepare_create(self, draft: Obj, call: Call) -> None:
+        self.default_status(draft)
+
+    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+        stored = draft["status"]["storedVersions"] or []
+        if (version := storage_version(draft)) is not None and version not in stored:
+            draft["status"] = draft["status"] | {"storedVersions": [*stored, version]}
+
+    def validate_create(self, obj: Obj) -> Iterable[FieldError]:
+        return validation.validate(obj, None)
+
+    def validate_update(self, new: Obj, old: Obj) -> Iterable[FieldError]:
+        return validation.validate(new, old)
+
+    def validate_status(self, new: Obj, old: Obj) -> Iterable[FieldError]:
+        return validation.accepted_names(new)
+
+    def warnings(self, new: Obj, old: Obj | None) -> Iterable[str]:
+        from fakeapi.schema.structural import Structural
+
+        for version in new["spec"]["versions"]:
+            yield from Structural(version["schema"]["openAPIV3Schema"], name_of(new)).unenforced
+
+    def on_delete(self, marked: Obj, call: Call) -> Obj:
+        """The first delete only asks for the clean-up: it sets no grace period, generation or propagation."""
+        meta = call.table.rows[call.key].obj["metadata"] | {
+            "deletionTimestamp": marked["metadata"]["deletionTimestamp"]
+        }
+        put(meta, "finalizers", list(dict.fromkeys([*meta.get("finalizers", ()), CLEANUP])))
+        message = "CustomResourceDefinition marked for deletion; CustomResource deletion will begin soon"
+        now = call.registry.clock.stamp()
+        status = naming.with_condition(marked["status"], "Terminating", True, "InstanceDeletionPending", message, now)
+        return marked | {"metadata": meta, "status": status}
+
+
+class DefinitionEndpoint(Stored):
+    """Establishes a definition before it answers, so that the client's next request finds the kind."""
+
+    async def create(self, call: Call, draft: Obj) -> Obj:
+        return await self._followed_up(call, await super().create(call, draft))
+
+    async def update(self, call: Call, edit: Edit) -> Obj:
+        return await self._followed_up(call, await super().update(call, edit))
+
+    async def apply(self, call: Call, config: Obj, *, force: bool) -> Obj:
+        return await self._followed_up(call, await super().apply(call, config, force=force))
+
+    async def _followed_up(self, call: Call, written: Obj) -> Obj:
+        if not call.dry_run and not call.subresource:
+            with suppress(ApiError):  # the write itself stands, and a controller tries this again
+                await establish(call.registry, name_of(written))
+        return written
+
+
+DEFINITIONS = Resource(
+    api_version="apiextensions.k8s.io/v1",
+    kind="CustomResourceDefinition",
+    plural="customresourcedefinitions",
+    namespaced=False,
+    short_names=("crd", "crds"),
+    categories=("api-extensions",),
+    subresources=(STATUS,),
+    strategy=DefinitionStrategy(),
+    endpoint=DefinitionEndpoint(),
+)
+
+
+async def establish(registry: Registry, name: str) -> None:
+    """Brings the status of a definition up to date, in the steps that a watcher of a real server sees."""
+    table, now = registry.table(DEFINITIONS), registry.clock.stamp()
+
+    async def step(decide: Callable[[Obj], Obj]) -> None:
+        if (crd := table.find(("", name))) is not None and not is_terminating(crd) and decide(crd) != crd["status"]:
+            call = Call(registry, "update", DEFINITIONS, "", name, "status", _API_SERVER, MANAGER)
+            await registry.modify(call, lambda current: current | {"status": decide(current)})
+
+    await step(lambda crd: naming.approved(crd, now))
+    await step(lambda crd: naming.named(crd, table.lookup(naming.by_group, crd["spec"]["group"]), now))
+    await step(lambda crd: naming.established(crd, now))
