@@ -86,7 +86,7 @@
   scenarios: differential.*
   kind: Status
   paths: [$.message, "$.details.causes[*].message"]
-  text: '\n@@ [\s\S]*|(?<=Invalid value: )\[?\{.*\}\]?(?=: )'
+  text: '\n@@ [\s\S]*|(?<= value: )(?:\[?\{.*\}\]?|null|\[\])(?=: )'
 
 - reason: The catalog does not know Go's names for enums and maps, so a value of the wrong type is said to be no `string`.
   scenarios: differential.*
@@ -99,3 +99,10 @@
   kind: Status
   paths: [$.message, "$.details.causes[*].message"]
   text: '(?<=Invalid value: )"(?:\{|map\[).*[\}\]]"(?=: )'
+
+- reason: >-
+    When a write in one version changes an object, the real server converts it to each manager's version to see what
+    that manager loses, and drops all entries if the schemas disagree. fakeapi compares field paths as they are.
+  scenarios: custom.versions.*
+  step: PATCH */v2/*/casks/a
+  paths: [$.body.metadata.managedFields]
