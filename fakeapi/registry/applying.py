@@ -75,11 +75,12 @@ def draft_of(call: Call, config: Obj, old: Obj | None, *, force: bool, dated: bo
     live, ignored = _tracked(call, old), call.strategy.unowned(call, config)
     manager = Manager(call.manager, "Apply", call.resource.api_version, call.subresource)
     now = call.registry.clock.stamp() if dated else ""
-    others = versions.others(call, live["metadata"].get("managedFields", []))
+    entries = versions.readable(call, live["metadata"].get("managedFields", []))
+    live, others = live | {"metadata": live["metadata"] | {"managedFields": entries}}, versions.others(call, entries)
     try:
         applied = apply.apply(call.resource.schema, live, config, manager, ignored, now, others)
     except DecodeError as error:
-        raise _unconvertible(call, config, error) from None
+        raise _unconvertible(call, "", error) from None
     if not force and (conflicts := _standing_conflicts(call, applied, live)):
         raise _refusal(conflicts)
     body = merged(applied.obj, {"metadata": {"managedFields": None}})
@@ -88,16 +89,16 @@ def draft_of(call: Call, config: Obj, old: Obj | None, *, force: bool, dated: bo
     try:
         draft = drafts.decoded(call if call.has_own_kind else replace(call, subresource=""), body, old)
     except DecodeError as error:
-        raise _unconvertible(call, config, error) from None
+        raise _unconvertible(call, f" ({_subject(config)}) to proper version", error) from None
     put(draft["metadata"], "managedFields", applied.entries)
     call.ownership_recorded = True
     return draft
 
 
-def _unconvertible(call: Call, config: Obj, error: DecodeError) -> ApiError:
+def _unconvertible(call: Call, step: str, error: DecodeError) -> ApiError:
     target = _type_name(call.resource.api_version, call.resource.kind)
     cause = f"unable to convert unstructured object to {target}: {error}"
-    return errors.failure(f"failed to convert new object ({_subject(config)}) to proper version: {cause}")
+    return errors.failure(f"failed to convert new object{step}: {cause}")
 
 
 def _tracked(call: Call, old: Obj | None) -> Obj:

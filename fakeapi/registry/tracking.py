@@ -18,6 +18,7 @@ def record_update(call: Call, draft: Obj, old: Obj | None) -> None:
         ignored = call.strategy.unowned(call, draft)
         old = old or {"metadata": {}} | zero(schema)
         before, after = ownership.ownable(old, ignored), ownership.ownable(draft, ignored)
+        entries = versions.readable(call, entries)
         others = versions.others(call, entries)
         elsewhere = ownership.changes_in(others, old, draft, ignored) if others else NOTHING
         manager = ownership.Manager(call.manager, "Update", call.resource.api_version, call.subresource)

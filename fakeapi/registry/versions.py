@@ -29,6 +29,15 @@ class PureConversion(Conversion):
         return self.to_stored(served)
 
 
+def readable(call: Call, entries: list[Obj]) -> list[Obj]:
+    """Without the `managedFields` written through another group that serves the table: a write forgets those."""
+    own = call.resource
+    for entry in entries:
+        if entry["apiVersion"] != own.api_version:
+            return [each for each in entries if (_sibling(call, each["apiVersion"]) or own).group == own.group]
+    return entries
+
+
 def others(call: Call, entries: list[Obj]) -> dict[str, Version]:
     """The versions, but for the request's, that some of the `managedFields` are in. Nearly always there is none."""
     own, found = call.resource.api_version, {}
@@ -38,11 +47,15 @@ def others(call: Call, entries: list[Obj]) -> dict[str, Version]:
     return found
 
 
+def _sibling(call: Call, api_version: str) -> Resource | None:
+    other = call.registry.resources.of_kind(api_version, call.resource.kind)
+    return other if other is not None and other.table == call.resource.table else None
+
+
 def _version(call: Call, api_version: str) -> Version | None:
     """None if the table is not served in that version, or if the way there is not pure."""
-    own = call.resource
-    other = call.registry.resources.of_kind(api_version, own.kind)
-    if other is None or other.table != own.table or not (_is_pure(own) and _is_pure(other)):
+    own, other = call.resource, _sibling(call, api_version)
+    if other is None or not _is_pure(own) or not _is_pure(other):
         return None
     return Version(other.schema, lambda obj: _converted(obj, own, other), lambda obj: _converted(obj, other, own))
 

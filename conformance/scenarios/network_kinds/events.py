@@ -78,7 +78,7 @@ def both_forms_show_the_same_events(api: Recorder) -> None:
 
 
 @scenario(covers=["events/apply"])
-def event_fields_are_owned_across_forms(api: Recorder) -> None:
+def a_write_forgets_the_other_forms_managers(api: Recorder) -> None:
     api.apply(EVENTS, event(api, "one") | {"series": SERIES}, "one")
     api.apply(CORE, CORE("one", message="changed"), "two")
     api.apply(CORE, CORE("one", message="all is well", count=4), "two")

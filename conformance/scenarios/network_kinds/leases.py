@@ -1,12 +1,13 @@
 """Leases."""
 
+from conformance.client import Obj
 from conformance.harness import Kind, Recorder, scenario
 
 from ..workload_kinds.trials import try_creates
 from .networking import try_changes
 
 LEASES = Kind("coordination.k8s.io/v1", "Lease", "leases")
-SPECS = [
+SPECS: list[Obj] = [
     {"leaseDurationSeconds": 0, "leaseTransitions": -1},
     {"leaseDurationSeconds": 15, "leaseTransitions": 0, "holderIdentity": ""},
     {"strategy": "Unheard", "preferredHolder": "b"},

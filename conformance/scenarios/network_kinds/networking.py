@@ -38,14 +38,14 @@ def try_changes(api: Recorder, kind: Kind, name: str, *patches: Obj) -> None:
 @scenario(covers=["ingresses/validation"])
 def ingress_rules_are_validated(api: Recorder) -> None:
     paths = ("/a", "a", "", "//", "/./a/../%2f%2F", "/a/..", "/.")
-    rules = [
+    rules: list[Obj] = [
         *({"host": host} for host in HOSTS),
         *(rule(path=path, pathType=kind) for path in paths for kind in ("Exact", "ImplementationSpecific")),
         *(rule(pathType=kind, path="a") for kind in (None, "", "Regex", "Prefix")),
         {"http": {}},
         {"host": "*.a.example", "http": {"paths": [{"pathType": "Exact"}]}},
     ]
-    specs = [
+    specs: list[Obj] = [
         *({"rules": [each]} for each in rules),
         {"tls": [{"hosts": list(HOSTS), "secretName": "Bad"}, {}, {"secretName": "a.b"}]},
         {"defaultBackend": None, "ingressClassName": "a", "tls": [{"hosts": ["a"]}, {"secretName": "b"}]},
@@ -75,7 +75,7 @@ def ingress_is_updated(api: Recorder) -> None:
     for name in ("old", "new", None):
         api.create(INGRESSES, merged(annotated, {"spec": {"ingressClassName": name}}), query=DRY)
     api.create(INGRESSES, base)
-    points = [
+    points: list[Obj] = [
         *({"ip": ip} for ip in ("1.2.3.4", "x", "01.2.3.4", "2001:DB8::1")),
         *({"hostname": host} for host in ("lb.example", "A", "1.2.3.4")),
         {"ports": [{"port": -1, "protocol": "X"}]},
@@ -110,13 +110,13 @@ def kubectl_creates_an_ingress(api: Recorder) -> None:
 def ingress_classes_are_validated(api: Recorder) -> None:
     name, config = api.unique("edge"), {"kind": "Config", "name": "a"}
     base = CLASSES(name, spec={"controller": "example.com/edge"})
-    parameters = [
+    parameters: list[Obj] = [
         {},
         config | {"apiGroup": "A", "kind": "%"},
         *(config | {"scope": scope} for scope in ("", "Node", "Namespace")),
         *(config | {"scope": scope, "namespace": "A"} for scope in ("Cluster", "Node", "Namespace")),
     ]
-    specs = [
+    specs: list[Obj] = [
         *({"controller": text} for text in ("edge", "/a", "a/", "A/b c", "a/b/c", "a/" + "b" * 249)),
         *({"parameters": each} for each in parameters),
     ]
@@ -140,7 +140,7 @@ def default_ingress_class_is_given(api: Recorder) -> None:
 @scenario(covers=["networkpolicies/validation"])
 def network_policies_are_validated(api: Recorder) -> None:
     bad = {"matchLabels": {"a": "-"}, "matchExpressions": [{"key": "a", "operator": "In"}]}
-    ports = [
+    ports: list[Obj] = [
         {},
         *({"protocol": protocol} for protocol in ("SCTP", "tcp", "")),
         *({"port": port} for port in (0, 80, "http", "80", "")),
@@ -148,7 +148,7 @@ def network_policies_are_validated(api: Recorder) -> None:
     ]
     cidrs = ("", "x", "1.2.3.4", "1.2.3.4/8", "01.0.0.0/8", "2001:DB8::/64", "::ffff:1.2.3.0/120", "0.0.0.0/0")
     holes = ("1.1.0.0/16", "1.1.1.1/16", "1.0.0.0/8", "2.0.0.0/16", "x", "", "::/64")
-    peers = [
+    peers: list[Obj] = [
         {},
         {"podSelector": {}, "namespaceSelector": {}},
         {"podSelector": bad, "namespaceSelector": bad, "ipBlock": {"cidr": "1.0.0.0/8"}},
@@ -157,7 +157,7 @@ def network_policies_are_validated(api: Recorder) -> None:
         {"ipBlock": {"cidr": "1.0.0.0/8", "except": list(holes)}},
         {"ipBlock": {"cidr": "x", "except": ["y"]}},
     ]
-    specs = [
+    specs: list[Obj] = [
         {"podSelector": bad},
         {"egress": []},
         *({"policyTypes": types} for types in ([], ["Egress"], ["x", "Ingress"], ["Ingress", "Egress", "x"])),

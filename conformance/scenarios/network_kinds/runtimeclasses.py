@@ -1,5 +1,6 @@
 """RuntimeClasses, and what they do to pods."""
 
+from conformance.client import Obj
 from conformance.harness import Kind, Recorder, scenario
 from conformance.harness.kinds import PODS
 from conformance.harness.manifests import parked_pod
@@ -14,7 +15,7 @@ SANDBOX = {"key": "sandbox", "operator": "Equal", "value": "yes", "effect": "NoE
 @scenario(covers=["runtimeclasses/validation", "runtimeclasses/update"])
 def runtime_classes_are_validated(api: Recorder) -> None:
     base = CLASSES(api.unique("sandbox"), handler="runsc")
-    changes = [
+    changes: list[Obj] = [
         *({"handler": handler} for handler in ("", "a.b", "other")),
         *({"overhead": {"podFixed": each}} for each in ({}, {"cpu": "0.0001"}, {"cpu": "-1"}, {"gold": "1"})),
         {"overhead": {"podFixed": {"hugepages-2Mi": "2Mi"}}},
@@ -41,11 +42,11 @@ def pods_take_after_their_runtime_class(api: Recorder) -> None:
         {"key": "sandbox", "value": "yes"},
         *(SANDBOX | other for other in ({"tolerationSeconds": 5}, {"tolerationSeconds": 20}, {"value": "no"})),
     )
-    for name in (None, plain, full, "missing", ""):
-        for spec in ({}, {"overhead": {"memory": "1024"}}, {"overhead": {"cpu": "1"}}):
-            api.create(PODS, parked_pod("web", runtimeClassName=name, **spec), query=DRY)
-    for spec in (
+    overheads: list[Obj] = [{}, {"overhead": {"memory": "1024"}}, {"overhead": {"cpu": "1"}}]
+    specs: list[Obj] = [
+        *({"runtimeClassName": name} | each for name in (None, plain, full, "missing", "") for each in overheads),
         *({"nodeSelector": selector} for selector in ({"a": "b"}, {"sandbox": "yes"}, {"sandbox": "no"})),
         *({"tolerations": [toleration]} for toleration in tolerations),
-    ):
-        api.create(PODS, parked_pod("web", runtimeClassName=full, **spec), query=DRY)
+    ]
+    for spec in specs:
+        api.create(PODS, parked_pod("web", **{"runtimeClassName": full} | spec), query=DRY)

@@ -1,8 +1,9 @@
 """A pod takes its overhead, and where it may run, from its RuntimeClass."""
 
+import math
 from collections.abc import Mapping
 
-from fakeapi.meta import quantity
+from fakeapi.meta import errors, quantity
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, copy, dig, put
 from fakeapi.registry.admission import Admission
@@ -18,6 +19,8 @@ def _class_of(call: Call, pod: Obj) -> Obj:
     """Empty for a pod that names none."""
     if (name := pod["spec"].get("runtimeClassName")) is None:
         return {}
+    if not name:
+        raise errors.failure("resource name may not be empty")
     if (found := call.registry.find(RUNTIME_CLASSES, ("", name))) is None:
         raise forbidden(call, pod, f"pod rejected: RuntimeClass {quote(name)} not found")
     return found
@@ -39,9 +42,9 @@ def _covers(wide: Obj, narrow: Obj) -> bool:
         return False
     if "effect" in wide and wide["effect"] != narrow.get("effect"):
         return False
-    if wide.get("effect") == "NoExecute" and seconds is not None:
-        if narrow.get("tolerationSeconds", seconds + 1) > seconds:
-            return False
+    is_timed = wide.get("effect") == "NoExecute" and seconds is not None
+    if is_timed and narrow.get("tolerationSeconds", math.inf) > seconds:
+        return False
     equal = wide.get("operator", "Equal") == narrow.get("operator") == "Equal"
     return exists or (equal and wide.get("value") == narrow.get("value"))
 

@@ -12,12 +12,14 @@ from fakeapi.registry.strategy import Strategy
 from fakeapi.registry.versions import PureConversion
 
 from . import hpa_spec
-from .hpa_versions import KIND, V1, V2, plain_metadata, to_bare_v2, to_v1, to_v2
+from .hpa_versions import KIND, V1, V2, plain_metadata, to_v1, to_v2
 
 _SHOWN_METRICS = 2
 
 
 class AutoscalerStrategy(Strategy):
+    rechecks_name_prefix = False
+
     def default(self, draft: Obj) -> None:
         draft["metadata"] = plain_metadata(draft["metadata"])
         hpa_spec.default_spec(draft["spec"])
@@ -58,7 +60,7 @@ class V1Conversion(PureConversion):
         return _V1View(stored)
 
     def to_stored(self, served: Obj) -> Obj:
-        return to_bare_v2(served)
+        return to_v2(served)
 
     async def inward(self, call: Call, served: Obj) -> Obj:
         """Annotations carry parts of both spec and status, so the half that this write cannot change is put back."""

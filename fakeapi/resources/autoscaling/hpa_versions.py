@@ -159,19 +159,12 @@ def _carried(hpa: Obj, key: str, part: str, name: str, convert: Callable[[Any], 
 
 
 def to_v2(hpa: Obj) -> Obj:
-    """With the default metric if it has none. The rules of its behavior are as they came."""
-    converted = to_bare_v2(hpa)
-    converted["spec"].setdefault("metrics", [cpu_metric(DEFAULT_CPU_PERCENT)])
-    return converted
-
-
-def to_bare_v2(hpa: Obj) -> Obj:
-    """Without any of v2's defaults."""
+    """The rules of its behavior are as they came, without v2's defaults."""
     spec = _picked(hpa["spec"], "scaleTargetRef", "minReplicas", "maxReplicas")
     metrics = _carried(hpa, _METRICS, "spec", "metrics", lambda flat: [_nested(each, "target") for each in flat]) or []
     if (share := hpa["spec"].get("targetCPUUtilizationPercentage")) is not None:
         metrics.append(cpu_metric(share))
-    put(spec, "metrics", metrics)
+    spec["metrics"] = metrics or [cpu_metric(DEFAULT_CPU_PERCENT)]
     put(spec, "behavior", _carried(hpa, _BEHAVIOR, "spec", "behavior", _with_json_names))
 
     status = _picked(hpa["status"], "observedGeneration", "lastScaleTime", "desiredReplicas")

@@ -17,6 +17,8 @@ def _drop_disabled(spec: Obj) -> None:
 class LeaseStrategy(Strategy):
     creates_on_update = True
     needs_resource_version = True
+    allows_bare_finalizers = True
+    rechecks_name_prefix = False
 
     def prepare_create(self, draft: Obj, call: Call) -> None:
         _drop_disabled(draft["spec"])

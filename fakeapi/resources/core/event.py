@@ -18,6 +18,7 @@ class EventStrategy(Strategy):
 
     creates_on_update = True
     allows_bare_finalizers = True
+    reporter_path = "reportingComponent"
 
     def check_name(self, name: str) -> Sequence[str]:
         return ()
@@ -31,7 +32,7 @@ class EventStrategy(Strategy):
         if misplaced:
             yield field.invalid("involvedObject.namespace", there, "does not match event.namespace")
         if timed:
-            yield from _validate_report(obj)
+            yield from _validate_report(obj, self.reporter_path)
 
     def on_delete(self, marked: Obj, call: Call) -> Obj:
         """The garbage collector passes over Events, so none may wait for it."""
@@ -41,10 +42,10 @@ class EventStrategy(Strategy):
         return marked
 
 
-def _validate_report(event: Obj) -> Errors:
+def _validate_report(event: Obj, reporter_path: str) -> Errors:
     if not (component := event.get("reportingComponent", "")):
-        yield field.required("reportingComponent")
-    yield from checks.follows(names.qualified_name, "reportingComponent", component)
+        yield field.required(reporter_path)
+    yield from checks.follows(names.qualified_name, reporter_path, component)
     for name, limit in _LIMITS.items():
         if not (text := event.get(name, "")) and name != "message":
             yield field.required(name)

@@ -23,15 +23,23 @@ _SERVED_NAMES = {
     "reportingComponent": "reportingController",
 }
 _CORE_NAMES = {served: name for name, served in _SERVED_NAMES.items()}
-_REFERENCE = ("kind", "namespace", "name", "uid", "apiVersion", "resourceVersion", "fieldPath")
+_REFERENCE = {
+    "kind": "Kind",
+    "namespace": "Namespace",
+    "name": "Name",
+    "uid": "UID",
+    "apiVersion": "APIVersion",
+    "resourceVersion": "ResourceVersion",
+    "fieldPath": "FieldPath",
+}
 
 
-def _in_order(*parts: str) -> Callable[[Obj | None], Obj | None]:
-    return lambda value: value and {part: value[part] for part in parts if part in value}
+def _shown_reference(reference: Obj | None) -> Obj | None:
+    return None if reference is None else {shown: reference.get(name, "") for name, shown in _REFERENCE.items()}
 
 
 _IMMUTABLE: Mapping[str, Callable[[Any], Any]] = {
-    "involvedObject": _in_order(*_REFERENCE),
+    "involvedObject": _shown_reference,
     "reason": lambda text: text or "",
     "message": lambda text: text or "",
     "source": lambda source: {"Component": source.get("component", ""), "Host": source.get("host", "")},
@@ -41,7 +49,7 @@ _IMMUTABLE: Mapping[str, Callable[[Any], Any]] = {
     "type": lambda text: text or "",
     "eventTime": lambda time: time,
     "action": lambda text: text or "",
-    "related": _in_order(*_REFERENCE),
+    "related": _shown_reference,
     "reportingComponent": str,
     "reportingInstance": str,
 }
@@ -80,9 +88,11 @@ def _validate_series(series: Obj | None) -> Errors:
 
 
 class StrictEventStrategy(core.EventStrategy):
-    """Its errors name the fields by their core names, as the real server's do."""
+    """Its errors name most fields by their core names, as the real server's do."""
 
     allows_bare_finalizers = False
+    invalid_in_group = ""
+    reporter_path = "reportingController"
 
     def check_name(self, name: str) -> Sequence[str]:
         return names.dns_subdomain(name)
@@ -106,7 +116,7 @@ class StrictEventStrategy(core.EventStrategy):
             yield from _validate_series(new.get("series"))
         for name, shown in _IMMUTABLE.items():
             if event.get(name) != before.get(name):
-                path = "reportingController" if name == "reportingComponent" else name
+                path = self.reporter_path if name == "reportingComponent" else name
                 yield field.immutable(path, shown(event.get(name)))
 
 

@@ -105,7 +105,7 @@ class IngressStrategy(Strategy):
         if "defaultBackend" in spec:
             yield from _validate_backend("spec.defaultBackend", spec["defaultBackend"])
         elif "rules" not in spec:
-            yield field.invalid("spec", _shown_spec(spec), "either `defaultBackend` or `rules` must be specified")
+            yield field.invalid("spec", None, "either `defaultBackend` or `rules` must be specified")
         for index, rule in enumerate(spec.get("rules", ())):
             yield from _validate_rule(f"spec.rules[{index}]", rule)
         for index, tls in enumerate(spec.get("tls", ())):
@@ -141,12 +141,6 @@ class IngressStrategy(Strategy):
         for index, point in enumerate(_points(draft) if call.subresource else ()):
             for warning in addresses.ip_warnings(f"{_POINTS}[{index}]", point.get("ip", "")):
                 call.warn(warning)
-
-
-def _shown_spec(spec: Obj) -> Obj:
-    """As the real server prints a spec that has neither backend nor rules."""
-    tls = [{"Hosts": each.get("hosts"), "SecretName": each.get("secretName", "")} for each in spec.get("tls", ())]
-    return {"IngressClassName": spec.get("ingressClassName"), "DefaultBackend": None, "TLS": tls or None, "Rules": None}
 
 
 def _hosts(ingress: Obj, now: float) -> str:

@@ -17,7 +17,7 @@ def is_default(ingress_class: Obj) -> bool:
 
 
 def validate_reference(path: str, reference: Obj) -> Errors:
-    if "apiGroup" in reference:
+    if reference.get("apiGroup") is not None:
         yield from checks.follows(names.dns_subdomain, f"{path}.apiGroup", reference["apiGroup"])
     for part in ("kind", "name"):
         if not reference[part]:

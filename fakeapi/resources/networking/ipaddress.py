@@ -15,7 +15,7 @@ class IPAddressStrategy(Strategy):
     def check_name(self, name: str) -> Sequence[str]:
         return addresses.canonical_ip(name)
 
-    def validate_create(self, obj: Obj) -> Errors:
+    def validate(self, obj: Obj) -> Errors:
         if (parent := obj["spec"].get("parentRef")) is None:
             yield field.required(_PARENT)
             return
@@ -28,6 +28,7 @@ class IPAddressStrategy(Strategy):
                 yield field.required(f"{_PARENT}.{part}")
 
     def validate_update(self, new: Obj, old: Obj) -> Errors:
+        yield from self.validate(new)
         if (parent := new["spec"].get("parentRef")) != old["spec"]["parentRef"]:
             parts = ("group", "resource", "namespace", "name")
             yield field.immutable(_PARENT, None if parent is None else {n.title(): parent.get(n, "") for n in parts})

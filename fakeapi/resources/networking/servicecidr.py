@@ -35,12 +35,12 @@ class ServiceCIDRStrategy(Strategy):
         if not (cidrs := obj["spec"].get("cidrs")):
             yield field.required(_CIDRS, "at least one CIDR required")
         elif len(cidrs) > 2:
-            yield field.invalid(_CIDRS, cidrs, "may only hold up to 2 values")
+            yield field.invalid(_CIDRS, {"CIDRs": cidrs}, "may only hold up to 2 values")
         else:
             for index, text in enumerate(cidrs):
                 yield from checks.follows(_canonical_cidr, f"{_CIDRS}[{index}]", text)
-            families = {parsed[0].version for parsed in map(addresses.parse_cidr, cidrs) if parsed}
-            if len(cidrs) == 2 and len(families) < 2:
+            families = [parsed[0].version for parsed in map(addresses.parse_cidr, cidrs) if parsed]
+            if len(set(families)) < len(families):
                 detail = "may specify no more than one IP for each IP family, i.e 192.168.0.0/24 and 2001:db8::/64"
                 yield field.invalid(_CIDRS, cidrs, detail)
 
@@ -48,7 +48,7 @@ class ServiceCIDRStrategy(Strategy):
         """The one change allowed is to add a range of the other family."""
         cidrs, before = new["spec"].get("cidrs", []), old["spec"]["cidrs"]
         if len(cidrs) not in (len(before), 2):
-            yield field.immutable(_CIDRS, cidrs or None)
+            yield field.immutable(_CIDRS, cidrs)
         elif changed := [index for index, text in enumerate(before) if cidrs[index] != text]:
             yield from (field.immutable(f"{_CIDRS}[{index}]", cidrs[index]) for index in changed)
         else:

@@ -34,7 +34,7 @@ class RuntimeClassStrategy(Strategy):
             yield from validate_requirements("overhead", {"limits": overhead}, {})
         yield from checks.labels("scheduling.nodeSelector", dig(obj, "scheduling", "nodeSelector", default={}))
         tolerations = dig(obj, "scheduling", "tolerations", default=[])
-        yield from validate_tolerations(_TOLERATIONS, tolerations)
+        yield from validate_tolerations(f"{_TOLERATIONS}.tolerations", tolerations)
         yield from _validate_distinct(tolerations)
 
     def validate_update(self, new: Obj, old: Obj) -> Errors:
