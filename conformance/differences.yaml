@@ -106,3 +106,8 @@
   scenarios: custom.versions.*
   step: PATCH */v2/*/casks/a
   paths: [$.body.metadata.managedFields]
+
+- reason: The real server sends an IPAddress's age as a third cell, though its table defines only two columns.
+  scenarios: network_kinds.networking.ip_addresses_are_validated
+  step: GET /apis/networking.k8s.io/v1/ipaddresses/*includeObject=None
+  paths: ["$.body.rows[*].cells[2]"]
