@@ -34,5 +34,5 @@ def test_ranges_and_addresses_say_that_they_are_only_stored(http):
         ("servicecidrs", manifest("ServiceCIDR", "more", {"cidrs": ["192.0.2.0/24"]})),
         ("ipaddresses", manifest("IPAddress", "192.0.2.1", {"parentRef": {"resource": "services", "name": "a"}})),
     ):
-        reply = http.request("POST", f"/apis/{GROUP}/{plural}", body)
+        reply = http.send("POST", f"/apis/{GROUP}/{plural}", body)
         assert f"fakeapi stores {body['kind']}" in reply.headers["Warning"]

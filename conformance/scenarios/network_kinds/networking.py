@@ -56,8 +56,15 @@ def ingress_rules_are_validated(api: Recorder) -> None:
 
 @scenario(covers=["ingresses/validation"])
 def ingress_backends_are_validated(api: Recorder) -> None:
-    ports = ({}, {"number": -1}, {"number": 70000}, {"name": "http"}, {"name": "80"}, {"name": "a", "number": 1})
-    references = ({}, {"kind": "Bucket", "name": "a"}, {"apiGroup": "", "kind": "a/b", "name": ".."})
+    ports: list[Obj] = [
+        {},
+        {"number": -1},
+        {"number": 70000},
+        {"name": "http"},
+        {"name": "80"},
+        {"name": "a", "number": 1},
+    ]
+    references: list[Obj] = [{}, {"kind": "Bucket", "name": "a"}, {"apiGroup": "", "kind": "a/b", "name": ".."}]
     for backend in (
         {},
         *({"service": {"name": "web", "port": port}} for port in ports),
