@@ -15,6 +15,8 @@ from .endpoint import Edit
 
 _SET_BY_SERVER = ("selfLink", "uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds")
 _NAME_ATTEMPTS = 8
+_UPDATE_ATTEMPTS = 200
+"""Ends the loop with a webhook that itself changes the object on every call."""
 
 
 async def create(call: Call, draft: Obj) -> Obj:
@@ -42,7 +44,7 @@ async def create(call: Call, draft: Obj) -> Obj:
     _validate(call, draft, None, chain(in_metadata, strategy.validate_create(draft)))
     await registry.admission.validate(call, draft, None)
 
-    if meta.get("resourceVersion", "0") != "0":
+    if meta.get("resourceVersion", "0") != "0" and not call.dry_run:
         raise errors.failure("resourceVersion should not be set on objects to be created")
     stored = await resource.conversion.inward(call, draft) if resource.conversion else draft
     if (present := table.find(call.key)) is not None:
@@ -54,10 +56,11 @@ async def create(call: Call, draft: Obj) -> Obj:
 
 async def update(call: Call, edit: Edit, *, may_create: bool = False) -> Obj:
     resource, table = call.resource, call.table
-    while True:
+    for _ in range(_UPDATE_ATTEMPTS):
         if (current := table.rows.get(call.key)) is None:
             if not call.subresource and (may_create or (call.verb == "update" and call.strategy.creates_on_update)):
                 draft = edit(None)
+                _check_uid(call, draft["metadata"], "")
                 draft["metadata"].pop("resourceVersion", None)
                 return await create(call, draft)
             raise errors.not_found(resource, call.name)
@@ -66,6 +69,7 @@ async def update(call: Call, edit: Edit, *, may_create: bool = False) -> Obj:
         stored = await resource.conversion.inward(call, new) if resource.conversion else new
         if table.rows.get(call.key) is current:  # else it changed while a webhook was thinking
             return await reads.served(call, _finish_update(call, stored, current))
+    raise errors.conflict(resource, call.name)
 
 
 async def _revise(call: Call, draft: Obj, old: Obj) -> Obj:
@@ -104,12 +108,16 @@ async def _revise(call: Call, draft: Obj, old: Obj) -> Obj:
     return draft
 
 
-def _check_preconditions(call: Call, meta: Obj, before: Obj) -> None:
-    if call.verb == "update" and meta.get("uid", before["uid"]) != before["uid"]:
+def _check_uid(call: Call, meta: Obj, stored: str) -> None:
+    if call.verb == "update" and meta.get("uid", stored) != stored:
         place = "/".join(filter(None, ("/registry", call.resource.plural, *call.key)))
-        mismatch = f"UID in precondition: {meta['uid']}, UID in object meta: {before['uid']}"
+        mismatch = f"UID in precondition: {meta['uid']}, UID in object meta: {stored}"
         detail = f"Key: {place}, ResourceVersion: 0, AdditionalErrorMsg: Precondition failed: {mismatch}"
         raise errors.conflict(call.resource, call.name, f"StorageError: invalid object, Code: 4, {detail}")
+
+
+def _check_preconditions(call: Call, meta: Obj, before: Obj) -> None:
+    _check_uid(call, meta, before["uid"])
     if (sent := meta.get("resourceVersion", "0")) == before["resourceVersion"]:
         return
     try:

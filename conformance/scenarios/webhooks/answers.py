@@ -17,10 +17,12 @@ DRY = {"dryRun": "All"}
 
 
 def _answer_each(api: Recorder, kind: Kind, answers: list[Obj | Raw], **fields: object) -> None:
-    with serving(api, lambda request: answers[int(request["name"])]) as server:
-        with declared(api, kind, hook(api, server, "one", **fields)):
-            for index in range(len(answers)):
-                api.create(CONFIG_MAPS, config_map(str(index), a="b"), query=DRY)
+    with (
+        serving(api, lambda request: answers[int(request["name"])]) as server,
+        declared(api, kind, hook(api, server, "one", **fields)),
+    ):
+        for index in range(len(answers)):
+            api.create(CONFIG_MAPS, config_map(str(index), a="b"), query=DRY)
 
 
 def _add(path: str, value: object) -> Obj:

@@ -44,9 +44,9 @@ def _url(path: str, url: str) -> Errors:
 
 
 def _service(path: str, service: Obj) -> Errors:
-    for name in ("name", "namespace"):
+    for name, blamed in (("namespace", "name"), ("name", "namespace")):  # the real server swaps the two
         if not service.get(name):
-            yield field.required(f"{path}.{name}")
+            yield field.required(f"{path}.{blamed}")
     for problem in names.port_number(port := service.get("port", 443)):
         yield field.invalid(f"{path}.port", port, f"port is not valid: {problem}")
     if (route := service.get("path", "")) in ("", "/"):

@@ -64,8 +64,8 @@ class BindingStrategy(_Unenforced):
             yield from checks.follows(names.dns_subdomain, "spec.policyName", spec["policyName"])
         if "paramRef" in spec:
             yield from _param_ref("spec.paramRef", spec["paramRef"])
-        if "matchResources" in spec:  # the real server misspells the path
-            yield from _matching("spec.matchResouces", spec["matchResources"])
+        if "matchResources" in spec:
+            yield from _matching("spec.matchResources", spec["matchResources"])
         yield from _actions("spec.validationActions", spec.get("validationActions", []))
 
 

@@ -7,6 +7,8 @@ from fakeapi.registry.admission import operation_of
 from fakeapi.registry.call import Call
 from fakeapi.registry.resource import Resource
 from fakeapi.resources.autoscaling.scale import ScaleEndpoint
+from fakeapi.schema import ownership
+from fakeapi.schema.decode import zero
 
 
 @dataclass
@@ -38,8 +40,20 @@ class Attempt:
             assert self.new is not None
             before, replicas = await scale.get(self.call), scale.sizes(self.new)[0]
             return before | {"spec": {"replicas": replicas} if replicas else {}}, before
+        if self.new and self.operation == "CREATE" and not self.call.has_own_kind:
+            return self._tracked(self.new), None
         new, old = [obj and await self._converted(obj, self.call.resource, resource) for obj in (self.new, self.old)]
         return new, old
+
+    def _tracked(self, body: Obj) -> Obj:
+        """A Binding or the like is never stored, so only a webhook sees its `managedFields`."""
+        call, schema = self.call, self.call.body_schema
+        if "managedFields" in body["metadata"]:
+            return body
+        before, after = (ownership.ownable(obj, ()) for obj in ({"metadata": {}} | zero(schema), body))
+        manager = ownership.Manager(call.manager, "Update", call.body_type[0], call.subresource)
+        entries = ownership.after_update(schema, before, after, [], manager, call.registry.clock.stamp())
+        return body | {"metadata": body["metadata"] | {"managedFields": entries}} if entries else body
 
     async def take(self, patched: Obj, resource: Resource) -> None:
         assert self.new is not None

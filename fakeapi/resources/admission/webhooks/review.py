@@ -42,7 +42,7 @@ async def request_for(attempt: Attempt, resource: Resource) -> Obj:
         "operation": operation,
         "userInfo": _filled({"username": user.name, "uid": user.uid, "groups": list(user.groups), "extra": extra}),
     }
-    options = None if operation == "CONNECT" else _options(call, operation)
+    options = None if operation == "CONNECT" else _options(attempt)
     return _filled(about) | {"object": new, "oldObject": old, "dryRun": call.dry_run, "options": options}
 
 
@@ -60,14 +60,17 @@ def _resource(resource: Resource) -> Obj:
     return {"group": resource.group, "version": resource.version, "resource": resource.plural}
 
 
-def _options(call: Call, operation: str) -> Obj:
+def _options(attempt: Attempt) -> Obj:
     """A patch has those of the create or update that it amounts to."""
+    call, operation = attempt.call, attempt.operation
     options: Obj = {"kind": f"{operation.title()}Options", "apiVersion": "meta.k8s.io/v1"}
     options["dryRun"] = ["All"] if call.dry_run else None
     if operation != "DELETE":
         options |= {name: call.params.get(name) for name in ("fieldManager", "fieldValidation")}
     elif (chosen := call.delete_options) is not None:
-        options["gracePeriodSeconds"] = chosen.grace_period
+        assert attempt.old is not None
+        granted = call.strategy.grace_period(attempt.old, chosen.grace_period)
+        options["gracePeriodSeconds"] = chosen.grace_period if granted is None else granted
         options["preconditions"] = _filled({"uid": chosen.uid, "resourceVersion": chosen.version})
         options["propagationPolicy"] = chosen.propagation
     return _filled(options)
@@ -90,6 +93,13 @@ async def ask(call: Call, webhook: Obj, request: Obj, *, mutating: bool) -> Verd
         fault = _fault_in_v1(sent, answer, mutating=mutating) if version == "v1" else ""
     if fault:
         raise OutboundError(f"received invalid webhook response: {fault}")
+    if (
+        version == "v1"
+        and verdict.patch
+        and not verdict.denial
+        and (form := answer["response"]["patchType"]) != "JSONPatch"
+    ):
+        raise OutboundError(f"unsupported patch type {quote(str(form))}")
     return verdict
 
 
@@ -128,9 +138,7 @@ def _fault_in_v1(sent: Obj, answer: Obj, *, mutating: bool) -> str:
         return unwanted and f"validating webhook may not return response.{unwanted}"
     if patch_type is None:
         return "webhook returned response.patch but not response.patchType" if patch else ""
-    if not patch:
-        return "webhook returned response.patchType but not response.patch"
-    return "" if patch_type == "JSONPatch" else f"unsupported patch type {quote(str(patch_type))}"
+    return "" if patch else "webhook returned response.patchType but not response.patch"
 
 
 def _type_of(review: Obj) -> str:
