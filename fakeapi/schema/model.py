@@ -24,6 +24,8 @@ class Schema:
     """One manager owns it as a whole."""
     closed: bool = False
     """Its decoder refuses unknown fields itself."""
+    tolerant: bool = False
+    """An apply may name unknown fields in it, which are dropped only afterwards."""
     union: bool = False
     """An object whose JSON is one of its fields alone."""
     list_keys: tuple[str, ...] = ()

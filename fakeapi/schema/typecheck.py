@@ -24,6 +24,8 @@ def problems(schema: Schema, value: Any, path: str = "") -> Iterator[str]:
             return
         for name, part in value.items():
             if (inner := schema.fields[name].schema if name in schema.fields else schema.item) is None:
+                if schema.tolerant:
+                    continue
                 yield f"{path}.{name}: field not declared in schema"
                 return
             if type(part) is not str or inner.type != "string":
@@ -66,6 +68,10 @@ def _unidentifiable(schema: Schema, item: Any) -> str:
         return "associative list with keys may not have a null element"
     elif not isinstance(item, dict):
         return "associative list with keys may not have non-map elements"
+    elif fieldset.item_step(schema, item) == "k:{}":
+        keys = " ".join(map(quote, schema.list_keys))
+        omits = f"associative list with keys has an element that omits all key fields [{keys}]"
+        return f"{omits} (and doesn't have default values for any key fields)"
     return ""
 
 

@@ -1,0 +1,51 @@
+"""The schemas of custom resources: whether one is valid, and what it does to objects."""
+
+from collections.abc import Iterator
+
+from fakeapi.meta.field import FieldError
+from fakeapi.meta.objects import Obj
+
+from . import defaults, keywords, lists, resources, shape, structure, values
+from .props import ABSENT, properties
+from .rules import Rules
+
+__all__ = ["Structural", "problems"]
+
+
+def problems(path: str, props: Obj) -> Iterator[FieldError]:
+    """What is wrong with a decoded `openAPIV3Schema`, which is at `path`."""
+    if props.get("nullable"):
+        yield keywords.nullable_root(path)
+    unreadable = structure.unreadable(path, props)
+    found = [] if unreadable else structure.problems(path, props) or list(defaults.problems(path, props))
+    found += keywords.problems(path, props, compile_rules=not unreadable and not found)
+    yield from found or unreadable
+
+
+class Structural:
+    """A schema that has no `problems`, ready for use."""
+
+    def __init__(self, props: Obj, name: str) -> None:
+        self._props = props
+        self._rules = Rules(props)
+        self.schema = shape.of_resource(props, name)
+        """Its decoder prunes and applies defaults."""
+
+    @property
+    def unenforced(self) -> list[str]:
+        """A warning for each CEL rule that is skipped."""
+        return self._rules.unenforced
+
+    def validate(self, new: Obj, old: Obj | None = None, only: str | None = None) -> Iterator[FieldError]:
+        """`only` names the one field that a subresource writes. An invalid value may stay if it does not change."""
+        props, before = self._props, ABSENT if old is None else old
+        found: list[FieldError] = []
+        if only is None:
+            found += values.problems(props, new, before)
+            found += resources.problems_within(props, new)
+        elif only in new and only in properties(props):
+            found += values.problems(properties(props)[only], new[only], (old or {}).get(only, ABSENT), only)
+        if (repeated := list(lists.duplicates(props, new))) and not (old and any(lists.duplicates(props, old))):
+            found += repeated
+        yield from found
+        yield from self._rules.problems(new, before, found)
