@@ -14,20 +14,27 @@ from fakeapi.schema.scalars import DecodeError, Mismatch
 
 from .call import Call
 
+_UNRECOGNIZED = "the object provided is unrecognized (must be of type {})"
+_TYPE_META = r'struct { APIVersion string "json:\"apiVersion,omitempty\""; Kind string "json:\"kind,omitempty\"" }'
+
 
 class _Untyped(DecodeError):
     """The body of a kind that is not built in does not say what it is."""
+
+    def __init__(self, raw: Any) -> None:
+        super().__init__(f"Object 'Kind' is missing in '{orjson.dumps(raw).decode()}'")
 
 
 def from_body(call: Call, raw: Any, old: Obj | None = None, duplicates: Sequence[str] = ()) -> Obj:
     try:
         return decoded(call, {} if raw is None else raw, old, duplicates)
-    except _Untyped as error:
-        raise errors.bad_request(str(error)) from None
+    except _Untyped:
+        why = f"{_Untyped(raw)} ({excerpt(orjson.dumps(raw))})"
+        raise errors.bad_request(f"{_UNRECOGNIZED.format(call.body_type[1])}: {why}") from None
     except DecodeError as error:
         api_version, kind = call.body_type
         if not isinstance(raw, dict):
-            raise unrecognized(kind, str(error)) from None
+            raise unrecognized(kind, f"{Mismatch(raw, _TYPE_META)} ({excerpt(orjson.dumps(raw))})") from None
         sent_kind, sent_version = raw.get("kind") or kind, str(raw.get("apiVersion") or api_version).rpartition("/")[2]
         raise errors.bad_request(
             f'{sent_kind} in version "{sent_version}" cannot be handled as a {kind}: {error}'
@@ -36,7 +43,13 @@ def from_body(call: Call, raw: Any, old: Obj | None = None, duplicates: Sequence
 
 def unrecognized(kind: str, why: str) -> errors.ApiError:
     cause = f"couldn't get version/kind; json parse error: {why}"
-    return errors.bad_request(f"the object provided is unrecognized (must be of type {kind}): {cause}")
+    return errors.bad_request(f"{_UNRECOGNIZED.format(kind)}: {cause}")
+
+
+def excerpt(data: bytes) -> str:
+    """The start of a body, as a message about it shows it."""
+    shown = data[:30].decode(errors="replace") if data.startswith(b"{") else data[:30].hex()
+    return f"{shown} ..." if len(data) > 30 else shown or "<empty>"
 
 
 def decoded(call: Call, raw: Any, old: Obj | None, duplicates: Sequence[str] = ()) -> Obj:
@@ -96,7 +109,7 @@ def _check_type(raw: Obj, api_version: str, kind: str) -> None:
 def _check_declared_type(raw: Obj, api_version: str) -> None:
     """That the kind is another one is left to validation."""
     if not raw.get("kind") or not isinstance(raw["kind"], str):
-        raise _Untyped(f"Object 'Kind' is missing in '{orjson.dumps(raw).decode()}'")
+        raise _Untyped(raw)
     if (sent := raw.get("apiVersion") or "") != api_version:
         raise errors.bad_request(
             f"the API version in the data ({sent}) does not match the expected API version ({api_version})"

@@ -30,6 +30,10 @@ class Strategy:
     default_propagation = "Background"
     allows_bare_finalizers = False
     """Finalizers need no domain."""
+    rechecks_name_prefix = True
+    """An update is refused if `generateName` is no valid start of a name. Otherwise only `/` and `%` are refused."""
+    invalid_in_group: str | None = None
+    """The group that a refusal as invalid names, where it is not the resource's."""
     status_keeps: tuple[str, ...] = ()
     """Metadata that a write to `status` cannot change."""
     built_in = True

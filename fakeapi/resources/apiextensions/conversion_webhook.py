@@ -58,9 +58,8 @@ def _accepted(new: Any, old: Obj, api_version: str) -> Obj:
         raise _BadAnswer("returned invalid object at index 0: not an object")
     for label, wanted, found in (("groupVersion", api_version, "apiVersion"), ("kind", old["kind"], "kind")):
         if new.get(found) != wanted:
-            raise _BadAnswer(
-                f"returned invalid object at index 0: invalid {label} (expected {wanted}, received {new.get(found, '')})"
-            )
+            mismatch = f"invalid {label} (expected {wanted}, received {new.get(found, '')})"
+            raise _BadAnswer(f"returned invalid object at index 0: {mismatch}")
     for name, label in (("name", "name"), ("namespace", "namespace"), ("uid", "UID")):
         if (sent := dig(new, "metadata", name, default="")) != (held := old["metadata"].get(name, "")):
             raise _BadAnswer(f"returned invalid object: must have the same {label}: {held} != {sent}")

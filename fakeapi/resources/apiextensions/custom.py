@@ -22,6 +22,7 @@ class CustomStrategy(Strategy):
     counts_generations = True
     needs_resource_version = True
     allows_bare_finalizers = True
+    rechecks_name_prefix = False
     status_keeps = ("generateName", "labels", "annotations", "ownerReferences", "finalizers")
     built_in = False
 

@@ -30,6 +30,7 @@ class DefinitionStrategy(Strategy):
     counts_generations = True
     needs_resource_version = True
     allows_bare_finalizers = True
+    rechecks_name_prefix = False
     status_keeps = ("labels", "annotations", "ownerReferences")
 
     def default(self, draft: Obj) -> None:
