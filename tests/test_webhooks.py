@@ -224,7 +224,8 @@ def test_nothing_is_written_when_the_client_leaves(fake_cluster, serve):
     fake_cluster.apply(configuration(serve(gate).client_config()))
     context, body = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), json.dumps(config_map("a"))
     context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-    head = f"Host: a\r\nAuthorization: Bearer {server.token}\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
+    head = f"Host: a\r\nAuthorization: Bearer {server.token}\r\n"
+    head += f"Content-Type: application/json\r\nContent-Length: {len(body)}"
     with context.wrap_socket(socket.create_connection(("127.0.0.1", int(server.url.rpartition(":")[2])))) as client:
         client.sendall(f"POST {CONFIG_MAPS} HTTP/1.1\r\n{head}\r\n\r\n{body}".encode())
         assert gate.entered.wait(10)
@@ -254,3 +255,11 @@ def test_a_webhook_that_always_changes_the_object_ends_in_a_conflict(fake_cluste
     )
     fake_cluster.apply([config_map("a"), configuration(hook.client_config(), operation="UPDATE")])
     assert patch("outer").code == 409
+
+
+def test_a_condition_that_cannot_be_evaluated_counts_as_true(fake_cluster, serve, http):
+    hook, condition = serve(), {"name": "may", "expression": "authorizer.path('/healthz').check('get').allowed()"}
+    fake_cluster.apply(configuration(hook.client_config(), matchConditions=[condition]))
+    [warning] = http.send("POST", CONFIG_MAPS, config_map("a")).warnings
+    assert "fakeapi takes the match condition may of the webhook w0.example.com for true" in warning
+    assert len(hook.reviews) == 1

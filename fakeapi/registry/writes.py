@@ -131,7 +131,8 @@ def _check_preconditions(call: Call, meta: Obj, before: Obj) -> None:
 
 
 def _validate(call: Call, new: Obj, old: Obj | None, problems: Iterable[FieldError]) -> None:
-    errors.refuse_invalid(call.resource.group, call.resource.kind, call.name, problems)
+    group = call.strategy.invalid_in_group
+    errors.refuse_invalid(call.resource.group if group is None else group, call.resource.kind, call.name, problems)
     if call.warnings is not None and call.subresource != "status":
         for warning in call.strategy.warnings(new, old):
             call.warn(warning)

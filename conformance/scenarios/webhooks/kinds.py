@@ -30,6 +30,7 @@ FAULTS: list[Obj] = [
     *({"rules": [RULE | {"resources": resources}]} for resources in RESOURCES),
     {"objectSelector": {"matchLabels": {"a b": "c"}}, "namespaceSelector": {"matchExpressions": [{"key": "a"}]}},
     {"matchConditions": [{}, {"name": "a b", "expression": "true"}, *[{"name": "a", "expression": "true"}] * 2]},
+    *({"matchConditions": [{"name": "a", "expression": text}]} for text in ("1 + 1", "nothing == 1")),
 ]
 
 
@@ -41,7 +42,8 @@ def configurations_get_defaults(api: Recorder) -> None:
 
 @scenario(covers=["mutatingwebhookconfigurations/validation", "validatingwebhookconfigurations/validation"])
 def configurations_are_validated(api: Recorder) -> None:
-    for webhooks in ([{}], [PLAIN, PLAIN]):
+    lists: list[list[Obj]] = [[{}], [PLAIN, PLAIN]]
+    for webhooks in lists:
         api.create(VALIDATING, VALIDATING(api.unique("bad"), webhooks=webhooks), query=DRY)
     for fault in FAULTS:
         api.create(MUTATING, MUTATING(api.unique("bad"), webhooks=[PLAIN | fault]), query=DRY)

@@ -1,12 +1,13 @@
 """MutatingWebhookConfiguration and ValidatingWebhookConfiguration."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
 from fakeapi.registry.resource import AGE, NAME, Column, Resource
 from fakeapi.registry.strategy import Strategy
+from fakeapi.schema import cel
 
 from . import client_config, rules
 
@@ -40,6 +41,14 @@ class ConfigurationStrategy(Strategy):
                 yield field.duplicate(f"{path}.name", name)
             seen.add(name)
 
+    def warnings(self, new: Obj, old: Obj | None) -> Iterator[str]:
+        for webhook in new.get("webhooks", ()):
+            for condition in webhook.get("matchConditions", ()):
+                try:
+                    cel.condition(condition["expression"].strip())
+                except cel.Unavailable as error:
+                    yield rules.assumed_true(webhook, condition, error)
+
 
 def _webhook(path: str, webhook: Obj) -> Errors:
     if not (name := webhook["name"]):
@@ -62,7 +71,7 @@ def _webhook(path: str, webhook: Obj) -> Errors:
     if "reinvocationPolicy" in webhook:
         yield from checks.one_of(f"{path}.reinvocationPolicy", webhook["reinvocationPolicy"], ("IfNeeded", "Never"))
     yield from client_config.validate(f"{path}.clientConfig", webhook["clientConfig"])
-    yield from rules.validate_conditions(f"{path}.matchConditions", webhook.get("matchConditions", ()))
+    yield from rules.validate_conditions(f"{path}.matchConditions", webhook.get("matchConditions", ()), compiles=True)
 
 
 def _review_versions(path: str, versions: Sequence[str] | None) -> Errors:

@@ -40,7 +40,7 @@ class PolicyStrategy(_Unenforced):
             yield from _matching("spec.matchConstraints", constraints)
             if "resourceRules" not in constraints:
                 yield field.required("spec.matchConstraints.resourceRules")
-        yield from rules.validate_conditions("spec.matchConditions", spec.get("matchConditions", ()))
+        yield from rules.validate_conditions("spec.matchConditions", spec.get("matchConditions", ()), compiles=False)
         if "validations" not in spec and "auditAnnotations" not in spec:
             for name in ("validations", "auditAnnotations"):
                 yield field.required(f"spec.{name}", "validations or auditAnnotations must contain at least one item")

@@ -29,7 +29,7 @@ def applied(call: Call, obj: Obj, operations: list[Obj]) -> Obj:
     patched: Any = obj
     for operation in operations:
         try:
-            patched = patching._json_patch(call, patched, [operation])
+            patched = patching.json_patch(call, patched, [operation])
         except ApiError:
             raise errors.internal(_misfit(patched, operation)) from None
     if call.verb == "connect":
