@@ -8,6 +8,7 @@ from .field import FieldError, quote
 from .objects import Obj
 
 MODIFIED = "the object has been modified; please apply your changes to the latest version and try again"
+_MAX_PROBLEM_CHARACTERS = 2**20
 
 
 class Named(Protocol):
@@ -96,15 +97,25 @@ def too_large(message: str) -> ApiError:
     return ApiError(413, "RequestEntityTooLarge", f"Request entity too large: {message}")
 
 
+def _first(problems: Iterable[FieldError]) -> list[FieldError]:
+    """Each may quote a large part of the body, so the search for more ends once a megabyte has been said."""
+    found, size = [], 0
+    for problem in problems:
+        found.append(problem)
+        if (size := size + len(problem.path) + len(problem.message)) > _MAX_PROBLEM_CHARACTERS:
+            break
+    return found
+
+
 def invalid(group: str, kind: str, name: str, problems: Iterable[FieldError]) -> ApiError:
-    found = list(dict.fromkeys(problems))
+    found = list(dict.fromkeys(_first(problems)))
     causes = [{"reason": error.reason, "message": error.message, "field": error.path} for error in found]
     message = f"{qualified(kind, group)} {quote(name)} is invalid: {field.summary(found)}"
     return ApiError(422, "Invalid", message, details(name, group, kind) | {"causes": causes})
 
 
 def refuse_invalid(group: str, kind: str, name: str, problems: Iterable[FieldError]) -> None:
-    if found := list(problems):
+    if found := _first(problems):
         raise invalid(group, kind, name, found)
 
 

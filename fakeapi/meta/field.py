@@ -25,6 +25,8 @@ class Verbatim(str):
 
 def quote(text: str) -> str:
     """As Go's `%q`."""
+    if text.isprintable():
+        return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
     return '"' + "".join(_ESCAPES.get(char) or (char if char.isprintable() else _escape(char)) for char in text) + '"'
 
 

@@ -28,6 +28,8 @@ def parse(text: str) -> Fraction:
         value *= Fraction(10) ** int(suffix[1:])
     else:
         raise ValueError("unable to parse quantity's suffix")
+    if not whole + fraction and _kept_digits(text) is None:
+        raise ValueError("unable to parse numeric part of quantity")
     value = Fraction(math.ceil(value * _NANO), _NANO)
     return -value if sign == "-" else value
 
@@ -50,8 +52,38 @@ def render(value: Fraction | int, like: str = "") -> str:
 
 @lru_cache(maxsize=4096)
 def canonical(text: str) -> str:
-    """`1024Mi` is `1Gi`, and `0.5` is `500m`."""
-    return render(parse(text), text)
+    """`1024Mi` is `1Gi`, and `0.5` is `500m`. What merely looks canonical to Go stays, such as `1.250` and `+1`."""
+    value, digits = parse(text), _kept_digits(text)
+    if digits is not None and _looks_canonical(text, digits):
+        return text
+    return render(value, text)
+
+
+def _scale(text: str) -> int:
+    """The power of ten of the last digit of a decimal quantity."""
+    _, _, fraction, suffix = _parts(text)
+    return (_DECIMAL[suffix] if suffix in _DECIMAL else int(suffix[1:])) - len(fraction)
+
+
+def _parts(text: str) -> tuple[str, ...]:
+    parts = _FORM.fullmatch(text)
+    assert parts is not None
+    return parts.groups("")
+
+
+def _kept_digits(text: str) -> str | None:
+    """The digits of a well-formed quantity, if Go holds it in an int64 and not as an arbitrary decimal."""
+    _, whole, fraction, suffix = _parts(text)
+    digits = (whole.lstrip("0") or "0") + fraction
+    if suffix.endswith("i"):
+        return digits if not fraction and len(digits) + 3 * _BINARY.index(suffix) <= 14 else None
+    return digits if len(digits) <= 18 and _scale(text) >= -9 else None
+
+
+def _looks_canonical(text: str, digits: str) -> bool:
+    if text.endswith("i"):
+        return int(digits) % 8 != 0
+    return _scale(text) % 3 == 0 and not digits.endswith("000") and not digits.startswith("0")
 
 
 @lru_cache(maxsize=4096)

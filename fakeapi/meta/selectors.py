@@ -7,10 +7,14 @@ from typing import NamedTuple
 from . import checks, errors, field, names
 from .objects import Obj
 
-_TOKEN = re.compile(r"!=|==|[!=(),<>]|[^!=(),<> \t\r\n]+")
+_TOKEN = re.compile(r"!=|==|[!=(),<>]|[^!=(),<> \t\r\n\0]+")
 _SYMBOLS = frozenset(("!=", "==", "!", "=", "(", ")", ",", "<", ">", ""))
 _OPERATORS = {"=": "=", "==": "=", "!=": "!=", "in": "In", "notin": "NotIn", ">": "Gt", "<": "Lt"}
-_INTEGER = re.compile(r"[+-]?[0-9]{1,18}")
+_INTEGER = re.compile(r"[+-]?[0-9]{1,63}")
+
+
+def _is_integer(text: str) -> bool:
+    return _INTEGER.fullmatch(text) is not None and -(2**63) <= int(text) < 2**63
 
 
 class Requirement(NamedTuple):
@@ -27,7 +31,7 @@ class Requirement(NamedTuple):
             return value not in values
         if operator in ("Exists", "DoesNotExist"):
             return (value is not None) == (operator == "Exists")
-        if value is None or len(values) != 1 or not _INTEGER.fullmatch(value) or not _INTEGER.fullmatch(values[0]):
+        if value is None or len(values) != 1 or not _is_integer(value) or not _is_integer(values[0]):
             return False
         return int(value) > int(values[0]) if operator == "Gt" else operator == "Lt" and int(value) < int(values[0])
 
@@ -108,7 +112,7 @@ def _requirement(tokens: list[str]) -> Requirement:
         for n, value in enumerate(values)
         for error in checks.follows(names.label_value, f"values[{n}][{key}]", value)
     ]
-    if operator in ("Gt", "Lt") and not _INTEGER.fullmatch(values[0]):
+    if operator in ("Gt", "Lt") and not _is_integer(values[0]):
         faults.insert(
             0, field.invalid("values[0]", values[0], "for 'Gt', 'Lt' operators, the value must be an integer")
         )

@@ -1,5 +1,7 @@
 """Validation of the metadata that every object has."""
 
+from collections.abc import Callable, Sequence
+
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
@@ -11,8 +13,7 @@ _STANDARD_FINALIZERS = ("kubernetes", "orphan", "foregroundDeletion")
 
 def validate_create(meta: Obj, strategy: Strategy, *, namespaced: bool) -> Errors:
     if prefix := meta.get("generateName"):
-        stand_in = prefix[:-2] + "a" if len(prefix) > 1 and prefix.endswith("-") else prefix
-        for problem in strategy.check_name(stand_in):
+        for problem in _prefix_problems(prefix, strategy) or _unfit_for_a_path(prefix):
             yield field.invalid("metadata.generateName", prefix, problem)
     if name := meta.get("name"):
         for problem in strategy.check_name(name) or names.path_segment(name):
@@ -25,9 +26,36 @@ def validate_create(meta: Obj, strategy: Strategy, *, namespaced: bool) -> Error
     yield from _validate_changed(meta, {}, strategy)
 
 
+def _prefix_problems(prefix: str, strategy: Strategy) -> Sequence[str]:
+    return strategy.check_name(prefix[:-2] + "a" if len(prefix) > 1 and prefix.endswith("-") else prefix)
+
+
+def _unfit_for_a_path(prefix: str) -> Sequence[str]:
+    return names.path_segment(f"{prefix}a")
+
+
+def drop_repeated_owners(meta: Obj, warn: Callable[[str], None]) -> None:
+    """Of owner references that are the same in every field, the first stays."""
+    if len(owners := meta.get("ownerReferences", ())) < 2:
+        return
+    distinct: dict[frozenset[tuple[str, object]], Obj] = {}
+    repeated = [owner["uid"] for owner in owners if distinct.setdefault(frozenset(owner.items()), owner) is not owner]
+    if repeated:
+        meta["ownerReferences"] = list(distinct.values())
+        warn(
+            ".metadata.ownerReferences contains duplicate entries; API server dedups owner references in 1.20+, and "
+            "may reject such requests as early as 1.24; please fix your requests; duplicate UID(s) observed: "
+            + ", ".join(repeated)
+        )
+
+
 def validate_update(meta: Obj, old: Obj, strategy: Strategy) -> Errors:
     if meta == old:
         return
+    if (prefix := meta.get("generateName")) and prefix != old.get("generateName"):
+        by_kind = _prefix_problems(prefix, strategy) if strategy.rechecks_name_prefix else ()
+        for problem in (*_unfit_for_a_path(prefix), *by_kind):
+            yield field.invalid("metadata.generateName", prefix, problem)
     yield from _validate_changed(meta, old, strategy)
     if "deletionTimestamp" in old and (added := set(meta.get("finalizers", ())) - set(old.get("finalizers", ()))):
         listed = ", ".join(map(field.quote, sorted(added)))

@@ -1,5 +1,6 @@
 """The four kinds of patch. Each derives a body from the current object."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -7,6 +8,7 @@ import orjson
 
 from fakeapi.meta import errors, field
 from fakeapi.meta.errors import ApiError
+from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, copy, merged
 from fakeapi.schema import json, strategic
 from fakeapi.schema.scalars import DecodeError, json_type
@@ -41,6 +43,9 @@ async def patch(call: Call, media_type: str, data: bytes, *, force: bool = False
         sent = _parse(media_type, data, duplicates)
         patched = _PATCHERS[media_type](call, old, sent)
         try:
+            if media_type == JSON_PATCH:
+                _report_operations(call, sent, duplicates)
+                duplicates = []
             return drafts.decoded(call, patched, old, duplicates)
         except DecodeError as error:
             is_strategic = media_type == STRATEGIC_PATCH
@@ -56,23 +61,49 @@ def _parse(media_type: str, data: bytes, duplicates: list[str]) -> Any:
         sent = json.load(data, duplicates)
         if sent is not None and not isinstance(sent, shape):
             raise ValueError(f"json: cannot unmarshal {json_type(sent)} into Go value of type {go_type}")
+        for operation in sent if isinstance(sent, list) else ():
+            _check_shape(operation)
     except ValueError as error:
         raise errors.bad_request(
             str(error) if media_type == STRATEGIC_PATCH else f"error decoding patch: {error}"
         ) from None
+    if sent is None and media_type == MERGE_PATCH:
+        raise errors.bad_request("Invalid JSON Patch")
     return sent or shape()
+
+
+def _check_shape(operation: Any) -> None:
+    if not isinstance(operation, dict | None):
+        raise ValueError(f"json: cannot unmarshal {json_type(operation)} into Go value of type handlers.jsonPatchOp")
+    for name in ("op", "path", "from") if operation else ():
+        if not isinstance(operation.get(name), str | None):
+            found = json_type(operation[name])
+            raise ValueError(f"json: cannot unmarshal {found} into Go struct field jsonPatchOp.{name} of type string")
+
+
+def _report_operations(call: Call, operations: list[Obj], duplicates: list[str]) -> None:
+    """Holds the patch itself to `fieldValidation`."""
+    problems = [f"json patch duplicate field {quote(path)}" for path in duplicates]
+    for index, operation in enumerate(operations):
+        unknown = (name for name in operation if name not in ("op", "path", "from", "value"))
+        problems += [f"json patch unknown field {quote(f'[{index}].{name}')}" for name in unknown]
+    if problems and call.validation == "Strict":
+        raise DecodeError(f"strict decoding error: {', '.join(problems[:100])}")
+    for problem in problems[:100] if call.validation == "Warn" else ():
+        call.warn(problem)
 
 
 def _strategic(call: Call, old: Obj, sent: Obj) -> Obj:
     try:
-        return strategic.apply_patch(call.body_schema, old, sent)
+        patched = strategic.apply_patch(call.body_schema, old, sent)
+        return patched | dict(zip(("apiVersion", "kind"), call.body_type, strict=True))
     except strategic.MalformedDirective as error:
         raise errors.bad_request(str(error)) from None
     except strategic.PatchError as error:
         raise errors.failure(str(error)) from None
 
 
-def _json_patch(call: Call, old: Obj, operations: list[Any]) -> Any:
+def json_patch(call: Call, old: Obj, operations: list[Any]) -> Any:
     import jsonpatch
     import jsonpointer
 
@@ -80,13 +111,12 @@ def _json_patch(call: Call, old: Obj, operations: list[Any]) -> Any:
         raise errors.too_large(
             f"The allowed maximum operations in a JSON patch is {MAX_OPERATIONS}, got {len(operations)}"
         )
-    if not all(isinstance(operation, dict) for operation in operations):
-        raise errors.bad_request(
-            "error decoding patch: json: cannot unmarshal into Go value of type handlers.jsonPatchOp"
-        )
     document, copied = copy(old), 0
     try:
-        for operation in operations:
+        for sent in operations:
+            operation = sent | {
+                name: _counted_from_start(document, sent, name) for name in ("path", "from") if sent.get(name)
+            }
             parent, step = jsonpointer.JsonPointer(operation["path"]).to_last(document)
             # Go's library takes a missing key for null.
             if isinstance(parent, dict) and step is not None and operation["op"] in ("replace", "test"):
@@ -97,12 +127,31 @@ def _json_patch(call: Call, old: Obj, operations: list[Any]) -> Any:
                 raise ValueError("too much is copied")
             document = jsonpatch.apply_patch(document, [{"value": None} | operation], in_place=True)
         return json.load(orjson.dumps(document))
-    except (jsonpatch.JsonPatchException, jsonpointer.JsonPointerException, LookupError, TypeError, ValueError):
+    except (
+        jsonpatch.JsonPatchException,
+        jsonpointer.JsonPointerException,
+        LookupError,
+        AttributeError,
+        TypeError,
+        ValueError,
+    ):
         raise ApiError(422, "Invalid", "the server rejected our request due to an error in our request", {}) from None
 
 
+def _counted_from_start(document: Any, operation: Obj, name: str) -> str:
+    """Go's library counts a negative last index from the end of the list."""
+    import jsonpointer
+
+    pointer: str = operation[name]
+    to_list, _, last = pointer.rpartition("/")
+    if re.fullmatch("-[0-9]+", last) and isinstance(items := jsonpointer.resolve_pointer(document, to_list), list):
+        inserts = name == "path" and operation["op"] in ("add", "copy", "move")
+        return f"{to_list}/{len(items) + inserts + int(last)}"
+    return pointer
+
+
 _PATCHERS: dict[str, Callable[[Call, Obj, Any], Any]] = {
-    JSON_PATCH: _json_patch,
+    JSON_PATCH: json_patch,
     MERGE_PATCH: lambda call, old, sent: merged(old, sent),
     STRATEGIC_PATCH: _strategic,
 }

@@ -84,7 +84,7 @@ def _list(schema: Schema) -> Decoder:
         if not isinstance(value, list):
             raise Mismatch(value, _go_name(schema))
         decoder = item.decoder or decoder_of(item)
-        return [zero(item) if entry is None else decoder(entry, unknown) for entry in value]
+        return [_for_null(item) if entry is None else decoder(entry, unknown) for entry in value]
 
     return decode_list
 
@@ -98,11 +98,16 @@ def _map(schema: Schema) -> Decoder:
             raise Mismatch(value, _go_name(schema))
         decoder = item.decoder or decoder_of(item)
         return {
-            key: entry if type(entry) is plain else zero(item) if entry is None else decoder(entry, unknown)
+            key: entry if type(entry) is plain else _for_null(item) if entry is None else decoder(entry, unknown)
             for key, entry in sorted(value.items())
         }
 
     return decode_map
+
+
+def _for_null(item: Schema) -> Any:
+    """Null bytes come back from storage as empty ones."""
+    return "" if item.type == "bytes" else zero(item)
 
 
 def _union(schema: Schema) -> Decoder:
@@ -140,7 +145,7 @@ def unknown_fields(schema: Schema, value: Any, path: str = "") -> Iterator[str]:
             yield from unknown_fields(schema.item, entry, f"{path}[{index}]")
     elif isinstance(value, dict) and schema.type in ("object", "map"):
         for name, entry in value.items():
-            at = f"{path}.{name}" if path else name
+            at = f"{path}.{name:.256}" if path else name  # a long key may have many fields below it
             if inner := (schema.fields[name].schema if name in schema.fields else schema.item):
                 yield from unknown_fields(inner, entry, at)
             else:

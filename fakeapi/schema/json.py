@@ -5,12 +5,14 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import orjson
 
 MAX_DEPTH = 200
 _ENCODER_DEPTH = 254
+_MAX_DUPLICATES = 100
 
 
 class _Pairs(list[tuple[str, Any]]):
@@ -20,16 +22,32 @@ class _Pairs(list[tuple[str, Any]]):
 def load(data: bytes, duplicates: list[str] | None = None) -> Any:
     """Raises ValueError. Adds the paths of duplicate keys, of which the last wins, to `duplicates`."""
     try:
-        value = orjson.loads(data)
+        value, repaired = orjson.loads(data), False
     except orjson.JSONDecodeError:
-        data = _repaired(data)
-        value = orjson.loads(data)
+        value, repaired = orjson.loads(_repaired(data)), True
     if data.count(b"{") + data.count(b"[") > MAX_DEPTH:
         _check_depth(value)
-    # A key that was dropped takes its colon with it.
-    if duplicates is not None and orjson.dumps(value).count(b":") != data.count(b":"):
-        duplicates += _duplicates(json.loads(data, object_pairs_hook=_Pairs), "")
+    if duplicates is not None and (repaired or _may_have_lost_keys(data, value)):
+        try:
+            pairs = json.loads(_text(data), object_pairs_hook=_Pairs)
+            duplicates += islice(_duplicates(pairs, []), _MAX_DUPLICATES)
+        except RecursionError:
+            raise ValueError("exceeded max depth") from None
     return value
+
+
+def valid_text(text: str) -> str:
+    """With U+FFFD for each lone surrogate, which is also how Python holds a byte that is not UTF-8."""
+    return re.sub("[\ud800-\udfff]", "\ufffd", text)
+
+
+def _text(data: bytes) -> str:
+    return valid_text(data.decode(errors="surrogateescape"))
+
+
+def _may_have_lost_keys(data: bytes, value: Any) -> bool:
+    """A key that was dropped takes its colon with it."""
+    return orjson.dumps(value).count(b":") != data.count(b":") or b"\\u003a" in data or b"\\u003A" in data
 
 
 def _check_depth(value: Any) -> None:
@@ -44,10 +62,10 @@ def _check_depth(value: Any) -> None:
 
 def _repaired(data: bytes) -> bytes:
     """With invalid UTF-8 and lone surrogates as U+FFFD. Any other fault is raised."""
-    text = data.decode(errors="replace")
+    text = _text(data)
     try:
         value = json.loads(text, parse_constant=_refuse_constant, parse_float=_number, parse_int=_number)
-        return re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(value, ensure_ascii=False)).encode()
+        return valid_text(json.dumps(value, ensure_ascii=False)).encode()
     except RecursionError:
         raise ValueError("exceeded max depth") from None
     except json.JSONDecodeError as error:
@@ -88,15 +106,18 @@ def _syntax_error(text: str, error: json.JSONDecodeError) -> str:
     return f"invalid character {chr(text[position].encode()[0])!r} {context or 'looking for beginning of value'}"
 
 
-def _duplicates(value: Any, path: str) -> Iterator[str]:
-    if isinstance(value, _Pairs):
-        seen: Counter[str] = Counter()
-        for name, part in value:
-            at = f"{path}.{name}" if path else name
+def _duplicates(value: Any, steps: list[str]) -> Iterator[str]:
+    """A path is joined only when it is needed, since a long key may have many values below it."""
+    seen: Counter[str] = Counter()
+    for index, part in enumerate(value if isinstance(value, list) else ()):
+        step = f"[{index}]"
+        if isinstance(value, _Pairs):
+            name, part = part
+            step = f".{name:.1000}"
             seen[name] += 1
             if seen[name] == 2:
-                yield at
-            yield from _duplicates(part, at)
-    elif isinstance(value, list):
-        for index, item in enumerate(value):
-            yield from _duplicates(item, f"{path}[{index}]")
+                yield "".join([*steps, step]).removeprefix(".")
+        if isinstance(part, list):
+            steps.append(step)
+            yield from _duplicates(part, steps)
+            steps.pop()

@@ -61,6 +61,8 @@ def load(schema: Schema, body: bytes) -> Obj:
             if body
             else "empty data"
         )
+    if body == MAGIC:
+        raise ValueError("empty body")
     envelope = _Message(body[len(MAGIC) :])
     declared = _Message(envelope.bytes(1))
     return {"apiVersion": declared.text(1), "kind": declared.text(2)} | _object(schema, envelope.bytes(2), 0)

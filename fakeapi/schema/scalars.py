@@ -67,7 +67,7 @@ _string, _int32 = _exactly(str, "string"), _integer(32)
 def _float(value: Any, unknown: list[str]) -> Any:
     if type(value) not in (int, float):
         raise Mismatch(value, "float64")
-    return int(value) if value == int(value) and abs(value) < 2**63 else value
+    return int(value) if abs(value) < 2**63 and value == int(value) else value
 
 
 def _bytes(value: Any, unknown: list[str]) -> str:
@@ -81,8 +81,17 @@ def _bytes(value: Any, unknown: list[str]) -> str:
             return base64.b64encode(binascii.a2b_base64(text, strict_mode=True)).decode()
     except ValueError:
         pass
-    illegal = re.search(r"[^A-Za-z0-9+/\r\n]", value)
-    raise DecodeError(f"illegal base64 data at input byte {illegal.start() if illegal else len(value) - len(text) % 4}")
+    raise DecodeError(f"illegal base64 data at input byte {_first_illegal(value, len(text))}")
+
+
+def _first_illegal(value: str, significant: int) -> int:
+    if (illegal := re.search(r"[^A-Za-z0-9+/\r\n]", value)) is None:
+        return len(value) - significant % 4
+    start = illegal.start()
+    padding = {2: "==", 3: "="}.get(len(re.sub("[\r\n]", "", value[:start])) % 4)
+    if padding and value.startswith(padding, start):
+        return start + len(padding)
+    return len(value) if padding and value[start:] == "=" else start
 
 
 def _time(write: Callable[[float], str], layout: str, pattern: str) -> Decoder:
@@ -95,7 +104,8 @@ def _time(write: Callable[[float], str], layout: str, pattern: str) -> Decoder:
                 return None if value == ZERO_TIME else write(times.parse(value))
         except (ValueError, OverflowError):
             pass
-        raise DecodeError(f'parsing time {quote(value)} as "{layout}": cannot parse {quote(value)} as "2006"')
+        rest, wanted = (value[10:], "T") if re.match(r"\d{4}-\d\d-\d\d(?!T)", value) else (value, "2006")
+        raise DecodeError(f'parsing time {quote(value)} as "{layout}": cannot parse {quote(rest)} as "{wanted}"')
 
     return decode
 

@@ -51,11 +51,13 @@ def apply_patch(schema: Schema, obj: Obj, patch: Obj) -> Obj:
     for name, value in patch.items():
         target = name.partition("/")[2]
         if name.startswith(_DELETE_FROM) and isinstance(result.get(target), list):
-            result[target] = [item for item in result[target] if item not in value]
+            doomed = _positions("", value)
+            result[target] = [item for item in result[target] if _identity("", item) not in doomed]
         elif name.startswith(_ORDER) and isinstance(result.get(target), list):
             key = _schema_at(schema, target).merge_key
             _check_order(key, patch.get(target), value)
-            result[target] = _ordered(key, result[target], value, obj.get(target) or [])
+            before = obj.get(target)
+            result[target] = _ordered(key, result[target], value, before if isinstance(before, list) else [])
     return result
 
 
@@ -66,8 +68,9 @@ def _schema_at(schema: Schema, name: str) -> Schema:
 def _retained(obj: Obj, patch: Obj) -> Obj:
     if "$retainKeys" not in patch:
         return dict(obj)
-    keep = patch["$retainKeys"]
-    if not isinstance(keep, list) or any(
+    listed = patch["$retainKeys"]
+    keep = {name for name in listed if isinstance(name, str)} if isinstance(listed, list) else None
+    if keep is None or any(
         value is not None and not name.startswith("$") and name not in keep for name, value in patch.items()
     ):
         raise MalformedDirective("invalid patch format of retainKeys")
@@ -85,8 +88,8 @@ def _merge(schema: Schema, current: Any, patch: Any) -> Any:
     if any(isinstance(item, dict) != bool(schema.merge_key) for item in patch):
         raise PatchError(f"list element types are not identical: [{go_value(current)} {go_value(patch)}]")
     if not schema.merge_key:
-        together = current + patch
-        return _ordered("", [item for n, item in enumerate(together) if item not in together[:n]], patch, current)
+        distinct = {_identity("", item): item for item in current + patch}
+        return _ordered("", list(distinct.values()), patch, current)
     return _merge_by_key(schema, current, patch)
 
 
@@ -96,6 +99,7 @@ def _is_directive(item: Any) -> bool:
 
 def _merge_by_key(schema: Schema, current: list[Obj], patch: list[Obj]) -> list[Obj]:
     key, items = schema.merge_key, [item for item in patch if not _is_directive(item)]
+    doomed = set()
     for directive in filter(_is_directive, patch):
         if directive["$patch"] == "replace":
             return items
@@ -103,8 +107,8 @@ def _merge_by_key(schema: Schema, current: list[Obj], patch: list[Obj]) -> list[
             raise PatchError("merging lists cannot yet be specified in the patch")
         if directive["$patch"] != "delete":
             raise PatchError(f"unknown patch type: {go_value(directive['$patch'])} in map: {go_value(directive)}")
-        doomed = _identity(key, directive)
-        current = [item for item in current if _identity(key, item) != doomed]
+        doomed.add(_identity(key, directive))
+    current = [item for item in current if _identity(key, item) not in doomed]
     result, positions = list(current), _positions(key, current)
     for item in items:
         position = positions.setdefault(_identity(key, item), len(result))

@@ -8,7 +8,10 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
+
+import orjson
 
 from fakeapi.meta.objects import copy
 
@@ -73,6 +76,42 @@ def documents(data: bytes, duplicates: list[str] | None = None) -> Iterator[tupl
         raise YamlError(error.reason, data.count(b"\n", 0, error.position) + 1) from None
     except UnicodeDecodeError:  # a tag may spell any bytes
         raise YamlError("a tag is not valid UTF-8", 1) from None
+
+
+def dump(value: Any) -> str:
+    """JSON data as Kubernetes writes it: keys sorted, and quotes on any string that some reader would take for more."""
+    import yaml
+
+    resolver = yaml.resolver.Resolver()
+
+    def events(part: Any) -> Iterator[Any]:
+        if isinstance(part, dict):
+            yield yaml.MappingStartEvent(None, None, True, flow_style=False)
+            for key in sorted(part):
+                yield from events(key)
+                yield from events(part[key])
+            yield yaml.MappingEndEvent()
+        elif isinstance(part, list):
+            yield yaml.SequenceStartEvent(None, None, True, flow_style=False)
+            for item in part:
+                yield from events(item)
+            yield yaml.SequenceEndEvent()
+        elif isinstance(part, str):
+            tag = resolver.resolve(yaml.ScalarNode, part, (True, False))  # type: ignore[no-untyped-call]
+            is_text = tag == f"{_TAG}str" and isinstance(_unquoted(part), str)
+            yield yaml.ScalarEvent(
+                None, None, (True, True), part, style="|" if "\n" in part else None if is_text else '"'
+            )
+        else:
+            yield yaml.ScalarEvent(None, None, (True, False), orjson.dumps(part).decode())
+
+    opening, closing = (
+        (yaml.StreamStartEvent(), yaml.DocumentStartEvent()),
+        (yaml.DocumentEndEvent(), yaml.StreamEndEvent()),
+    )
+    emitter = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+    text: str = yaml.emit(chain(opening, events(value), closing), Dumper=emitter, allow_unicode=True)
+    return text
 
 
 def number(value: float) -> int | float:

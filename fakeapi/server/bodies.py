@@ -7,14 +7,15 @@ from aiohttp import web
 from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj
-from fakeapi.registry import drafts
 from fakeapi.registry.call import Call
 from fakeapi.schema import json, types
 from fakeapi.schema.decode import decode
 from fakeapi.schema.model import Schema
+from fakeapi.schema.scalars import json_type
 
 MAX_BYTES = 3 * 1024 * 1024
 JSON, YAML, PROTOBUF = "application/json", "application/yaml", "application/vnd.kubernetes.protobuf"
+_TYPE_STRUCT = r'struct { APIVersion string "json:\"apiVersion,omitempty\""; Kind string "json:\"kind,omitempty\"" }'
 
 
 def media_type(request: web.BaseRequest) -> str:
@@ -41,13 +42,36 @@ def unsupported(accepted: tuple[str, ...]) -> ApiError:
     return ApiError(415, "UnsupportedMediaType", message)
 
 
+def _typed(body: Any) -> Any:
+    """Kind and version are read first, by themselves."""
+    if body is not None and not isinstance(body, dict):
+        raise ValueError(f"json: cannot unmarshal {json_type(body)} into Go value of type {_TYPE_STRUCT}")
+    for name in ("apiVersion", "kind") if body else ():
+        if not isinstance(body.get(name), str | None):
+            raise ValueError(
+                f"json: cannot unmarshal {json_type(body[name])} into Go struct field .{name} of type string"
+            )
+    return body
+
+
+def _unreadable(error: ValueError) -> ValueError:
+    return ValueError(f"couldn't get version/kind; json parse error: {error}")
+
+
 def _parse(call: Call, kind: str, schema: Schema, data: bytes, duplicates: list[str]) -> Any:
     if kind == JSON:
-        return json.load(data, duplicates)
+        try:
+            return _typed(json.load(data, duplicates))
+        except ValueError as error:
+            raise _unreadable(error) from None
     if kind == YAML:
         from fakeapi.schema import yaml
 
-        return yaml.load_first(data, duplicates)
+        loaded = yaml.load_first(data, duplicates)
+        try:
+            return _typed(loaded)
+        except ValueError as error:
+            raise _unreadable(error) from None
     if kind == PROTOBUF and call.strategy.built_in:
         from fakeapi.schema import protobuf
 
@@ -60,11 +84,9 @@ async def object_of(request: web.BaseRequest, call: Call, duplicates: list[str])
     try:
         return _parse(call, kind, call.body_schema, data, duplicates)
     except ValueError as error:
-        if kind != JSON:
-            raise errors.bad_request(
-                f"the object provided is unrecognized (must be of type {call.body_type[1]}): {error} ({_start(data)})"
-            ) from None
-        raise drafts.unrecognized(call.body_type[1], f"{error} ({_start(data)})") from None
+        raise errors.bad_request(
+            f"the object provided is unrecognized (must be of type {call.body_type[1]}): {error} ({_start(data)})"
+        ) from None
 
 
 def _start(data: bytes) -> str:
@@ -79,5 +101,11 @@ async def delete_options_of(request: web.BaseRequest, call: Call) -> Obj | None:
     try:
         options: Obj = decode(schema, _parse(call, media_type(request), schema, data, []) or {})
     except ValueError as error:
-        raise errors.bad_request(str(error)) from None
+        raise errors.failure(str(error)) from None
+    if (kind := options.get("kind", "DeleteOptions")) != "DeleteOptions":
+        version, scheme = (
+            options.get("apiVersion", "meta.k8s.io/v1"),
+            "pkg/apis/meta/internalversion/scheme/register.go:27",
+        )
+        raise errors.failure(f'no kind "{kind}" is registered for version "{version}" in scheme "{scheme}"')
     return options

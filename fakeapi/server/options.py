@@ -6,7 +6,7 @@ from typing import Any
 
 from multidict import MultiMapping
 
-from fakeapi.meta import checks, errors, field, selectors
+from fakeapi.meta import checks, errors, field, selectors, times
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.field import FieldError, quote
@@ -24,13 +24,30 @@ def flag(params: Params, name: str) -> bool | None:
 
 
 def integer(params: Params, name: str) -> int | None:
-    if not (text := params.get(name)):
+    if (text := params.get(name)) is None:
         return None
     if not re.fullmatch("[+-]?[0-9]+", text):
         raise errors.bad_request(f"strconv.ParseInt: parsing {quote(text)}: invalid syntax")
-    if len(text) > 20 or not -(2**63) <= int(text) < 2**63:
+    digits = text.lstrip("+-0") or "0"
+    if len(digits) > 19 or int(digits) >= 2**63 + text.startswith("-"):
         raise errors.bad_request(f"strconv.ParseInt: parsing {quote(text)}: value out of range")
-    return int(text)
+    return -int(digits) if text.startswith("-") else int(digits)
+
+
+def timeout(params: Params) -> float | None:
+    """The real seconds that the client gives a request."""
+    try:
+        seconds = times.parse_duration(text) if (text := params.get("timeout")) else 0
+    except ValueError as error:
+        raise errors.bad_request(f"invalid timeout specified in the request URL - {error}") from None
+    return seconds if seconds > 0 else None
+
+
+def is_pretty(params: Params, user_agent: str) -> bool:
+    """Whether to indent JSON: on request, and for the programs that people use by hand."""
+    if text := params.get("pretty"):
+        return text in ("1", "t", "T", "true", "True", "TRUE")
+    return user_agent.startswith(("curl", "Wget", "Mozilla"))
 
 
 def manager_of(user_agent: str) -> str:
@@ -57,11 +74,12 @@ def _check_write_options(call: Call, params: Params, *, applies: bool) -> Errors
     manager = params.get("fieldManager", "")
     if len(manager.encode(errors="replace")) > _MAX_MANAGER:
         yield field.too_long("fieldManager", _MAX_MANAGER)
-    for position, char in enumerate(manager):
+    position = 0
+    for char in manager:
         if not char.isprintable():
-            yield field.invalid(
-                "fieldManager", manager, f"invalid character U+{ord(char):04X} (at position {position})"
-            )
+            detail = f"invalid character U+{ord(char):04X} (at position {position})"
+            yield field.invalid("fieldManager", manager, detail)
+        position += len(char.encode())
     yield from _check_dry_run(params.getall("dryRun", []))
     yield from checks.one_of("fieldValidation", params.get("fieldValidation", ""), ("", "Ignore", "Strict", "Warn"))
 

@@ -15,25 +15,27 @@ from .bodies import JSON, YAML
 _MAX_WARNING_CHARACTERS = 4096
 
 
-def encoded(body: bytes, code: int = 200, content_type: str = JSON) -> web.Response:
+def encoded(body: bytes, code: int = 200, content_type: str = JSON, *, pretty: bool = False) -> web.Response:
     """`body` is JSON."""
     if content_type == YAML:
-        import yaml
+        from fakeapi.schema import yaml
 
-        body = yaml.safe_dump(orjson.loads(body), allow_unicode=True).encode()
+        body = yaml.dump(orjson.loads(body)).encode()
+    elif pretty:
+        body = orjson.dumps(orjson.loads(body), option=orjson.OPT_INDENT_2)
     return web.Response(body=body, status=code, headers={"Content-Type": content_type})
 
 
-def document(obj: Obj, code: int = 200, content_type: str = JSON) -> web.Response:
-    return encoded(orjson.dumps(obj, option=orjson.OPT_APPEND_NEWLINE), code, content_type)
+def document(obj: Obj, code: int = 200, content_type: str = JSON, *, pretty: bool = False) -> web.Response:
+    return encoded(orjson.dumps(obj, option=orjson.OPT_APPEND_NEWLINE), code, content_type, pretty=pretty)
 
 
 def text(body: str, code: int = 200) -> web.Response:
     return web.Response(text=body, status=code)
 
 
-def refusal(error: ApiError) -> web.Response:
-    response = document(error.status, error.code)
+def refusal(error: ApiError, content_type: str = JSON, *, pretty: bool = False) -> web.Response:
+    response = document(error.status, error.code, content_type, pretty=pretty)
     if error.details and (seconds := error.details.get("retryAfterSeconds")):
         response.headers["Retry-After"] = str(seconds)
     return response

@@ -1,7 +1,10 @@
 """Turns a request for a resource into a call to the registry, and its result into a response."""
 
+import asyncio
+
 from aiohttp import web
 
+from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj
 from fakeapi.registry import patching
@@ -15,7 +18,8 @@ from .watching import WatchStream
 
 async def answer(request: web.BaseRequest, call: Call, rest: tuple[str, ...]) -> web.StreamResponse:
     warnings = call.warnings = []
-    sub = call.sub
+    sub, view = call.sub, views.View()
+    pretty = options.is_pretty(request.query, request.headers.get("User-Agent", ""))
     if warning := (sub and sub.warning) or call.resource.warning:
         call.warn(warning)
     try:
@@ -24,23 +28,36 @@ async def answer(request: web.BaseRequest, call: Call, rest: tuple[str, ...]) ->
                 request.method, rest, request.headers, await bodies.read(request, keep=not sub.discards_body)
             )
             return await replies.raw(request, await endpoint_of(call).connect(call, raw), warnings)
+        if request.method == "HEAD":
+            raise errors.method_not_allowed()
         view = views.negotiate(request.headers.get("Accept", ""), streams=call.verb in ("list", "watch"))
         if call.verb == "watch":
             return await replies.raw(request, _watch(request, call, view), warnings)
-        response = _respond(call, view, await _VERBS[call.verb](request, call))
+        response = _respond(call, view, await _in_time(request, call), pretty=pretty)
     except ApiError as error:
-        response = replies.refusal(error)
+        response = replies.refusal(error, view.media_type, pretty=pretty)
     if warnings:
         replies.add_warnings(response, warnings)
     return response
 
 
-def _respond(call: Call, view: views.View, result: Obj | Page) -> web.Response:
+async def _in_time(request: web.BaseRequest, call: Call) -> Obj | Page:
+    if (seconds := options.timeout(request.query)) is None:
+        return await _VERBS[call.verb](request, call)
+    try:
+        async with asyncio.timeout(seconds):
+            return await _VERBS[call.verb](request, call)
+    except TimeoutError:
+        message = "Timeout: request did not complete within requested timeout - context deadline exceeded"
+        raise ApiError(504, "Timeout", message, {}) from None
+
+
+def _respond(call: Call, view: views.View, result: Obj | Page, *, pretty: bool) -> web.Response:
     if isinstance(result, Page):
-        return replies.encoded(views.of_page(call, view, result), call.code, view.media_type)
+        return replies.encoded(views.of_page(call, view, result), call.code, view.media_type, pretty=pretty)
     if call.code == 204:
         return web.Response(status=204)
-    return replies.document(views.of_object(call, view, result), call.code, view.media_type)
+    return replies.document(views.of_object(call, view, result), call.code, view.media_type, pretty=pretty)
 
 
 def _watch(request: web.BaseRequest, call: Call, view: views.View) -> RawReply:

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from fakeapi.meta import errors
+from fakeapi.meta import errors, names
+from fakeapi.meta.field import quote
 from fakeapi.registry.resource import Resource
 from fakeapi.registry.served import ServedResources
 
@@ -66,4 +67,6 @@ def resolve(resources: ServedResources, target: Target) -> Resource:
         allowed = verb in resource.verbs and verb in (*_OF_COLLECTIONS, "create") and not writes_everywhere
     if not allowed:
         raise errors.method_not_allowed()
+    if problems := names.path_segment(name):
+        raise errors.bad_request(f"Name parameter invalid: {quote(name)}: {';'.join(problems)}")
     return resource

@@ -5,16 +5,21 @@ import logging
 from contextlib import suppress
 
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 
 from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.registry.call import Call
 from fakeapi.registry.registry import Registry
+from fakeapi.schema.json import valid_text
 
-from . import access, credentials, oauth, options, pages, replies, rest, routing
+from . import access, credentials, oauth, options, pages, replies, rest, routing, tidying
 
 log = logging.getLogger("fakeapi")
 _MAX_LINE = 1024 * 1024  # a long exec command is all in the URL
+# What is not HTTP gets its 400 from aiohttp, and is no fault of the server's.
+_http_log = log.getChild("http")
+_http_log.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError)))
 
 
 class ApiServer:
@@ -27,7 +32,13 @@ class ApiServer:
     async def start(self, host: str, port: int) -> None:
         """Port 0 takes a free one. Raises OSError."""
         http = web.Server(
-            self._handle, access_log=None, handler_cancellation=True, max_line_size=_MAX_LINE, max_field_size=_MAX_LINE
+            self._handle,
+            access_log=None,
+            logger=_http_log,
+            auto_decompress=False,
+            handler_cancellation=True,
+            max_line_size=_MAX_LINE,
+            max_field_size=_MAX_LINE,
         )
         context = credentials.ssl_context(self._registry.keyring)
         listener = await asyncio.get_running_loop().create_server(http, host, port, ssl=context, backlog=1024)
@@ -50,11 +61,11 @@ class ApiServer:
 
     async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
         try:
-            return await self._route(request)
+            return await self._route(tidying.tidied(request))
         except ApiError as error:
             return replies.refusal(error)
         except access.NobodyToImpersonate as error:
-            return replies.text(f'Internal Server Error: "{request.raw_path}": {error}\n', 500)
+            return replies.text(f'Internal Server Error: "{valid_text(request.raw_path)}": {error}\n', 500)
         except ConnectionError:
             raise asyncio.CancelledError from None
         except Exception as error:
@@ -70,7 +81,10 @@ class ApiServer:
         target = routing.parse(request.method, parts, watch=bool(options.flag(params, "watch")))
         if target is None:
             access.authorize_path(self._registry, user, request.method, path)
-            return self._pages.answer(request, parts)
+            page = self._pages.answer(request, parts)
+            if page.status == 200 and request.method != "GET" and parts[:1] in (["version"], ["api"], ["apis"]):
+                raise errors.method_not_allowed()
+            return page
         access.authorize(self._registry, user, target, params)
         if target.group not in self._pages.discovery.groups:
             return pages.not_found()

@@ -1,5 +1,6 @@
 """The form in which a client wants objects: whole, as a Table, or their metadata alone."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -7,14 +8,14 @@ import orjson
 
 from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
-from fakeapi.meta.objects import Obj
+from fakeapi.meta.objects import Obj, dig
 from fakeapi.registry.call import Call
 from fakeapi.registry.endpoint import Page
 from fakeapi.registry.resource import CREATED_AT, NAME, Column
 
 from .bodies import JSON, PROTOBUF, YAML
 
-_FORMS = ("", "Table", "PartialObjectMetadata", "PartialObjectMetadataList")
+_FORMS = ("Table", "PartialObjectMetadata", "PartialObjectMetadataList")
 
 
 class View(NamedTuple):
@@ -29,47 +30,68 @@ def offers(accept: str) -> list[tuple[str, dict[str, str]]]:
     for offer in accept.split(","):
         kind, *parameters = (part.strip() for part in offer.split(";"))
         found.append((kind, {name: value for name, _, value in (part.partition("=") for part in parameters)}))
-    return sorted(
-        found, key=lambda offer: offer[1].get("q", "1").ljust(5, "0") if "q" in offer[1] else "9", reverse=True
-    )
+    return sorted(found, key=lambda offer: (-_weight(offer[1].get("q", "1")), offer[0].count("*")))
+
+
+def _weight(text: str) -> float:
+    return float(text) if re.fullmatch(r"[0-9]+(\.[0-9]*)?|\.[0-9]+", text) else 0
 
 
 @lru_cache(maxsize=64)
 def negotiate(accept: str, *, streams: bool) -> View:
     """A client that asks for protobuf gets JSON, which all of them read."""
-    for kind, parameters in offers(accept or JSON):
-        form, version = parameters.get("as", ""), parameters.get("v", "v1")
-        if kind in (JSON, YAML, PROTOBUF, "*/*", "application/*") and form in _FORMS and version in ("v1", "v1beta1"):
-            return View(YAML if kind == YAML else JSON, form, f"meta.k8s.io/{version}")
-    available = f"{JSON}, {YAML}, {PROTOBUF}" + (f", {JSON};stream=watch, {PROTOBUF};stream=watch" if streams else "")
-    raise ApiError(406, "NotAcceptable", f"406: Not Acceptable\n\nAvailable representations: {available}", {})
+    offered, available = offers(accept or JSON), f"{JSON}, {YAML}, {PROTOBUF}"
+    if not any(kind in (JSON, YAML, PROTOBUF, "*/*") for kind, _ in offered):
+        available += f", {JSON};stream=watch, {PROTOBUF};stream=watch" if streams else ""
+        raise ApiError(406, "NotAcceptable", f"406: Not Acceptable\n\nAvailable representations: {available}", {})
+    for kind, parameters in offered:
+        form, api_version = parameters.get("as", ""), f"{parameters.get('g', '')}/{parameters.get('v', '')}"
+        if kind in (JSON, YAML, PROTOBUF, "*/*", "application/*"):
+            media_type = YAML if kind == YAML else JSON
+            if not form and api_version == "/":
+                return View(media_type)
+            if form in _FORMS and api_version in ("meta.k8s.io/v1", "meta.k8s.io/v1beta1"):
+                return View(media_type, form, api_version)
+    raise ApiError(406, "NotAcceptable", f"only the following media types are accepted: {available}")
+
+
+def _mismatch(call: Call, view: View, *, is_list: bool) -> ApiError:
+    api_version, kind = call.body_type
+    package = api_version.rpartition("/")[0].partition(".")[0] or "core"
+    go_type = f"{package}.{kind}" if call.strategy.built_in else "unstructured.Unstructured"
+    found = f"a list (*{go_type}List)" if is_list else f"not a list (*{go_type})"
+    return ApiError(406, "NotAcceptable", f"you requested {view.form}, but the requested object is {found}")
 
 
 def of_object(call: Call, view: View, obj: Obj, *, headers: bool = True) -> Obj:
     if not view.form or obj.get("kind") == "Status":
         return obj
     if view.form == "Table":
-        version = obj["metadata"].get("resourceVersion")
+        version = dig(obj, "metadata", "resourceVersion")
         return _table(call, view, [obj], {"resourceVersion": version} if version else {}, headers=headers)
+    if view.form == "PartialObjectMetadataList":
+        raise _mismatch(call, view, is_list=False)
     return _partial(view, obj)
 
 
 def of_page(call: Call, view: View, page: Page) -> bytes:
     """As JSON, which for whole objects is joined from the encodings that the store keeps."""
+    if view.form == "PartialObjectMetadata":
+        raise _mismatch(call, view, is_list=True)
     if view.form:
         by_age = view.form == "Table" and call.resource.rows_by_age
         objects = [each.obj for each in (sorted(page.items, key=lambda each: each.born) if by_age else page.items)]
         if view.form == "Table":
             return orjson.dumps(_table(call, view, objects, page.metadata))
         partial = {"kind": "PartialObjectMetadataList", "apiVersion": view.api_version, "metadata": page.metadata}
-        return orjson.dumps(partial | {"items": [_partial(view, obj) for obj in objects]})
+        return orjson.dumps(partial | {"items": [_partial(view, obj) for obj in objects] or None})
     resource = call.resource
     head = orjson.dumps({"kind": resource.list_kind, "apiVersion": resource.api_version, "metadata": page.metadata})
     items = [revision.json for revision in page.items]
     if resource.strategy.built_in:
         own_type = orjson.dumps({"kind": resource.kind, "apiVersion": resource.api_version})[:-1] + b","
         items = [item.replace(own_type, b"{", 1) if item.startswith(own_type) else _untyped(item) for item in items]
-    return b"".join((head[:-1], b',"items":[', b",".join(items), b"]}"))
+    return b"".join((head[:-1], b',"items":[', b",".join(items), b"]}\n"))
 
 
 def _untyped(item: bytes) -> bytes:
@@ -77,7 +99,7 @@ def _untyped(item: bytes) -> bytes:
 
 
 def _partial(view: View, obj: Obj) -> Obj:
-    return {"kind": "PartialObjectMetadata", "apiVersion": view.api_version, "metadata": obj["metadata"]}
+    return {"kind": "PartialObjectMetadata", "apiVersion": view.api_version, "metadata": obj.get("metadata", {})}
 
 
 def _table(call: Call, view: View, objects: list[Obj], metadata: Obj, *, headers: bool = True) -> Obj:

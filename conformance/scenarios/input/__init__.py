@@ -1,0 +1,1 @@
+"""Bad and odd input, and what clients trip over."""

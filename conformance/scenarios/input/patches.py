@@ -1,0 +1,62 @@
+"""Patches that are malformed, or that make a malformed object."""
+
+from conformance.harness import Recorder, scenario
+from conformance.harness.kinds import CONFIG_MAPS
+from conformance.harness.manifests import config_map, with_metadata
+
+DRY = {"dryRun": "All"}
+
+
+@scenario(covers=["patch/json", "errors/bad-request", "errors/too-large"])
+def json_patches(api: Recorder) -> None:
+    api.quiet.create(CONFIG_MAPS, with_metadata(config_map("a", k="1"), finalizers=["a.test/a"]))
+    for body in ('{"data":{}}', "[", "", "null", "[]", "[1]", "[null]", "[{}]"):
+        api.patch(CONFIG_MAPS, "a", body, "json", query=DRY)
+    for operation in (
+        {"op": "remove", "path": "/data/absent"},
+        {"op": "test", "path": "/data/k", "value": 1},
+        {"op": "swap", "path": "/data/k"},
+        {"op": "add", "path": "data", "value": {}},
+        {"op": "add", "path": 1, "value": {}},
+        {"op": "add", "path": "/data/j"},
+        {"op": "add", "path": "/data/k/0", "value": "x"},
+        {"op": "test", "path": "/data/k/0", "value": "1"},
+        {"op": "move", "path": "/data/j"},
+        {"op": "move", "from": "/data", "path": "/data/j"},
+        {"op": "remove", "path": ""},
+        {"op": "remove", "path": "/metadata/finalizers/-1"},
+        {"op": "remove", "path": "/metadata/finalizers/1"},
+        {"op": "add", "path": "/metadata/finalizers/-1", "value": "a.test/b"},
+        {"op": "add", "path": "/metadata/finalizers/2", "value": "a.test/b"},
+    ):
+        api.patch(CONFIG_MAPS, "a", [operation], "json", query=DRY)
+    for count in (10_000, 10_001):
+        api.patch(CONFIG_MAPS, "a", [{"op": "test", "path": "/data/k", "value": "1"}] * count, "json")
+    api.quiet.patch(CONFIG_MAPS, "a", {"metadata": {"finalizers": None}})
+
+
+@scenario(covers=["patch/merge", "patch/strategic", "errors/bad-request"])
+def merge_patches(api: Recorder) -> None:
+    api.quiet.create(CONFIG_MAPS, config_map("a", k="1"))
+    for body in (
+        '{"data":',
+        "[]",
+        '"x"',
+        "",
+        "null",
+        '{"data":{"k":1}}',
+        '{"data":[]}',
+        '{"kind":"Secret","data":null}',
+    ):
+        api.patch(CONFIG_MAPS, "a", body, "merge")
+        api.patch(CONFIG_MAPS, "a", body, "strategic")
+    api.patch(CONFIG_MAPS, "absent", "{")
+
+
+@scenario(covers=["patch/apply", "errors/invalid"])
+def options_of_a_write(api: Recorder) -> None:
+    api.quiet.create(CONFIG_MAPS, config_map("a"))
+    api.patch(CONFIG_MAPS, "a", config_map("a"), "apply")
+    for query in ({"force": "true"}, {"dryRun": "Some"}, {"dryRun": ""}, {"fieldManager": "a" * 129}):
+        api.patch(CONFIG_MAPS, "a", {}, query=query)
+    api.replace(CONFIG_MAPS, config_map("a"), query={"fieldManager": "é\ta"})
