@@ -111,3 +111,17 @@
   scenarios: network_kinds.networking.ip_addresses_are_validated
   step: GET /apis/networking.k8s.io/v1/ipaddresses/*includeObject=None
   paths: ["$.body.rows[*].cells[2]"]
+
+- reason: >-
+    The real server looks at a new disruption budget's metadata only once its spec is valid. fakeapi reports the faults
+    of both at once.
+  scenarios: differential.*
+  step: POST */poddisruptionbudgets*
+  kind: Status
+  paths: [$.message, "$.details.causes[?search(@.field, '^metadata')]"]
+
+- reason: A few resources have a folder in etcd that is not their name, and Go wraps an error about base64 on some paths.
+  scenarios: differential.*
+  kind: Status
+  paths: [$.message, "$.details.causes[*].message"]
+  text: '(?<=Key: /registry/)[a-z]+|(?:error decoding from json: )?illegal base64'

@@ -7,7 +7,7 @@ from conformance.client import Obj, Reply
 from conformance.differential.edits import Edit, edited
 from conformance.differential.seeds import SEEDS
 from conformance.harness import Recorder
-from conformance.harness.kinds import CRDS, NAMESPACES
+from conformance.harness.kinds import CRDS, NAMESPACES, STATEFUL_SETS
 from conformance.harness.manifests import merged, with_metadata
 
 _DRY = {"dryRun": "All"}
@@ -16,7 +16,7 @@ _ATTEMPTS = 10
 
 
 class Case(NamedTuple):
-    verb: Literal["create", "update"]
+    verb: Literal["create", "update", "status"]
     seed: str
     edits: Sequence[Edit]
 
@@ -39,8 +39,12 @@ class Player:
                 namespace = self.api.unique(seed)
                 self.api.quiet.create(NAMESPACES, NAMESPACES(namespace))
             stored = self.api.quiet.create(SEEDS[seed][0], self._manifest(seed, "old"), namespace=namespace).body
+            if stored["kind"] == "StatefulSet":  # its controller is about to, after which a status must have it
+                counted = {"status": {"collisionCount": 0}}
+                query = {"fieldManager": "controller"}
+                self.api.quiet.patch(STATEFUL_SETS, stored["metadata"]["name"], counted, sub="status", query=query)
             self._versions[seed] = stored["metadata"]["resourceVersion"]
-            self._stored[seed] = merged(stored, {"status": None, "metadata": {"managedFields": None}})
+            self._stored[seed] = merged(stored, {"metadata": {"managedFields": None}})
         return self._stored[seed]
 
     def play(self, case: Case) -> None:
@@ -48,22 +52,25 @@ class Player:
         kind, base = SEEDS[case.seed][0], self.base(case.verb, case.seed)
         body = edited(base, case.edits)
         if case.verb == "create":
+            stored = len(self.api.leftovers)
             self.api.create(kind, body, query=_DRY)
+            del self.api.leftovers[stored:]  # a dry run leaves nothing, and its name may be another's
             return
         for _ in range(_ATTEMPTS):
-            if self._update(case.seed, body).code != 409:
+            if self._update(case, body).code != 409:
                 break
             current = self.api.quiet.get(kind, base["metadata"]["name"], namespace=base["metadata"].get("namespace"))
             if current.body["metadata"]["resourceVersion"] == self._versions[case.seed]:
                 break
             self._versions[case.seed] = current.body["metadata"]["resourceVersion"]  # a controller wrote to it
             self.api.transcript.steps.pop()
-        _forget_controllers(self.api.transcript.steps[-1]["body"])
+        _forget_controllers(self.api.transcript.steps[-1]["body"], case.verb)
 
-    def _update(self, seed: str, body: Obj) -> Reply:
-        where = self._stored[seed]["metadata"]
-        body = with_metadata(body, resourceVersion=self._versions[seed])
-        return self.api.replace(SEEDS[seed][0], body, where["name"], namespace=where.get("namespace"), query=_DRY)
+    def _update(self, case: Case, body: Obj) -> Reply:
+        kind, where = SEEDS[case.seed][0], self._stored[case.seed]["metadata"]
+        body = with_metadata(body, resourceVersion=self._versions[case.seed])
+        sub = "status" if case.verb == "status" else ""
+        return self.api.replace(kind, body, where["name"], namespace=where.get("namespace"), sub=sub, query=_DRY)
 
     def _manifest(self, seed: str, prefix: str) -> Obj:
         kind, manifest = SEEDS[seed]
@@ -74,13 +81,16 @@ class Player:
         return with_metadata(manifest, name=name if kind.namespaced else self.api.unique(name))
 
 
-def _forget_controllers(answer: Obj) -> None:
+def _forget_controllers(answer: Obj, verb: str) -> None:
     """Whether a controller has got to the stored object yet is a race, and no part of the update."""
     if answer["kind"] == "Status":
         return
     metadata = answer["metadata"]
-    answer.pop("status", None)
     del metadata["resourceVersion"]
+    if verb == "status":  # what counts as changed, and so as owned, depends on the status that it replaces
+        del metadata["managedFields"]
+        return
+    answer.pop("status", None)
     metadata["managedFields"] = [each for each in metadata.get("managedFields", ()) if each["manager"] == "conformance"]
     if answer["kind"] == "Deployment":  # the update drops its controller's annotation, which counts as a change
         del metadata["generation"]

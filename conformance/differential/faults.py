@@ -58,4 +58,5 @@ def _gist(step: Obj) -> str:
 
 
 def _outcome(step: Obj) -> str:
-    return f"{step['code']} {_status(step).get('message', '')[:1000]}"
+    causes = ", ".join(f"{field}: {min(texts)}" for (_, field), texts in _causes(step).items())
+    return f"{step['code']} {_status(step).get('message', causes)[:1000]}"

@@ -80,16 +80,17 @@ class Mutator:
     def __init__(self, rng: random.Random, enums: Enums) -> None:
         self._rng, self._enums = rng, enums
 
-    def edits(self, manifest: Obj, count: int, wrong_types: bool = True) -> list[Edit]:
+    def edits(self, manifest: Obj, count: int, wrong_types: bool = True, status: bool = False) -> list[Edit]:
         """Each edit tends to stay near the last, since most rules relate neighbouring fields."""
         rng, schema = self._rng, types.of_kind(manifest["apiVersion"], manifest["kind"])
         edits: list[Edit] = []
         for _ in range(count):
             sites = [site for site in _sites((), schema, manifest, "") if site[0] not in _LEFT_ALONE]
+            sites = [site for site in sites if (site[0][0] == "status") == status]
             if edits and rng.random() < 0.7:
                 near = edits[-1][0][: rng.choice((None, None, -1))]
                 sites = [site for site in sites if site[0][: len(near)] == near] or sites
-            weights = [0.15 if "metadata" in path else 1 for path, _, _ in sites]
+            weights = [_weight(manifest, path) for path, _, _ in sites]
             edits.append(self._edit(manifest, rng.choices(sites, weights)[0], wrong_types))
             manifest = edited(manifest, edits[-1:])
         return edits
@@ -110,7 +111,8 @@ class Mutator:
             item = rng.choice(present) if roll < 0.55 else self._value(schema.item, owner, name, 0.1)
             return (*path, len(present)), item
         if present and isinstance(present, dict) and schema.type == "map":
-            return path, present | self._value(schema, owner, name, 0.3)
+            key, value = self._value(schema, owner, name, 0.3).popitem()
+            return (*path, key), value
         return path, self._value(schema, owner, name, 0.1 if schema.fields else 0.5)
 
     def _value(self, schema: Schema, owner: str, name: str, edge: float, depth: int = 0) -> Any:
@@ -122,7 +124,7 @@ class Mutator:
             return {
                 key: self._value(field.schema, schema.name, key, edge, depth + 1)
                 for key, field in schema.fields.items()
-                if field.required or key in chosen
+                if field.required or key in chosen or key == "name"
             }
         if schema.type == "list":
             return [self._value(item, owner, name, edge, depth) for _ in range(rng.choice((1, 1, 2)))]
@@ -137,12 +139,16 @@ class Mutator:
         return rng.choice(_PLAUSIBLE.get(schema.type, (1, "a", {"a": 1})))
 
 
+def _weight(manifest: Obj, path: Path) -> float:
+    """Metadata is the same for all kinds, and a second source for a volume always meets the same rule."""
+    is_second_source = len(path) > 2 and path[-3] == "volumes" and len(find(manifest, path[:-1])) > 1
+    return 0.15 if "metadata" in path or is_second_source else 1
+
+
 def _sites(path: Path, schema: Schema, value: Any, owner: str) -> Iterator[Site]:
     """Every value in a manifest, and every declared field that its objects lack."""
     if path:
         yield path, schema, owner
-    if path == ("status",):
-        return
     if isinstance(value, dict) and schema.type == "object":
         for name, field in schema.fields.items():
             yield from _sites((*path, name), field.schema, value.get(name), schema.name)

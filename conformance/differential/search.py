@@ -6,7 +6,7 @@ import random
 import string
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from conformance.client import Connection, Server
 from conformance.differential.cases import Case, Player
@@ -19,6 +19,7 @@ from conformance.harness import Recorder, differences
 from conformance.harness.compare import comparable
 from conformance.harness.kinds import NAMESPACES, SERVICE_ACCOUNTS
 from conformance.harness.runner import REAL_PATIENCE
+from conformance.harness.transcript import MADE_UP
 
 Input = TypeVar("Input", Case, History)
 
@@ -50,8 +51,10 @@ class Search(contextlib.ExitStack):
 
     def try_manifest(self, rng: random.Random, seeds: Sequence[str] = tuple(SEEDS)) -> None:
         case = Case("create" if rng.random() < 0.65 else "update", rng.choice(seeds), ())
-        base = self._players[0].base(case.verb, case.seed)
-        self.try_case(case._replace(edits=Mutator(rng, self._enums).edits(base, rng.randint(1, 5))))
+        base = _portable(self._players[0].base(case.verb, case.seed))
+        status = case.verb == "update" and "status" in base and rng.random() < 0.3
+        edits = Mutator(rng, self._enums).edits(base, rng.randint(1, 5), status=status)
+        self.try_case(Case("status" if status else case.verb, case.seed, edits))
 
     def try_case(self, case: Case) -> None:
         self._try(case, self._play_case, _simpler_cases)
@@ -88,6 +91,8 @@ class Search(contextlib.ExitStack):
         """Those of the first step that has any, since later ones follow from them. Starts new transcripts."""
         transcripts = [player.api.transcript for player in self._players]
         self.requests += len(transcripts[0].steps)
+        for transcript in transcripts:  # a node port such as 2 came from an edit, and would mask every 2
+            transcript.made_up = {text: sort for text, sort in transcript.made_up.items() if len(text) >= 5}
         found: list[Fault] = []
         if transcripts[0].steps != transcripts[1].steps:
             pairs = zip(*(comparable(NAME, each, self._accepted) for each in transcripts), strict=True)
@@ -96,6 +101,13 @@ class Search(contextlib.ExitStack):
             transcript.steps.clear()
             transcript.generated.clear()
         return found
+
+
+def _portable(value: Any) -> Any:
+    """Without the addresses and ports that one server chose, which an edit must not carry to the other."""
+    if isinstance(value, dict):
+        return {key: _portable(child) for key, child in value.items() if key not in MADE_UP}
+    return [_portable(item) for item in value] if isinstance(value, list) else value
 
 
 def _shrunk(

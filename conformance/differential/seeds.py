@@ -33,7 +33,34 @@ _PLACEMENT = {
     "topologySpreadConstraints": [{"maxSkew": 1, "topologyKey": "a", "whenUnsatisfiable": "DoNotSchedule"}],
     "schedulingGates": [{"name": "wait"}],
 }
-_PROJECTED = [{"serviceAccountToken": {"path": "token"}}, {"secret": {"name": "a", "items": [{"key": "a", "path": "a"}]}}]
+_PROJECTED = [
+    {"serviceAccountToken": {"path": "token"}},
+    {"secret": {"name": "a", "items": [{"key": "a", "path": "a"}]}},
+]
+
+_SECRET_REF = {"secretRef": {"name": "a"}}
+_PLUGINS: dict[str, Obj] = {
+    "awsElasticBlockStore": {"volumeID": "a"},
+    "azureDisk": {"diskName": "a", "diskURI": "https://a"},
+    "azureFile": {"secretName": "a", "shareName": "a"},
+    "cephfs": {"monitors": ["a"], **_SECRET_REF},
+    "cinder": {"volumeID": "a"},
+    "fc": {"targetWWNs": ["a"], "lun": 1},
+    "flexVolume": {"driver": "a"},
+    "flocker": {"datasetName": "a"},
+    "gcePersistentDisk": {"pdName": "a"},
+    "glusterfs": {"endpoints": "a", "path": "a"},
+    "hostPath": {"path": "/"},
+    "iscsi": {"targetPortal": "a", "iqn": "iqn.2001-04.com.example:disk", "lun": 1, **_SECRET_REF},
+    "nfs": {"server": "a", "path": "/a"},
+    "photonPersistentDisk": {"pdID": "a"},
+    "portworxVolume": {"volumeID": "a"},
+    "quobyte": {"registry": "a:1", "volume": "a"},
+    "rbd": {"monitors": ["a"], "image": "a"},
+    "scaleIO": {"gateway": "a", "system": "a", "volumeName": "a", **_SECRET_REF},
+    "storageos": {"volumeName": "a"},
+    "vsphereVolume": {"volumePath": "a"},
+}
 
 SEEDS: dict[str, tuple[Kind, Obj]] = {}
 
@@ -51,6 +78,7 @@ _pod("busy-pod", containers=[_BUSY_CONTAINER], volumes=[{"name": "data", "emptyD
 _pod("init-pod", initContainers=[container("init"), container("side", restartPolicy="Always")], os={"name": "linux"})
 _pod("placed-pod", **_PLACEMENT)
 _pod("windows-pod", os={"name": "windows"}, hostNetwork=True, securityContext={"windowsOptions": {"hostProcess": True}})
+_pod("plugin-pod", volumes=[{"name": kind.lower(), kind: source} for kind, source in _PLUGINS.items()])
 _pod("volume-pod", volumes=[{"name": name} for name in ("a", "web", "data")])
 _pod(
     "projected-pod",
@@ -87,7 +115,9 @@ _seed("service", kinds.SERVICES, spec={"ports": _PORTS, "selector": {"app": "non
 _seed("headless", kinds.SERVICES, spec={"clusterIP": "None"})
 _seed("balancer", kinds.SERVICES, spec={"type": "LoadBalancer", "ports": _PORTS, "externalTrafficPolicy": "Local"})
 _seed("external-name", kinds.SERVICES, spec={"type": "ExternalName", "externalName": "example.com"})
-_seed("endpoints", Kind("v1", "Endpoints", "endpoints"), subsets=[{"addresses": [{"ip": "192.0.2.1"}], "ports": _PORTS}])
+_seed(
+    "endpoints", Kind("v1", "Endpoints", "endpoints"), subsets=[{"addresses": [{"ip": "192.0.2.1"}], "ports": _PORTS}]
+)
 _seed(
     "slice",
     Kind("discovery.k8s.io/v1", "EndpointSlice", "endpointslices"),
@@ -117,6 +147,8 @@ _seed(
     _VOLUMES,
     spec=_VOLUME | {"local": {"path": "/a"}, "nodeAffinity": {"required": {"nodeSelectorTerms": [_TERM]}}},
 )
+for _plugin in ("azureFile", "cinder", "glusterfs", "hostPath", "iscsi", "rbd", "scaleIO", "storageos"):
+    _seed(f"{_plugin.lower()}-volume", _VOLUMES, spec=_VOLUME | {_plugin: _PLUGINS[_plugin]})
 _seed("storage-class", Kind(_STORAGE, "StorageClass", "storageclasses", namespaced=False), provisioner="example.com/a")
 _seed("driver", Kind(_STORAGE, "CSIDriver", "csidrivers", namespaced=False), spec={})
 _seed("priority", Kind("scheduling.k8s.io/v1", "PriorityClass", "priorityclasses", namespaced=False), value=5)
@@ -146,7 +178,9 @@ _seed(
     },
 )
 _seed(
-    "budget", Kind("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets"), spec={"minAvailable": 1, "selector": _WEB}
+    "budget",
+    Kind("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets"),
+    spec={"minAvailable": 1, "selector": _WEB},
 )
 _seed("quota", Kind("v1", "ResourceQuota", "resourcequotas"), spec={"hard": {"pods": "5", "cpu": "1"}})
 _seed(

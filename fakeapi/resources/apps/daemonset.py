@@ -73,13 +73,15 @@ class DaemonSetStrategy(workload.WorkloadStrategy):
                 "rollingUpdate", {}
             )
         spec.setdefault("revisionHistoryLimit", 10)
-        podspec.default_template(spec["template"])
+        podspec.default_spec(spec["template"]["spec"])
         _set_template_generation(draft, template_generation(draft))
 
     def prepare_create(self, draft: Obj, call: Call) -> None:
+        self.drop_disabled(draft)
         _set_template_generation(draft, max(1, template_generation(draft)))
 
     def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+        self.drop_disabled(draft)
         changed = draft["spec"]["template"] != old["spec"]["template"]
         _set_template_generation(draft, template_generation(old) + changed)
 

@@ -47,7 +47,7 @@ class DeploymentStrategy(workload.WorkloadStrategy):
             rolling.setdefault("maxSurge", "25%")
         spec.setdefault("revisionHistoryLimit", 10)
         spec.setdefault("progressDeadlineSeconds", 600)
-        podspec.default_template(spec["template"])
+        podspec.default_spec(spec["template"]["spec"])
 
     def is_new_generation(self, new: Obj, old: Obj) -> bool:
         """Annotations count, because they are copied to the ReplicaSet."""

@@ -13,7 +13,7 @@ from . import workload
 class ReplicaSetStrategy(workload.WorkloadStrategy):
     def default(self, draft: Obj) -> None:
         draft["spec"].setdefault("replicas", 1)
-        podspec.default_template(draft["spec"]["template"])
+        podspec.default_spec(draft["spec"]["template"]["spec"])
 
     def validate(self, obj: Obj) -> Errors:
         spec = obj["spec"]

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
-from fakeapi.registry.call import Call
 from fakeapi.registry.resource import AGE, NAME, STATUS, Resource
 from fakeapi.resources.autoscaling.scale import SCALE
 from fakeapi.resources.core import podspec
@@ -29,11 +28,6 @@ def _default_update_strategy(strategy: Obj) -> None:
         strategy["rollingUpdate"].setdefault("partition", 0)
 
 
-def _drop_disabled(spec: Obj) -> None:
-    if "maxUnavailable" in (rolling := spec["updateStrategy"].get("rollingUpdate", ())):
-        del rolling["maxUnavailable"]  # behind a feature gate that is off
-
-
 def _validate_update_strategy(path: str, strategy: Obj) -> Errors:
     rolling = strategy.get("rollingUpdate")
     shown = None if rolling is None else {"Partition": rolling.get("partition", 0), "MaxUnavailable": None}
@@ -46,15 +40,13 @@ def _validate_update_strategy(path: str, strategy: Obj) -> Errors:
         yield field.invalid(f"{path}.rollingUpdate", shown, "only allowed for updateStrategy 'RollingUpdate'")
 
 
-def _with_claimed_volumes(spec: Obj) -> Obj:
-    """The spec, with the volumes that its pods will have. A claim template hides a volume of its name."""
-    if not (claims := spec.get("volumeClaimTemplates")):
-        return spec
-    claimed = dict.fromkeys(claim["metadata"].get("name", "") for claim in claims)
-    pod = spec["template"]["spec"]
+def _effective_template(spec: Obj) -> Obj:
+    """Less the names that the controller replaces, and with a volume for each claim, which hides one of its name."""
+    claimed = dict.fromkeys(claim["metadata"].get("name", "") for claim in spec.get("volumeClaimTemplates", ()))
+    pod = {name: value for name, value in spec["template"]["spec"].items() if name not in ("hostname", "subdomain")}
     volumes = [{"name": name, "persistentVolumeClaim": {"claimName": name}} for name in claimed]
     volumes += [volume for volume in pod.get("volumes", ()) if volume["name"] not in claimed]
-    return spec | {"template": spec["template"] | {"spec": pod | {"volumes": volumes}}}
+    return {**spec["template"], "spec": pod | {"volumes": volumes}}
 
 
 def _validate_spec(spec: Obj, *, is_new: bool) -> Errors:
@@ -75,7 +67,7 @@ def _validate_spec(spec: Obj, *, is_new: bool) -> Errors:
         yield field.invalid("spec.selector", workload.shown_selector(spec["selector"]), "")
         yield from workload.validate_runs_for_ever(spec["template"]["spec"], "StatefulSet")
     else:
-        yield from workload.validate_template(_with_claimed_volumes(spec)["template"], selector, "StatefulSet")
+        yield from workload.validate_template(_effective_template(spec), selector, "StatefulSet")
 
 
 class StatefulSetStrategy(workload.WorkloadStrategy):
@@ -89,17 +81,15 @@ class StatefulSetStrategy(workload.WorkloadStrategy):
         spec.setdefault("revisionHistoryLimit", 10)
         spec[_RETENTION] = dict.fromkeys(_OCCASIONS, "Retain") | spec.get(_RETENTION, {})
         _default_update_strategy(spec["updateStrategy"])
-        podspec.default_template(spec["template"])
+        podspec.default_spec(spec["template"]["spec"])
         for claim in spec.get("volumeClaimTemplates", ()):
             claim.update(apiVersion="v1", kind="PersistentVolumeClaim")
             default_claim_spec(claim["spec"])
             claim["status"].setdefault("phase", "Pending")
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
-        _drop_disabled(draft["spec"])
-
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
-        _drop_disabled(draft["spec"])
+    def drop_disabled(self, draft: Obj) -> None:
+        super().drop_disabled(draft)
+        draft["spec"]["updateStrategy"].get("rollingUpdate", {}).pop("maxUnavailable", None)
 
     def validate(self, obj: Obj) -> Errors:
         return _validate_spec(obj["spec"], is_new=True)

@@ -14,6 +14,18 @@ from fakeapi.resources.core import podspec
 
 class WorkloadStrategy(Strategy):
     counts_generations = True
+    rechecks_name_prefix = False
+    template_at: tuple[str, ...] = ("spec", "template")
+
+    def prepare_create(self, draft: Obj, call: Call) -> None:
+        self.drop_disabled(draft)
+
+    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+        self.drop_disabled(draft)
+
+    def drop_disabled(self, draft: Obj) -> None:
+        if spec := dig(draft, *self.template_at, "spec"):
+            podspec.drop_disabled(spec)
 
     def prepare_status(self, draft: Obj, old: Obj, call: Call) -> None:
         draft["status"].pop("terminatingReplicas", None)  # behind a feature gate that is off

@@ -44,6 +44,8 @@ def _validate_zone(zone: str) -> Errors:
 
 
 class CronJobStrategy(workload.WorkloadStrategy):
+    template_at = ("spec", "jobTemplate", "spec", "template")
+
     def default(self, draft: Obj) -> None:
         spec = draft["spec"]
         spec.setdefault("concurrencyPolicy", "Allow")

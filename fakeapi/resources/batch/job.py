@@ -72,6 +72,7 @@ def _fixed_template(job: Obj, old: Obj) -> Obj:
 
 
 class JobStrategy(workload.WorkloadStrategy):
+    rechecks_name_prefix = True
     default_propagation = "Orphan"
 
     def default(self, draft: Obj) -> None:
@@ -88,6 +89,7 @@ class JobStrategy(workload.WorkloadStrategy):
         job_spec.default_spec(spec)
 
     def prepare_create(self, draft: Obj, call: Call) -> None:
+        self.drop_disabled(draft)
         spec, meta = draft["spec"], draft["spec"]["template"]["metadata"]
         if spec["manualSelector"]:
             return

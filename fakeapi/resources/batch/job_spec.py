@@ -224,7 +224,7 @@ def spec_warnings(path: str, spec: Obj) -> Iterator[str]:
 
 def default_spec(spec: Obj) -> None:
     """The defaults that a template's spec gets too."""
-    podspec.default_template(spec["template"])
+    podspec.default_spec(spec["template"]["spec"])
     if dig(spec, "podFailurePolicy", "rules") == []:
         spec["podFailurePolicy"]["rules"] = None
     for rule in dig(spec, "podFailurePolicy", "rules") or ():

@@ -5,6 +5,7 @@ from fractions import Fraction
 from fakeapi.meta import checks, field, names, quantity
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import NOTHING, Obj, put
+from fakeapi.registry.call import Call
 from fakeapi.registry.resource import Resource
 from fakeapi.registry.strategy import Strategy
 
@@ -28,6 +29,7 @@ class LimitRangeStrategy(Strategy):
     creates_on_update = True
 
     def default(self, draft: Obj) -> None:
+        draft["spec"]["limits"] = draft["spec"]["limits"] or None
         for item in draft["spec"]["limits"] or ():
             if item["type"] == "Container":
                 put(item, "default", item.get("max", {}) | item.get("default", {}))
@@ -35,6 +37,10 @@ class LimitRangeStrategy(Strategy):
                 put(item, "defaultRequest", fallback | item.get("defaultRequest", {}))
             for section in _SECTIONS:
                 round_up(item.get(section, {}))
+
+    def prepare_create(self, draft: Obj, call: Call) -> None:
+        if "name" not in draft["metadata"]:
+            call.name = draft["metadata"]["name"] = call.registry.entropy.uid()
 
     def validate(self, obj: Obj) -> Errors:
         seen = set()

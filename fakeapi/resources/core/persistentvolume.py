@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from typing import Any
 
 from fakeapi.meta import checks, field, quantity
 from fakeapi.meta.checks import Errors
@@ -14,7 +15,7 @@ from .persistentvolume_spec import source_of, validate_volume_spec
 from .persistentvolumeclaim import beta_class_warnings, class_of, short_modes, shown_phase
 from .podspec.defaults import default_sources, round_up
 from .podspec.rules import as_struct, diff
-from .podspec.warnings import OLD_NODE_LABELS, OLD_VOLUMES
+from .podspec.warnings import OLD_NODE_LABELS, old_sources
 
 VOLUME_PROTECTION = "kubernetes.io/pv-protection"
 _MOUNT_OPTIONS = "volume.beta.kubernetes.io/mount-options"
@@ -64,14 +65,14 @@ class VolumeStrategy(Strategy):
         yield from self.validate(new)
         spec, before = new["spec"], old["spec"]
         source, earlier = source_of(spec), source_of(before)
-        if "csi" in earlier and (secret := dig(source, "csi", "controllerExpandSecretRef")):
+        if "csi" in earlier and (secret := dig(source, "csi", "controllerExpandSecretRef")) is not None:
             earlier["csi"] = {"controllerExpandSecretRef": secret} | earlier["csi"]  # it may be added later
         if source != earlier:
             path = "spec.persistentvolumesource"
             yield field.forbidden(path, f"{path} is immutable after creation\n{diff(earlier, source)}")
         yield from checks.unchanged("volumeMode", spec["volumeMode"], before["volumeMode"])
         affinity = spec.get("nodeAffinity")
-        if "nodeAffinity" in before and affinity not in (before["nodeAffinity"], _modernised(before["nodeAffinity"])):
+        if "nodeAffinity" in before and not _is_same_or_modernised(affinity, before["nodeAffinity"]):
             detail = "field is immutable, except for updating from beta label to GA"
             yield field.invalid("nodeAffinity", affinity and _shown_affinity(affinity), detail)
         if "volumeAttributesClassName" in before and "volumeAttributesClassName" not in spec:
@@ -91,25 +92,19 @@ class VolumeStrategy(Strategy):
                 if (key := requirement["key"]) in OLD_NODE_LABELS:
                     at = f"spec.nodeAffinity.required.nodeSelectorTerms[{index}].matchExpressions[{position}]"
                     yield f"{at}.key: {key} is {OLD_NODE_LABELS[key]}"
-        yield from (f"spec.{kind}: {OLD_VOLUMES[kind]}" for kind in spec if kind in OLD_VOLUMES)
+        yield from old_sources("spec", spec)
 
 
-def _modernised(affinity: Obj) -> Obj:
-    """The one change that a node affinity may take: its beta labels replaced by their successors."""
-
-    def successor(requirement: Obj) -> Obj:
-        key = requirement["key"]
-        return (
-            requirement | {"key": OLD_NODE_LABELS[key].split('"')[1]}
-            if "beta." in key and key in OLD_NODE_LABELS
-            else requirement
-        )
-
-    terms = [
-        term | {name: [successor(each) for each in term[name]] for name in ("matchExpressions",) if name in term}
-        for term in affinity["required"]["nodeSelectorTerms"]
-    ]
-    return {"required": {"nodeSelectorTerms": terms}}
+def _is_same_or_modernised(new: Any, old: Any) -> bool:
+    """The one change that a node affinity may take: any of its beta labels replaced by their successors."""
+    if isinstance(new, list) and isinstance(old, list):
+        return len(new) == len(old) and all(map(_is_same_or_modernised, new, old))
+    if not (isinstance(new, dict) and isinstance(old, dict) and new.keys() == old.keys()):
+        return bool(new == old)
+    if (key := old.get("key")) is None:
+        return all(_is_same_or_modernised(new[name], old[name]) for name in old)
+    successor = OLD_NODE_LABELS[key].split('"')[1] if "beta." in key and key in OLD_NODE_LABELS else ""
+    return new in (old, old | {"key": successor})  # an empty key is refused by another rule
 
 
 def _shown_affinity(affinity: Obj) -> Obj:

@@ -91,6 +91,9 @@ def _validate_source(path: str, spec: Obj) -> Errors:
     if kinds[0] == "local" and "nodeAffinity" not in spec:
         yield field.required(f"{path}.nodeAffinity", "Local volume requires node affinity")
     for extra in kinds[1:]:
+        if extra == "flexVolume":  # the real server lets this one stand beside an earlier source
+            yield from _SOURCES[extra](f"{path}.{extra}", spec[extra])
+            continue
         shown = "cephFS" if extra == "cephfs" else extra
         yield field.forbidden(f"{path}.{shown}", "may not specify more than 1 volume type")
 
@@ -117,6 +120,23 @@ def _iscsi(path: str, source: Obj) -> Errors:
     """As in a pod, but the messages do not list the prefixes that a name may have."""
     for error in volume_plugins.SOURCES["iscsi"](path, source):
         yield error._replace(message=error.message.removesuffix(" starting with iqn, eui, or naa"))
+    if "secretRef" in source:
+        yield from required(f"{path}.secretRef", source["secretRef"], "name")
+
+
+def _gluster(path: str, source: Obj) -> Errors:
+    yield from volume_plugins.SOURCES["glusterfs"](path, source)
+    at, namespace = f"{path}.endpointsNamespace", source.get("endpointsNamespace")
+    if namespace == "":
+        yield field.invalid(at, "", "if the endpointnamespace is set, it must be a valid namespace name")
+    elif namespace:
+        yield from checks.follows(names.dns_label, at, namespace)
+
+
+def _azure_file(path: str, source: Obj) -> Errors:
+    yield from volume_plugins.SOURCES["azureFile"](path, source)
+    if source.get("secretNamespace") == "":
+        yield field.required(f"{path}.secretNamespace")
 
 
 def _with_secret_namespace(kind: str) -> volume_plugins.Check:
@@ -133,6 +153,8 @@ _SOURCES: dict[str, volume_plugins.Check] = {
     **{kind: _with_secret_namespace(kind) for kind in ("cinder", "storageos")},
     "hostPath": validate_host_path,
     "iscsi": _iscsi,
+    "glusterfs": _gluster,
+    "azureFile": _azure_file,
     "local": _local,
     "csi": _csi,
 }

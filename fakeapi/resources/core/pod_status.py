@@ -2,10 +2,12 @@
 
 from fakeapi.meta import addresses, checks, field, names
 from fakeapi.meta.checks import Errors
-from fakeapi.meta.objects import Obj, put
+from fakeapi.meta.objects import NOTHING, Obj, dig, put
 
 from .pod_state import is_sidecar
+from .podspec.rules import MAX_INT32, between
 
+_SECTIONS = ("containerStatuses", "initContainerStatuses", "ephemeralContainerStatuses")
 _SYSTEM_CONDITIONS = ("PodScheduled", "Ready", "Initialized", "ContainersReady", "PodReadyToStartContainers")
 
 
@@ -19,7 +21,12 @@ def align_pod_ips(status: Obj) -> None:
 
 
 def keep_unsent(status: Obj, old: Obj) -> None:
-    """A client that does not know a field cannot clear it."""
+    """A client that does not know a field cannot clear it. Fields of features that are off are dropped."""
+    status.pop("extendedResourceClaimStatus", None)
+    for section in _SECTIONS:
+        for container in status.get(section, ()):
+            if "allocatedResourcesStatus" in container:
+                del container["allocatedResourcesStatus"]
     for name in ("qosClass", "observedGeneration"):
         if name in old:
             status.setdefault(name, old[name])
@@ -44,12 +51,41 @@ def validate_status(new: Obj, old: Obj) -> Errors:
     if (observed := status.get("observedGeneration", 0)) < 0:
         yield field.invalid("status.observedGeneration", observed, "must be a non-negative integer")
     yield from checks.unchanged("status.qosClass", status.get("qosClass"), before.get("qosClass"))
-    for section in ("containerStatuses", "initContainerStatuses", "ephemeralContainerStatuses"):
+    for section in _SECTIONS:
         if section in before:
             yield from _validate_no_revival(section, status.get(section, []), before[section], spec)
+        for index, container in enumerate(status.get(section, ())):
+            if linux := container.get("user", NOTHING).get("linux"):
+                yield from _validate_user(f"status.{section}[{index}].user.linux", linux, spec)
+    if "resourceClaimStatuses" in status:
+        yield from _validate_claims(status["resourceClaimStatuses"], spec)
     for name in ("podIPs", "hostIPs"):
         if name in status and (status[name] != before.get(name) or status.get("hostIP") != before.get("hostIP")):
             yield from _validate_ips(name, status)
+
+
+def _validate_user(path: str, user: Obj, spec: Obj) -> Errors:
+    if dig(spec, "os", "name") == "windows":
+        yield field.forbidden(path, "cannot be set for a windows pod")
+        return
+    groups = {f"supplementalGroups[{index}]": group for index, group in enumerate(user.get("supplementalGroups", ()))}
+    for name, number in ({"uid": user["uid"], "gid": user["gid"]} | groups).items():
+        if not 0 <= number <= MAX_INT32:
+            yield from between(f"{path}.{name}", number, 0, MAX_INT32)
+
+
+def _validate_claims(statuses: list[Obj], spec: Obj) -> Errors:
+    declared = {claim["name"] for claim in spec.get("resourceClaims", ())}
+    seen: set[str] = set()
+    for index, claim in enumerate(statuses):
+        at, name = f"status.resourceClaimStatuses[{index}]", claim["name"]
+        if name not in declared:
+            yield field.invalid(f"{at}.name", name, "must match the name of an entry in `spec.resourceClaims`")
+        if name in seen:
+            yield field.duplicate(f"{at}.name", name)
+        seen.add(name)
+        if "resourceClaimName" in claim:
+            yield from checks.follows(names.dns_subdomain, f"{at}.name", claim["resourceClaimName"])
 
 
 def _validate_no_revival(section: str, statuses: list[Obj], before: list[Obj], spec: Obj) -> Errors:
@@ -74,5 +110,9 @@ def _validate_ips(name: str, status: Obj) -> Errors:
     for index, ip in enumerate(ips):
         yield from checks.follows(addresses.ip, f"{path}[{index}]", ip)
     families = [addresses.family(ip) for ip in ips]
-    if all(families) and len(set(families)) < len(ips):
+    if len(ips) > 1 and not all(families):
+        index = [bool(family) for family in families].index(False)
+        detail = f"failed to check for dual stack with error:invalid IP[{index}]: {ips[index]}"
+        yield field.FieldError("InternalError", path, f"Internal error: {detail}")
+    if len(ips) > 1 and not (all(families) and len(set(families)) == len(ips)):
         yield field.invalid(path, [{"IP": ip} for ip in ips], "may specify no more than one IP for each IP family")

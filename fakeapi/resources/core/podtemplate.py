@@ -2,18 +2,26 @@
 
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
+from fakeapi.registry.call import Call
 from fakeapi.registry.resource import NAME, Column, Resource
 from fakeapi.registry.strategy import Strategy
 
-from .podspec import default_template, template_warnings, validate_template
+from .podspec import default_spec, drop_disabled, template_warnings, validate_template
 
 
 class PodTemplateStrategy(Strategy):
+    rechecks_name_prefix = False
     counts_generations = True
     returns_deleted = True
 
     def default(self, draft: Obj) -> None:
-        default_template(draft["template"])
+        default_spec(draft["template"]["spec"])
+
+    def prepare_create(self, draft: Obj, call: Call) -> None:
+        drop_disabled(draft["template"]["spec"])
+
+    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+        drop_disabled(draft["template"]["spec"])
 
     def is_new_generation(self, new: Obj, old: Obj) -> bool:
         return bool(new["template"] != old["template"])

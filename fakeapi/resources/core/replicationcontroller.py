@@ -1,5 +1,7 @@
 """ReplicationController."""
 
+from collections.abc import Iterator
+
 from fakeapi.meta import checks, field, selectors
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
@@ -16,12 +18,13 @@ def _selector_text(controller: Obj) -> str:
 
 class ReplicationControllerStrategy(workload.WorkloadStrategy):
     default_propagation = "Orphan"
+    rechecks_name_prefix = True
 
     def default(self, draft: Obj) -> None:
         spec = draft["spec"]
         spec.setdefault("replicas", 1)
         if (template := spec.get("template")) is not None:
-            podspec.default_template(template)
+            podspec.default_spec(template["spec"])
             if labels := template["metadata"].get("labels"):
                 spec.setdefault("selector", dict(labels))
                 draft["metadata"].setdefault("labels", dict(labels))
@@ -37,6 +40,10 @@ class ReplicationControllerStrategy(workload.WorkloadStrategy):
             yield from workload.validate_template(spec["template"], selector, "ReplicationController")
         else:
             yield field.required("spec.template")
+
+    def warnings(self, new: Obj, old: Obj | None) -> Iterator[str]:
+        """On an update the real server warns about the template that is being replaced."""
+        return super().warnings(new if old is None else new | {"spec": old["spec"]}, old)
 
     def validate_status(self, new: Obj, old: Obj) -> Errors:
         return workload.validate_replica_status(new["status"])

@@ -34,6 +34,7 @@ _ONLY_EXISTS = (
 
 
 class ResourceQuotaStrategy(Strategy):
+    rechecks_name_prefix = False
     returns_deleted = True
 
     def default(self, draft: Obj) -> None:

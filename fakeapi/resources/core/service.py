@@ -6,8 +6,7 @@ from fakeapi.meta import errors, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig, merged
 from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Endpoint, RawReply, RawRequest
-from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Resource, Subresource, selectable
+from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Resource, selectable
 from fakeapi.registry.strategy import Strategy
 
 from . import service_allocation as allocation
@@ -15,9 +14,11 @@ from . import service_families as families
 from . import service_types as types
 from . import service_updates as updates
 from . import service_validation as validation
+from .proxy import proxy
 
 
 class ServiceStrategy(Strategy):
+    rechecks_name_prefix = False
     """As on a real server, allocation comes before validation, so its errors hide the others."""
 
     creates_on_update = True
@@ -113,15 +114,6 @@ def _selector(service: Obj, now: float) -> str:
     return ",".join(f"{key}={value}" for key, value in sorted(service["spec"].get("selector", {}).items())) or "<none>"
 
 
-class _Proxy(Endpoint):
-    async def connect(self, call: Call, request: RawRequest) -> RawReply:
-        raise errors.not_simulated("the proxy to a Service")
-
-
-_PROXY = Subresource(
-    "proxy", ("create", "delete", "get", "patch", "update"), "ServiceProxyOptions", endpoint=_Proxy(), raw=True
-)
-
 SERVICES = Resource(
     api_version="v1",
     kind="Service",
@@ -130,7 +122,7 @@ SERVICES = Resource(
     categories=("all",),
     namespaced=True,
     strategy=ServiceStrategy(),
-    subresources=(_PROXY, STATUS),
+    subresources=(proxy("Service"), STATUS),
     fields=selectable("spec.clusterIP", "spec.type"),
     columns=(
         NAME,

@@ -38,6 +38,7 @@ class _Claims:
     def __init__(self, call: Call) -> None:
         self._call = call
         self._taken: set[int] = set()
+        self._last = NODE_PORTS.stop
 
     def is_free(self, number: int) -> bool:
         return number not in self._taken and not self._call.table.bucket(_held, number)
@@ -57,9 +58,12 @@ class _Claims:
 
     def pick_port(self, spec: Obj, what: str = "a nodePort") -> int:
         """One that the spec does not ask for further on."""
-        if self._call.dry_run:  # as on a real server: ports beyond the range
-            self._taken.add(number := NODE_PORTS.stop + len(self._taken) + 1)
-            return number
+        if self._call.dry_run:  # as on a real server: the one after the last taken, at first beyond the range
+            self._last += 1
+            while not self._last or not self.is_free(self._last):
+                self._last += 1
+            self._taken.add(self._last)
+            return self._last
         besides = {spec.get("healthCheckNodePort", 0), *types.node_ports(spec)}
         return _PickedPort(self.pick(NODE_PORTS, _PORT_BAND, what, besides))
 
@@ -86,12 +90,13 @@ class _Claims:
             raise errors.internal(f"failed to allocate requested HealthCheck NodePort {number}: {why}")
 
     def _take_port(self, number: int) -> str:
-        if number not in NODE_PORTS:
+        if number not in NODE_PORTS and not self._call.dry_run:  # a real dry run does not look at the range
             valid = f"{NODE_PORTS[0]}-{NODE_PORTS[-1]}"
             return f"provided port is not in the valid range. The range of valid ports is {valid}"
         if not self.is_free(number):
             return "provided port is already allocated"
         self._taken.add(number)
+        self._last = number
         return ""
 
 

@@ -131,6 +131,8 @@ def _traffic(spec: Obj) -> Errors:
     if "healthCheckNodePort" in spec and not types.has_health_check(spec):
         detail = "may only be set when `type` is 'LoadBalancer' and `externalTrafficPolicy` is 'Local'"
         yield field.invalid("spec.healthCheckNodePort", spec["healthCheckNodePort"], detail)
+    elif "healthCheckNodePort" in spec:
+        yield from checks.follows(names.port_number, "spec.healthCheckNodePort", spec["healthCheckNodePort"])
     distributions = ("PreferClose", "PreferSameZone", "PreferSameNode")
     for name, supported in (("internalTrafficPolicy", _TRAFFIC_POLICIES), ("trafficDistribution", distributions)):
         if name in spec:

@@ -31,6 +31,8 @@ class EndpointSliceStrategy(Strategy):
             endpoint.pop("deprecatedTopology", None)  # only v1beta1 could write it
 
     def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+        if any("deprecatedTopology" in endpoint for endpoint in draft.get("endpoints") or ()):
+            draft["metadata"]["generation"] += 1  # it counts as a change before it is dropped
         self.prepare_create(draft, call)
 
     def is_new_generation(self, new: Obj, old: Obj) -> bool:

@@ -43,11 +43,13 @@ def _validate_conditions(path: str, conditions: list[Obj]) -> Errors:
 
 
 class PodDisruptionBudgetStrategy(Strategy):
+    rechecks_name_prefix = False
     counts_generations = True
     needs_resource_version = True
+    allows_bare_finalizers = True
 
     def check_name(self, name: str) -> list[str]:
-        return list(names.path_segment(name))
+        return [] if name in (".", "..") else list(names.path_segment(name))  # these may still start a name
 
     def validate(self, obj: Obj) -> Errors:
         spec = obj["spec"]

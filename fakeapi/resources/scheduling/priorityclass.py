@@ -7,6 +7,7 @@ from fakeapi.meta.settings import Settings
 from fakeapi.registry.call import Call
 from fakeapi.registry.resource import AGE, NAME, Column, Resource
 from fakeapi.registry.strategy import Strategy
+from fakeapi.resources.core.podspec.rules import chosen
 
 from ..collect import Seed
 
@@ -21,6 +22,7 @@ SYSTEM_CLASSES = {
 
 
 class PriorityClassStrategy(Strategy):
+    rechecks_name_prefix = False
     counts_generations = True
 
     def default(self, draft: Obj) -> None:
@@ -34,7 +36,7 @@ class PriorityClassStrategy(Strategy):
         elif obj["value"] > HIGHEST_USER_PRIORITY:
             detail = f"maximum allowed value of a user defined priority is {HIGHEST_USER_PRIORITY}"
             yield field.forbidden("value", detail)
-        yield from checks.one_of("preemptionPolicy", obj["preemptionPolicy"], ("PreemptLowerPriority", "Never"))
+        yield from chosen("preemptionPolicy", obj["preemptionPolicy"], ("PreemptLowerPriority", "Never"))
 
     def validate_update(self, new: Obj, old: Obj) -> Errors:
         if new["value"] != old["value"]:

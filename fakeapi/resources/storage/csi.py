@@ -5,9 +5,9 @@ from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
 from fakeapi.registry.call import Call
 from fakeapi.registry.resource import AGE, NAME, Column, Resource
-from fakeapi.registry.strategy import Strategy
 
 from ..core.podspec.volume_plugins import validate_driver_name
+from ..inert import InertStrategy
 
 _DRIVER_DEFAULTS: Obj = {
     "attachRequired": True,
@@ -20,7 +20,8 @@ _DRIVER_DEFAULTS: Obj = {
 _MAX_NODE_ID = 256
 
 
-class DriverStrategy(Strategy):
+class DriverStrategy(InertStrategy):
+    rechecks_name_prefix = False
     returns_deleted = True
 
     def default(self, draft: Obj) -> None:
@@ -55,15 +56,12 @@ class DriverStrategy(Strategy):
         for name, shown in (("attachRequired", "attachedRequired"), ("volumeLifecycleModes", "volumeLifecycleModes")):
             yield from checks.unchanged(f"spec.{shown}", new["spec"][name], old["spec"][name])
 
-    def warnings(self, new: Obj, old: Obj | None) -> list[str]:
-        return [] if old else ["fakeapi stores this CSIDriver but does not act on it"]
-
 
 def _drivers(node: Obj) -> list[Obj]:
     return node["spec"]["drivers"] or []
 
 
-class NodeStrategy(Strategy):
+class NodeStrategy(InertStrategy):
     returns_deleted = True
 
     def prepare_create(self, draft: Obj, call: Call) -> None:
@@ -104,7 +102,7 @@ class NodeStrategy(Strategy):
                 yield field.immutable("spec.drivers", shown)
 
 
-class CapacityStrategy(Strategy):
+class CapacityStrategy(InertStrategy):
     def validate(self, obj: Obj) -> Errors:
         yield from checks.label_selector("nodeTopology", obj.get("nodeTopology"))
         yield from checks.follows(names.dns_subdomain, "storageClassName", obj["storageClassName"])
@@ -115,9 +113,6 @@ class CapacityStrategy(Strategy):
         yield from self.validate(new)
         for name in ("nodeTopology", "storageClassName"):
             yield from checks.unchanged(name, new.get(name), old.get(name))
-
-    def warnings(self, new: Obj, old: Obj | None) -> list[str]:
-        return [] if old else ["fakeapi stores this CSIStorageCapacity but does not act on it"]
 
 
 def _flag(title: str, name: str) -> Column:

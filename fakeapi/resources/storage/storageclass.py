@@ -12,6 +12,7 @@ from fakeapi.registry.strategy import Strategy
 
 from ..collect import Seed
 from ..core.podspec.warnings import OLD_NODE_LABELS
+from ..inert import InertStrategy
 
 PROVISIONER = "fakeapi.test/provisioner"
 NO_PROVISIONER = "kubernetes.io/no-provisioner"
@@ -56,7 +57,7 @@ def _validate_parameters(parameters: Obj) -> Errors:
 
 
 def _validate_topologies(terms: list[Obj]) -> Errors:
-    seen = []
+    seen: list[Obj] = [{}]  # to the real server, a term that asks for nothing is a duplicate
     for index, term in enumerate(terms):
         wanted: dict[str, set[str]] = {}
         for position, requirement in enumerate(term.get("matchLabelExpressions", ())):
@@ -109,7 +110,7 @@ class StorageClassStrategy(Strategy):
                     yield f"allowedTopologies[{index}].matchLabelExpressions[{position}].key: {why}"
 
 
-class AttributesClassStrategy(Strategy):
+class AttributesClassStrategy(InertStrategy):
     returns_deleted = True
 
     def validate(self, obj: Obj) -> Errors:
@@ -121,9 +122,6 @@ class AttributesClassStrategy(Strategy):
     def validate_update(self, new: Obj, old: Obj) -> Errors:
         yield from self.validate(new)
         yield from _validate_fixed(new, old, "driverName", "parameters")
-
-    def warnings(self, new: Obj, old: Obj | None) -> list[str]:
-        return [] if old else ["fakeapi stores this VolumeAttributesClass but does not act on it"]
 
 
 STORAGE_CLASSES = Resource(

@@ -39,6 +39,7 @@ _SOURCES: dict[str, Obj] = {
 
 
 def default_template(template: Obj) -> None:
+    """Also drops disabled fields. A kind that keeps them until their owner is recorded calls the two steps itself."""
     spec = template.setdefault("spec", {"containers": None})
     default_spec(spec)
     drop_disabled(spec)

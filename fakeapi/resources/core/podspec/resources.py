@@ -12,10 +12,13 @@ from .defaults import total_quantities
 from .rules import as_struct, chosen
 
 _COMPUTE = ("cpu", "memory", "ephemeral-storage")
+_COUNTED = (
+    *("pods", "resourcequotas", "services", "replicationcontrollers", "secrets", "configmaps"),
+    *("persistentvolumeclaims", "services.nodeports", "services.loadbalancers"),
+)
 _QUOTA = (
     *(f"{part}.{name}" for part in ("limits", "requests") for name in _COMPUTE),
-    *("storage", "requests.storage", "pods", "resourcequotas", "services", "replicationcontrollers", "secrets"),
-    *("configmaps", "persistentvolumeclaims", "services.nodeports", "services.loadbalancers"),
+    *("storage", "requests.storage", *_COUNTED),
 )
 NameCheck = Callable[[str, str], Errors]
 
@@ -73,7 +76,7 @@ def _validate_amount(path: str, name: str, amount: str, check_name: NameCheck) -
     yield from check_name(path, name)
     if amount[0] == "-":
         yield field.invalid(path, amount, "must be greater than or equal to 0")
-    if is_extended(name) and quantity.millis(amount) % 1000:
+    if (name in _COUNTED or is_extended(name)) and quantity.millis(amount) % 1000:
         yield field.invalid(path, amount, "must be an integer")
     if name.startswith("hugepages-") and not _is_whole_pages(name.removeprefix("hugepages-"), amount):
         yield field.invalid(path, amount, f"{amount} is not positive integer multiple of {name}")

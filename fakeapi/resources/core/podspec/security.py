@@ -7,6 +7,7 @@ from fakeapi.meta import checks, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import NOTHING, Obj
 
+from . import windows
 from .rules import MAX_INT32, as_struct, between, descending_path
 from .walk import all_containers
 
@@ -144,10 +145,8 @@ def _validate_apparmor(path: str, context: Obj) -> Errors:
 
 
 def _validate_windows_options(path: str, context: Obj) -> Errors:
-    options = context.get("windowsOptions", NOTHING)
-    for name in ("gmsaCredentialSpec", "runAsUserName"):
-        if options.get(name) == "":
-            yield field.invalid(f"{path}.windowsOptions.{name}", "", f"{name} cannot be an empty string")
+    if "windowsOptions" in context:
+        yield from windows.validate_options(f"{path}.windowsOptions", context["windowsOptions"])
 
 
 def profile_of_annotation(value: str) -> Obj | None:

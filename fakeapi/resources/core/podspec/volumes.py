@@ -19,7 +19,7 @@ _KINDS = (
     *("flexVolume", "configMap", "azureFile", "vsphereVolume", "photonPersistentDisk", "portworxVolume", "azureDisk"),
     *("storageos", "projected", "scaleIO", "csi", "ephemeral"),
 )
-_SHOWN_AS = {"cephfs": "cephFS"}
+_SHOWN_AS = {"cephfs": "cephFS", "downwardAPI": "downwarAPI"}  # as the real server spells them
 
 
 def validate_volumes(path: str, volumes: list[Obj], pod_name: str, usable: dict[str, Obj]) -> Errors:

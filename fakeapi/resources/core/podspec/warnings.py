@@ -83,10 +83,17 @@ def _null_selector(path: str, term: Obj) -> Iterator[str]:
         yield f"{path}.labelSelector: a null labelSelector results in matching no pod"
 
 
+def old_sources(path: str, holder: Obj) -> Iterator[str]:
+    """For a pod's volume, or the spec of a PersistentVolume."""
+    for kind in holder:
+        if kind in OLD_VOLUMES:
+            yield f"{path}.{'storageOS' if kind == 'storageos' else kind}: {OLD_VOLUMES[kind]}"
+
+
 def _volumes(path: str, spec: Obj) -> Iterator[str]:
     for index, volume in enumerate(spec.get("volumes", ())):
         at = f"{path}.volumes[{index}]"
-        yield from (f"{at}.{kind}: {OLD_VOLUMES[kind]}" for kind in volume if kind in OLD_VOLUMES)
+        yield from old_sources(at, volume)
         if claim := dig(volume, "ephemeral", "volumeClaimTemplate", "spec"):
             yield from claim_spec_warnings(f"{at}.ephemeral.volumeClaimTemplate.spec", claim)
     for volume in spec.get("volumes", ()):
