@@ -125,3 +125,46 @@
   kind: Status
   paths: [$.message, "$.details.causes[*].message"]
   text: '(?<=Key: /registry/)[a-z]+|(?:error decoding from json: )?illegal base64'
+
+- reason: Both refuse the same character of broken JSON, but Go's parser names the state that it was in.
+  scenarios: input.json_bodies.broken_numbers_and_escapes
+  paths: [$.body.message]
+  text: 'invalid character .*?(?= \()'
+
+- reason: fakeapi takes 200 levels of nesting, which its JSON encoder can write back. Kubernetes takes 10,000.
+  scenarios: input.*
+  paths: [$.body.message]
+  text: "(invalid character '.' )?exceeded max(imum nesting)? depth( of \\d+)?"
+
+- reason: The real server still knows the retired versions of built-in kinds, and refuses them in other words.
+  scenarios: input.json_bodies.body_and_url_disagree
+  step: "*fieldManager=retired"
+  paths: [$.body.message]
+
+- reason: fakeapi says on which line of the YAML any fault is, and where the construct began.
+  scenarios: input.yaml_bodies.*
+  paths: [$.body.message]
+  text: '(?<=\): )(yaml: )?(line \d+: )?(?=\w)|(\(while parsing [^)]*\) )?\((?=[0-9a-f]{6})'
+
+- reason: Of a duplicate key in YAML, the real server gives the line. fakeapi gives the path, as for JSON.
+  scenarios: input.strictness.in_[yp]*
+  paths: ["$.warnings[*]", $.body.message]
+  text: '(error converting YAML to JSON: |strict decoding error: )?((yaml: unmarshal errors:\n  )?line \d+: key \S+ already set in map|duplicate field \\?"data\.\w\\?")'
+
+- reason: >-
+    A patch that makes a malformed object is quoted with the result, whose keys Go has in another order. For a strategic
+    patch, the cause is in the words of Go's converter.
+  scenarios: input.*patches
+  paths: [$.body.message, "$.body.details.causes[*].message"]
+  text: '"\{\\".*\}"(?=: )|(?<=\]": )(json: )?cannot .*'
+
+- reason: A refused continue token is explained in the words of the Go decoder that tripped over it.
+  scenarios: input.queries.numbers_and_tokens
+  step: "*continue"
+  paths: [$.body.message]
+  text: '(?<=continue key is not valid: ).*'
+
+- reason: A message quotes a byte of the URL that is not UTF-8 as U+FFFD, where Go shows its value.
+  scenarios: input.wire.escapes_and_odd_bytes
+  paths: [$.body.message]
+  text: '\\xff|\ufffd'
