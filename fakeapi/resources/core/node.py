@@ -13,6 +13,8 @@ from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Resource, selec
 from fakeapi.registry.strategy import Strategy
 from fakeapi.resources.collect import Seed
 
+from .proxy import proxy
+
 _EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
 _ROLE_PREFIX = "node-role.kubernetes.io/"
 _HEALTHY = (
@@ -156,7 +158,7 @@ NODES = Resource(
     short_names=("no",),
     namespaced=False,
     strategy=NodeStrategy(),
-    subresources=(STATUS,),
+    subresources=(proxy("Node"), STATUS),
     fields=selectable("spec.unschedulable", missing="false"),
     columns=(
         NAME,

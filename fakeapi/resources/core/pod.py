@@ -18,6 +18,7 @@ from .podspec import template_warnings
 from .podspec.containers import validate_image_spelling
 from .podspec.defaults import default_pod_spec, drop_disabled
 from .podspec.validation import validate_annotations, validate_spec
+from .proxy import NotSimulated, proxy, stream
 
 
 class PodStrategy(Strategy):
@@ -127,9 +128,14 @@ PODS = Resource(
     namespaced=True,
     strategy=PodStrategy(),
     subresources=(
+        stream("attach", "PodAttachOptions", "attaching to a container"),
         BINDING,
         Subresource("ephemeralcontainers", strategy=EphemeralContainersStrategy()),
+        Subresource("eviction", ("create",), "Eviction", "policy/v1", NotSimulated("eviction"), raw=True),
+        stream("exec", "PodExecOptions", "running a command in a container"),
         LOG,
+        stream("portforward", "PodPortForwardOptions", "forwarding a port"),
+        proxy("Pod"),
         Subresource("resize", strategy=ResizeStrategy()),
         STATUS,
     ),

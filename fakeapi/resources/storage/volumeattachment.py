@@ -4,17 +4,17 @@ from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
 from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Resource
-from fakeapi.registry.strategy import Strategy
 
 from ..core.persistentvolume_spec import validate_inline_spec
 from ..core.podspec.defaults import default_sources
 from ..core.podspec.rules import as_struct, required
 from ..core.podspec.volume_plugins import validate_driver_name
+from ..inert import InertStrategy
 
 _MAX_METADATA_BYTES, _MAX_MESSAGE_BYTES = 256 * 1024, 1024
 
 
-class AttachmentStrategy(Strategy):
+class AttachmentStrategy(InertStrategy):
     returns_deleted = True
     status_keeps = ("labels", "annotations", "finalizers", "ownerReferences")
 
@@ -55,9 +55,6 @@ class AttachmentStrategy(Strategy):
         for name in ("attachError", "detachError"):
             if len(status.get(name, {}).get("message", "").encode()) > _MAX_MESSAGE_BYTES:
                 yield field.too_long(f"status.{name}.message", _MAX_METADATA_BYTES)  # as the real message has it
-
-    def warnings(self, new: Obj, old: Obj | None) -> list[str]:
-        return [] if old else ["fakeapi stores this VolumeAttachment but does not act on it"]
 
 
 VOLUME_ATTACHMENTS = Resource(

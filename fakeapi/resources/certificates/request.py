@@ -1,0 +1,143 @@
+"""CertificateSigningRequest. No signer runs: a certificate appears only if a client writes one to `status`."""
+
+from collections.abc import Iterable, Sequence
+
+from fakeapi.meta import conditions, errors, times
+from fakeapi.meta.checks import Errors
+from fakeapi.meta.field import FieldError, quote
+from fakeapi.meta.objects import Obj, put
+from fakeapi.registry.admission import Admission
+from fakeapi.registry.call import Call
+from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Resource, Subresource, selectable
+from fakeapi.registry.strategy import Strategy
+
+from ..inert import InertStrategy
+from ..rbac.authorizer import Attributes, decide
+from . import validation
+
+_NAME = "certificatesigningrequests.certificates.k8s.io"
+_CLIENT_SIGNER = "kubernetes.io/kube-apiserver-client"
+
+
+def _dated(sent: Obj, old: Obj, now: str) -> list[Obj]:
+    """The conditions that were sent, with the times that they lack."""
+    result = []
+    for condition in sent["status"].get("conditions", ()):
+        before = conditions.of(old, condition["type"]) or {}
+        since = before.get("lastTransitionTime") if before.get("status") == condition["status"] else None
+        stamps = {"lastUpdateTime": now, "lastTransitionTime": since or now}
+        result.append(condition | {name: condition.get(name) or stamp for name, stamp in stamps.items()})
+    return result
+
+
+class RequestStrategy(InertStrategy):
+    def check_name(self, name: str) -> Sequence[str]:
+        return ()
+
+    def prepare_create(self, draft: Obj, call: Call) -> None:
+        spec, user = draft["spec"], call.user
+        put(spec, "username", user.name)
+        put(spec, "uid", user.uid)
+        put(spec, "groups", list(user.groups))
+        put(spec, "extra", {key: list(values) for key, values in user.extra.items()})
+
+    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+        draft["spec"] = old["spec"]
+
+    def prepare_status(self, draft: Obj, old: Obj, call: Call) -> None:
+        """A change to a decision is dropped in silence."""
+        dated = _dated(draft, old, call.registry.clock.stamp())
+        kept = [(each["type"] in validation.DECISIONS and conditions.of(old, each["type"])) or each for each in dated]
+        put(draft["status"], "conditions", kept)
+
+    def check(self, obj: Obj) -> Errors:
+        return validation.validate_spec(obj["spec"])
+
+    def validate_update(self, new: Obj, old: Obj) -> Iterable[FieldError]:
+        return ()
+
+    def validate_status(self, new: Obj, old: Obj) -> Errors:
+        return validation.validate_status(new, old, approving=False)
+
+
+class ApprovalStrategy(Strategy):
+    """Only the conditions and the metadata can change."""
+
+    def unowned(self, call: Call, draft: Obj) -> tuple[str, ...]:
+        return ("spec",)
+
+    def reset_status(self, draft: Obj, old: Obj | None, call: Call) -> None:
+        assert old is not None
+        dated = _dated(draft, old, call.registry.clock.stamp())
+        draft["spec"], draft["status"] = old["spec"], dict(old["status"])
+        put(draft["status"], "conditions", dated)
+
+    def validate_update(self, new: Obj, old: Obj) -> Errors:
+        return validation.validate_status(new, old, approving=True)
+
+    def warnings(self, new: Obj, old: Obj | None) -> list[str]:
+        waits = conditions.of(new, "Approved") and "certificate" not in new["status"]
+        return ["fakeapi runs no signer, so it issues no certificate for this request"] if waits else []
+
+
+class SignerPermissions(Admission):
+    """Deciding on a request, and issuing its certificate, each need a right on its signer."""
+
+    resources = (f"{_NAME}/approval", f"{_NAME}/status")
+
+    async def validate(self, call: Call, new: Obj | None, old: Obj | None) -> None:
+        assert new is not None and old is not None
+        verb, signer = "approve" if call.subresource == "approval" else "sign", old["spec"]["signerName"]
+        if verb == "sign" and new["status"] == old["status"]:
+            return
+        for name in (signer, f"{signer.partition('/')[0]}/*"):
+            if decide(call.registry, call.user, Attributes(verb, call.resource.group, "signers", "", "", name)).allowed:
+                return
+        why = f"user not permitted to {verb} requests with signerName {quote(signer)}"
+        raise errors.forbidden(call.resource, call.name, why)
+
+
+class NoMasterCertificates(Admission):
+    resources = (_NAME,)
+    operations = ("CREATE",)
+
+    async def validate(self, call: Call, new: Obj | None, old: Obj | None) -> None:
+        assert new is not None
+        if new["spec"]["signerName"] == _CLIENT_SIGNER:
+            subject = validation.parse_request(new["spec"]["request"]).subject
+            if any(part.rfc4514_string() == "O=system:masters" for part in subject):
+                why = f"use of {_CLIENT_SIGNER} signer with system:masters group is not allowed"
+                raise errors.forbidden(call.resource, call.name, why)
+
+
+def _duration(request: Obj, now: float) -> str:
+    seconds = request["spec"].get("expirationSeconds")
+    return "<none>" if seconds is None else times.human(seconds)
+
+
+def _state(request: Obj, now: float) -> str:
+    decision = next((kind for kind in ("Denied", "Approved") if conditions.of(request, kind)), "Pending")
+    failed = ",Failed" if conditions.of(request, "Failed") else ""
+    return decision + failed + (",Issued" if "certificate" in request["status"] else "")
+
+
+SIGNER_PERMISSIONS = SignerPermissions()
+NO_MASTER_CERTIFICATES = NoMasterCertificates()
+CERTIFICATE_SIGNING_REQUESTS = Resource(
+    api_version="certificates.k8s.io/v1",
+    kind="CertificateSigningRequest",
+    plural="certificatesigningrequests",
+    short_names=("csr",),
+    namespaced=False,
+    strategy=RequestStrategy(),
+    subresources=(Subresource("approval", strategy=ApprovalStrategy()), STATUS),
+    fields=selectable("spec.signerName"),
+    columns=(
+        NAME,
+        AGE,
+        Column("SignerName", lambda obj, now: obj["spec"]["signerName"]),
+        Column("Requestor", lambda obj, now: obj["spec"].get("username", "")),
+        Column("RequestedDuration", _duration),
+        Column("Condition", _state),
+    ),
+)

@@ -1,0 +1,51 @@
+"""ComponentStatus. The control plane is this very process, so whoever gets an answer finds it healthy."""
+
+from fakeapi.meta import errors
+from fakeapi.meta.field import quote
+from fakeapi.meta.objects import Obj
+from fakeapi.registry.call import Call
+from fakeapi.registry.endpoint import Endpoint, Page, Query
+from fakeapi.registry.resource import NAME, Column, Resource
+from fakeapi.store.table import Revision
+
+_COMPONENTS = ("controller-manager", "scheduler", "etcd-0")
+
+
+def _healthy(name: str) -> Obj:
+    condition = {"type": "Healthy", "status": "True", "message": "ok"}
+    return {"kind": "ComponentStatus", "apiVersion": "v1", "metadata": {"name": name}, "conditions": [condition]}
+
+
+class _Components(Endpoint):
+    async def get(self, call: Call) -> Obj:
+        if call.name not in _COMPONENTS:
+            about = errors.details(call.name, "", "componentstatus")
+            raise errors.ApiError(404, "NotFound", f"componentstatus {quote(call.name)} not found", about)
+        return _healthy(call.name)
+
+    async def list(self, call: Call, query: Query) -> Page:
+        for requirement in query.fields:
+            if requirement.key not in ("metadata.name", "metadata.namespace"):
+                raise errors.bad_request(call.resource.unknown_field.format(requirement.key))
+        chosen = (
+            name for name in _COMPONENTS if query.fields.matches({"metadata.name": name, "metadata.namespace": ""})
+        )
+        return Page([Revision(_healthy(name)) for name in chosen if query.labels.matches({})], {})
+
+
+COMPONENT_STATUSES = Resource(
+    api_version="v1",
+    kind="ComponentStatus",
+    plural="componentstatuses",
+    short_names=("cs",),
+    namespaced=False,
+    verbs=("get", "list"),
+    endpoint=_Components(),
+    warning="v1 ComponentStatus is deprecated in v1.19+",
+    columns=(
+        NAME,
+        Column("Status", lambda obj, now: "Healthy"),
+        Column("Message", lambda obj, now: obj["conditions"][0]["message"]),
+        Column("Error", lambda obj, now: ""),
+    ),
+)

@@ -1,0 +1,23 @@
+"""Subresources that need a real node or network. Discovery lists them, and each says that it is not simulated."""
+
+from fakeapi.meta import errors
+from fakeapi.registry.call import Call
+from fakeapi.registry.endpoint import Endpoint, RawReply, RawRequest
+from fakeapi.registry.resource import Subresource
+
+
+class NotSimulated(Endpoint):
+    def __init__(self, what: str) -> None:
+        self._what = what
+
+    async def connect(self, call: Call, request: RawRequest) -> RawReply:
+        raise errors.not_simulated(self._what)
+
+
+def proxy(kind: str) -> Subresource:
+    verbs = ("create", "delete", "get", "patch", "update")
+    return Subresource("proxy", verbs, f"{kind}ProxyOptions", endpoint=NotSimulated(f"the proxy to a {kind}"), raw=True)
+
+
+def stream(name: str, kind: str, what: str) -> Subresource:
+    return Subresource(name, ("create", "get"), kind, endpoint=NotSimulated(what), raw=True)

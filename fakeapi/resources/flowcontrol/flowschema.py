@@ -1,0 +1,127 @@
+"""FlowSchema."""
+
+from fakeapi.meta import checks, conditions, field, names
+from fakeapi.meta.checks import Errors
+from fakeapi.meta.objects import Obj, dig
+from fakeapi.meta.settings import Settings
+from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Resource
+
+from ..collect import Seed
+from .common import API_VERSION, FlowControlStrategy, mandatory
+
+_SUBJECTS = {"Group": "group", "ServiceAccount": "serviceAccount", "User": "user"}
+_VERBS = ("create", "delete", "deletecollection", "get", "list", "patch", "proxy", "update", "watch")
+
+
+class FlowSchemaStrategy(FlowControlStrategy):
+    def default(self, draft: Obj) -> None:
+        draft["spec"]["matchingPrecedence"] = draft["spec"]["matchingPrecedence"] or 1000
+
+    def check(self, obj: Obj) -> Errors:
+        spec, at = obj["spec"], "spec.matchingPrecedence"
+        if (precedence := spec["matchingPrecedence"]) <= 0:
+            yield field.invalid(at, precedence, "must be a positive value")
+        elif precedence > 10000:
+            yield field.invalid(at, precedence, "must not be greater than 10000")
+        elif precedence == 1 and obj["metadata"].get("name") != "exempt":
+            yield field.invalid(at, precedence, "only the schema named 'exempt' may have matchingPrecedence 1")
+        if (method := spec.get("distinguisherMethod")) and method["type"] not in (methods := ("ByNamespace", "ByUser")):
+            yield field.unsupported("spec.distinguisherMethod.type", {"Type": method["type"]}, methods)
+        if level := spec["priorityLevelConfiguration"]["name"]:
+            yield from checks.follows(names.dns_subdomain, "spec.priorityLevelConfiguration.name", level)
+        else:
+            yield field.required("spec.priorityLevelConfiguration.name", "must reference a priority level")
+        for index, rule in enumerate(spec.get("rules", ())):
+            yield from _validate_rule(f"spec.rules[{index}]", rule)
+
+
+def _validate_rule(path: str, rule: Obj) -> Errors:
+    if not rule["subjects"]:
+        yield field.required(f"{path}.subjects", "subjects must contain at least one value")
+    for index, subject in enumerate(rule["subjects"] or ()):
+        yield from _validate_subject(f"{path}.subjects[{index}]", subject)
+    if "resourceRules" not in rule and "nonResourceRules" not in rule:
+        yield field.required(path, "at least one of resourceRules and nonResourceRules has to be non-empty")
+    for index, each in enumerate(rule.get("resourceRules", ())):
+        at = f"{path}.resourceRules[{index}]"
+        yield from _validate_verbs(at, each)
+        yield from _validate_listed(
+            at, each, "apiGroups", "resource rules must supply at least one api group", "api groups"
+        )
+        yield from _validate_listed(
+            at, each, "resources", "resource rules must supply at least one resource", "resources"
+        )
+        if each["namespaces"] or not each.get("clusterScope"):
+            missing = "resource rules that are not cluster scoped must supply at least one namespace"
+            yield from _validate_listed(at, each, "namespaces", missing, "namespaces")
+    for index, each in enumerate(rule.get("nonResourceRules", ())):
+        at, missing = f"{path}.nonResourceRules[{index}]", "nonResourceURLs must contain at least one value"
+        yield from _validate_verbs(at, each)
+        yield from _validate_listed(at, each, "nonResourceURLs", missing, "non-resource URLs")
+
+
+def _validate_subject(path: str, subject: Obj) -> Errors:
+    if (own := _SUBJECTS.get(kind := subject["kind"])) is None:
+        yield field.unsupported(f"{path}.kind", kind, _SUBJECTS)
+        return
+    if own not in subject:
+        yield field.required(f"{path}.{own}", f"{own} is required when subject kind is '{kind}'")
+    for other_kind, other in _SUBJECTS.items():
+        if other != own and other in subject:
+            yield field.forbidden(f"{path}.{other}", f"{other} is forbidden when subject kind is not '{other_kind}'")
+
+
+def _validate_verbs(path: str, rule: Obj) -> Errors:
+    yield from _validate_listed(path, rule, "verbs", "verbs must contain at least one value", "verbs")
+    if "*" not in (verbs := rule["verbs"] or []) and not set(verbs) <= set(_VERBS):
+        yield field.unsupported(f"{path}.verbs", verbs, _VERBS)
+
+
+def _validate_listed(path: str, rule: Obj, name: str, missing: str, others: str) -> Errors:
+    if not (values := rule[name]):
+        yield field.required(f"{path}.{name}", missing)
+    elif "*" in values and len(values) > 1:
+        yield field.invalid(f"{path}.{name}", values, f"if '*' is present, must not specify other {others}")
+
+
+FLOW_SCHEMAS = Resource(
+    api_version=API_VERSION,
+    kind="FlowSchema",
+    plural="flowschemas",
+    namespaced=False,
+    strategy=FlowSchemaStrategy(),
+    subresources=(STATUS,),
+    columns=(
+        NAME,
+        Column("PriorityLevel", lambda obj, now: obj["spec"]["priorityLevelConfiguration"]["name"]),
+        Column("MatchingPrecedence", lambda obj, now: obj["spec"]["matchingPrecedence"]),
+        Column(
+            "DistinguisherMethod", lambda obj, now: dig(obj, "spec", "distinguisherMethod", "type", default="<none>")
+        ),
+        AGE,
+        Column("MissingPL", lambda obj, now: (conditions.of(obj, "Dangling") or {}).get("status", "?")),
+    ),
+)
+
+
+def _schema(name: str, precedence: int, groups: tuple[str, ...], **spec: Obj) -> Obj:
+    rule = {
+        "subjects": [{"kind": "Group", "group": {"name": group}} for group in groups],
+        "resourceRules": [
+            {"verbs": ["*"], "apiGroups": ["*"], "resources": ["*"], "clusterScope": True, "namespaces": ["*"]}
+        ],
+        "nonResourceRules": [{"verbs": ["*"], "nonResourceURLs": ["*"]}],
+    }
+    head = {"priorityLevelConfiguration": {"name": name}, "matchingPrecedence": precedence}
+    return mandatory("FlowSchema", name, {**head, **spec, "rules": [rule]})
+
+
+def _mandatory_schemas(settings: Settings) -> list[Obj]:
+    everyone = ("system:unauthenticated", "system:authenticated")
+    return [
+        _schema("catch-all", 10000, everyone, distinguisherMethod={"type": "ByUser"}),
+        _schema("exempt", 1, ("system:masters",)),
+    ]
+
+
+MANDATORY_SCHEMAS = Seed(90, _mandatory_schemas, ready_made=True)

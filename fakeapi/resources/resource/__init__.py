@@ -1,0 +1,1 @@
+"""resource.k8s.io: dynamic resource allocation. No device is ever allocated."""
