@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from fakeapi.meta.errors import ApiError
-from fakeapi.meta.field import FieldError
+from fakeapi.meta.field import FieldError, quote
 from fakeapi.meta.identity import User
 from fakeapi.meta.objects import Obj, dig, is_terminating, name_of, put
 from fakeapi.registry.call import Call
@@ -16,6 +16,7 @@ from fakeapi.registry.strategy import Strategy
 from fakeapi.resources.admissionregistration import client_config
 
 from . import naming, validation
+from .version_validation import unknown_formats
 
 CLEANUP = "customresourcecleanup.apiextensions.k8s.io"
 MANAGER = "kube-apiserver"
@@ -66,6 +67,8 @@ class DefinitionStrategy(Strategy):
     def warnings(self, new: Obj, old: Obj | None) -> Iterable[str]:
         from fakeapi.schema.structural import Structural
 
+        known = set(unknown_formats(old)) if old else set()
+        yield from (f"unrecognized format {quote(name)}" for name in unknown_formats(new) if name not in known)
         for version in new["spec"]["versions"]:
             yield from Structural(version["schema"]["openAPIV3Schema"], name_of(new)).unenforced
 

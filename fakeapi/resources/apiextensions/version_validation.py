@@ -1,5 +1,7 @@
 """Validation of what each version of a definition declares: schema, subresources, columns and selectable fields."""
 
+from collections.abc import Iterator
+
 from fakeapi.meta import field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
@@ -62,6 +64,22 @@ def _schema(path: str, props: Obj, has_status: bool) -> Errors:
         detail = f"only [{listed}] fields are allowed at the root of the schema if the status subresource is enabled"
         yield field.invalid(path, props, detail)
     yield from structural.problems(path, props)
+
+
+def unknown_formats(crd: Obj) -> Iterator[str]:
+    """The formats of strings that the real server warns about. It counts the `k8s-` ones among them."""
+    from fakeapi.schema import formats
+    from fakeapi.schema.structural.props import alternatives, children
+
+    def within(props: Obj) -> Iterator[str]:
+        name = props.get("format") if props.get("type") == "string" else None
+        if name and (formats.check_of(name) is None or name.startswith("k8s")):
+            yield name
+        for _, inner in (*children("", props), *alternatives("", props)):
+            yield from within(inner)
+
+    for version in crd["spec"]["versions"]:
+        yield from within(version["schema"]["openAPIV3Schema"])
 
 
 def _simple_path(path: str, value: str) -> Errors:
