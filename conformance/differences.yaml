@@ -168,3 +168,9 @@
   scenarios: input.wire.escapes_and_odd_bytes
   paths: [$.body.message]
   text: '\\xff|\ufffd'
+
+- reason: Refusing a definition's schema, the real server prints its internal Go struct. fakeapi prints the API's own JSON.
+  scenarios: custom.definitions.what_the_root_*
+  kind: Status
+  paths: [$.message, "$.details.causes[*].message"]
+  text: '\{"(ID|type)":.*\}(?=: only \[)'
