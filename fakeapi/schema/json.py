@@ -15,6 +15,10 @@ _ENCODER_DEPTH = 254
 _MAX_DUPLICATES = 100
 
 
+class NumberTooLarge(ValueError):
+    """The syntax is right, but no float holds the number."""
+
+
 class _Pairs(list[tuple[str, Any]]):
     """An object, with its duplicates."""
 
@@ -78,7 +82,7 @@ def _refuse_constant(name: str) -> None:
 
 def _number(text: str) -> int | float:
     if math.isinf(float(text)):
-        raise ValueError(f"json: cannot unmarshal number {text[:40]} into Go value of type float64")
+        raise NumberTooLarge(f"json: cannot unmarshal number {text} into Go value of type float64")
     return int(text) if text.lstrip("-").isdigit() else float(text)
 
 

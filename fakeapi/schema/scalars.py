@@ -105,6 +105,8 @@ def _time(write: Callable[[float], str], layout: str, pattern: str) -> Decoder:
         except (ValueError, OverflowError):
             pass
         rest, wanted = (value[10:], "T") if re.match(r"\d{4}-\d\d-\d\d(?!T)", value) else (value, "2006")
+        if pattern and (whole := re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?!\.\d{6})(.*)", value)):
+            rest, wanted = whole[1], ".000000"
         raise DecodeError(f'parsing time {quote(value)} as "{layout}": cannot parse {quote(rest)} as "{wanted}"')
 
     return decode

@@ -62,6 +62,8 @@ def _parse(call: Call, kind: str, schema: Schema, data: bytes, duplicates: list[
     if kind == JSON:
         try:
             return _typed(json.load(data, duplicates))
+        except json.NumberTooLarge:
+            raise
         except ValueError as error:
             raise _unreadable(error) from None
     if kind == YAML:
@@ -72,17 +74,22 @@ def _parse(call: Call, kind: str, schema: Schema, data: bytes, duplicates: list[
             return _typed(loaded)
         except ValueError as error:
             raise _unreadable(error) from None
-    if kind == PROTOBUF and call.strategy.built_in:
+    if kind == PROTOBUF and (call.strategy.built_in or schema is not call.resource.schema):
         from fakeapi.schema import protobuf
 
         return protobuf.load(schema, data)
-    raise unsupported((JSON, YAML, PROTOBUF) if call.strategy.built_in else (JSON, YAML))
+    if kind == PROTOBUF:
+        raise ApiError(415, "UnsupportedMediaType", "a custom resource cannot be sent as protobuf")
+    raise unsupported((JSON, YAML, PROTOBUF))
 
 
 async def object_of(request: web.BaseRequest, call: Call, duplicates: list[str]) -> Any:
     data, kind = await read(request), media_type(request)
     try:
         return _parse(call, kind, call.body_schema, data, duplicates)
+    except json.NumberTooLarge as error:
+        version, name = call.body_type[0].rpartition("/")[2], call.body_type[1]
+        raise errors.bad_request(f'{name} in version "{version}" cannot be handled as a {name}: {error}') from None
     except ValueError as error:
         raise errors.bad_request(
             f"the object provided is unrecognized (must be of type {call.body_type[1]}): {error} ({_start(data)})"

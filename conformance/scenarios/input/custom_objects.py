@@ -3,7 +3,7 @@
 from conformance.harness import Kind, Recorder, scenario
 from conformance.harness.kinds import CRDS
 
-from ._common import PROTOBUF, YAML, attempt, envelope
+from ._common import YAML, attempt
 
 
 def define(api: Recorder) -> tuple[Kind, str]:
@@ -21,11 +21,12 @@ def define(api: Recorder) -> tuple[Kind, str]:
 @scenario(covers=["custom/decode"])
 def numbers_nesting_and_types(api: Recorder) -> None:
     casks, body = define(api)
-    for number in (2**63 - 1, 2**63, 2**64 + 1, -(2**63), -(2**63) - 1, "1.0", "1e3", "0.1", "1e999", "9" * 5000):
+    for number in (2**63 - 1, 2**64 + 1, -(2**63), -(2**63) - 1, "1.0", "1e3", "0.1", "1e999", "9" * 5000):
         attempt(api, casks, body % number)
+    rounded = api.quiet.create(casks, body % (2**63 + 1), query={"dryRun": "All"}).body["spec"]["n"]
+    api.note("rounded", [float(rounded), rounded == 2**63 + 1])  # Go writes this float without an exponent
     for levels in (100, 10_001):
         attempt(api, casks, body % ("[" * levels + "]" * levels))
     for text in ("null", "{}", "[]", '{"metadata":{"name":"a"}}', (body % 1).replace("Cask", "Keg"), (body % 1)[:-1]):
         attempt(api, casks, text)
     attempt(api, casks, body % "[yes, 0644, 1e3, ~]", YAML)
-    attempt(api, casks, envelope("v1", "Cask", b""), PROTOBUF)

@@ -4,7 +4,7 @@ import orjson
 
 from conformance.harness import Recorder, scenario
 from conformance.harness.kinds import CONFIG_MAPS, DEPLOYMENTS, PODS, SECRETS
-from conformance.harness.manifests import config_map, container, deployment, pod, with_metadata
+from conformance.harness.manifests import config_map, container, deployment, owner_reference, pod, with_metadata
 
 from ._common import REVISIONS, attempt, named
 
@@ -130,6 +130,14 @@ def base64_and_times(api: Recorder) -> None:
 def quantities(api: Recorder) -> None:
     for amount in ("1GB", "1024Mi", "0.5", 0.5, 1, "", "1.5Gi", "1e3", "1ki", " 1 ", "-1", True):
         attempt(api, PODS, pod("a", containers=[container(resources={"requests": {"memory": amount}})]))
+
+
+@scenario(covers=["api/metadata", "errors/invalid"])
+def odd_prefixes_and_repeated_owners(api: Recorder) -> None:
+    owner = owner_reference(api.create(CONFIG_MAPS, config_map("a")).body)
+    for prefix in ("a/", "%", "A"):
+        api.patch(CONFIG_MAPS, "a", {"metadata": {"generateName": prefix}})
+    attempt(api, CONFIG_MAPS, with_metadata(config_map("b"), ownerReferences=[owner, owner, owner | {"name": "c"}]))
 
 
 @scenario(covers=["errors/internal"])
