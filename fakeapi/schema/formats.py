@@ -5,7 +5,7 @@ import ipaddress
 import re
 from collections.abc import Callable
 
-from fakeapi.meta import names, times
+from fakeapi.meta import times
 
 _BYTE = r"(?:0|[1-9]\d?|1\d\d|2[0-4]\d|25[0-5])"
 _TIME = re.compile(r"(\d\d):(\d\d):(\d\d)(?:.\d+)?(?:z|[+-]\d\d:\d\d)", re.ASCII)
@@ -19,6 +19,8 @@ _SECONDS = {
     ("d", "day"): 86400,
     ("w", "wk", "week"): 604800,
 }
+_MAC_PAIRS = r"H{2}([:-])H{2}(?:\1H{2}){4}(?:(?:\1H{2}){2}|(?:\1H{2}){14})?"
+_MAC_QUADS = r"H{4}(?:\.H{4}){2}(?:\.H{4}|(?:\.H{4}){7})?"
 _CARD = r"4\d{12}(\d{3})?|5[1-5]\d{14}|6(011|5\d\d)\d{12}|3[47]\d{13}|3(0[0-5]|[68]\d)\d{11}|(2131|1800|35\d{3})\d{11}"
 
 
@@ -152,13 +154,7 @@ _CHECKS: dict[str, Callable[[str], bool]] = {
     "isbn": lambda text: _is_isbn10(text) or _is_isbn13(text),
     "isbn10": _is_isbn10,
     "isbn13": _is_isbn13,
-    "k8slongname": lambda text: not names.dns_subdomain(text),
-    "k8sshortname": lambda text: not names.dns_label(text),
-    "mac": _matches(
-        r"(?i)H{2}([:-])H{2}(?:\1H{2}){4}(?:(?:\1H{2}){2}|(?:\1H{2}){14})?|H{4}(?:\.H{4}){2}(?:\.H{4}|(?:\.H{4}){7})?".replace(
-            "H", r"[\da-f]"
-        )
-    ),
+    "mac": _matches(f"(?i){_MAC_PAIRS}|{_MAC_QUADS}".replace("H", r"[\da-f]")),
     "password": lambda text: True,
     "rgbcolor": _matches(rf"rgb\(\s*{_BYTE}\s*,\s*{_BYTE}\s*,\s*{_BYTE}\s*\)"),
     "ssn": _matches(r"\d{3}[- ]\d\d[- ]\d{4}"),

@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 
 _VARIABLES = ("self", "oldSelf", "object", "oldObject", "request")
 _EXTENSIONS = "extensions: [{name: two-var-comprehensions}, {name: sets}]"
-_LACKING = re.compile(r"(authorizer|format|semver|isSemver|transformMapEntry|optional\.unwrap|unwrapOpt)\b")
+_LACKING = re.compile(
+    r"(?<![.\w])(authorizer\b|format\.\w+(?=\()|optional\.unwrap\b|(?:semver|isSemver)(?=\s*\())"
+    r"|\.(transformMap|transformMapEntry|unwrapOpt)\s*\("
+)
 _FAULT = re.compile(r"ERROR: <input>:(-?\d+):(\d+): (.*)")
-_UNDECLARED = re.compile(r"undeclared reference to '([^']*)'")
-# Kubernetes allows these, and the engine runs them, but its type checker does not know that.
-_ALLOWED = re.compile(r"'_[<>]=?_' applied to '\((int|uint|double), (int|uint|double)\)'|applied to .*null_type")
+# What only this engine's checker objects to: order among numbers of two types, null, and the echo of another fault.
+_ALLOWED = re.compile(r"'_[<>]=?_' applied to '\((u?int|double), (u?int|double)\)'|applied to .*null_type|\*error\*")
 _STRING = re.compile(r"""(?s)//[^\n]*|\b[rR]('''|\"\"\"|'|").*?\1|('''|\"\"\"|'|")(?:\\.|[^\\])*?\2""")
 _GO_WORDS = {
     r" not found in struct '.*'": "",
@@ -20,7 +22,7 @@ _GO_WORDS = {
     r"^Key not found in map : \"?(.*?)\"?$": r"no such key: \1",
     r"^No matching overloads found.*": "no such overload",
     r"^divide by zero": "division by zero",
-    r"^index out of bounds: (?:index=)?(-?\d+).*": r"index out of bounds: \1",
+    r"^Index error: index=(-?\d+).*": r"index out of bounds: \1",
     r"^cannot convert (\w+) to (\w+)$": r"type conversion error from '\1' to '\2'",
 }
 
@@ -35,9 +37,8 @@ class Unavailable(Exception):
 
 class Compiled(NamedTuple):
     expression: Any
-    """None if only the real type checker would accept it."""
     result: str
-    """The name of its type in lower case. `dyn` is any type."""
+    """The name of its type in lower case. `dyn` is any type. Empty if it is not known."""
 
 
 def _library() -> Any:
@@ -70,17 +71,24 @@ def compile_in(env: Any, text: str, bindings: Mapping[str, str]) -> Compiled:
         env.compile(text, disable_check=True)
     except RuntimeError as error:
         raise CelError(_report(text, _faults(error, 0))) from None
+    if lacking := _lacking(text):
+        raise Unavailable(f"it lacks {lacking}")
+    bound = f"{opening}\n{text}\n{')[0]' * len(bindings)}"
     try:
-        expression = env.compile(f"{opening}\n{text}\n{')[0]' * len(bindings)}")
+        expression = env.compile(bound)
     except RuntimeError as error:
         faults = [fault for fault in _faults(error, 1) if not _ALLOWED.search(fault[2])]
-        for name in _UNDECLARED.findall(str(error)):
-            if _LACKING.match(name):
-                raise Unavailable(f"it lacks {name}") from None
         if faults:
             raise CelError(_report(text, faults)) from None
-        return Compiled(None, "dyn")
+        return Compiled(env.compile(bound, disable_check=True), "")
     return Compiled(expression, expression.return_type().name().lower())
+
+
+def _lacking(text: str) -> str:
+    """Something that Kubernetes has and the engine does not. A macro's variable may have such a name too."""
+    code = _STRING.sub("''", text)
+    names = (found[1] or found[2] for found in _LACKING.finditer(code))
+    return next((name for name in names if not re.search(rf"\(\s*{name.partition('.')[0]}\s*,", code)), "")
 
 
 def _faults(error: Exception, lines_before: int) -> list[tuple[int, int, str]]:
@@ -103,6 +111,7 @@ def _reworded(message: str) -> str:
     return message
 
 
+@lru_cache(maxsize=4096)
 def mentions(text: str, variable: str) -> bool:
     return variable in text and re.search(rf"(?<![.\w])(?<!\.\?){variable}\b", _STRING.sub("''", text)) is not None
 
@@ -120,8 +129,7 @@ def _compiled(text: str, optional: str) -> Compiled:
 def program(text: str, optional: str = "") -> Callable[[Mapping[str, Any]], Any]:
     """`optional` names a variable that is given as a list of at most one value, and seen as an optional."""
     failure = _library().Type.ERROR
-    if (expression := _compiled(text, optional).expression) is None:
-        raise Unavailable("it cannot compare these types")
+    expression = _compiled(text, optional).expression
 
     def run(variables: Mapping[str, Any]) -> Any:
         try:
@@ -144,8 +152,10 @@ def _without_code(message: str) -> str:
 def condition(expression: str) -> Callable[[Mapping[str, Any]], bool]:
     """A test of `object`, `oldObject` and `request`. Making it and calling it raise CelError or Unavailable."""
     run = program(expression)
-    if _compiled(expression, "").result not in ("bool", "dyn"):
-        raise CelError("must evaluate to bool")
+    found = _compiled(expression, "").result
+    # On a real cluster the fields of `request` have types.
+    if found not in ("bool", "") and not (found == "dyn" and mentions(expression, "request")):
+        raise CelError(f"must evaluate to bool but got {found}")
 
     def holds(variables: Mapping[str, Any]) -> bool:
         if not isinstance(result := run(variables), bool):

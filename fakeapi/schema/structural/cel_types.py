@@ -21,7 +21,7 @@ _SCALARS = {
 }
 _FORMATS = {"duration": "Duration", "date": "Timestamp", "date-time": "Timestamp"}
 _STRING = {"type": "string"}
-_META_FIELDS = {
+_META_FIELDS: dict[str, Obj] = {
     "apiVersion": _STRING,
     "kind": _STRING,
     "metadata": {"type": "object", "properties": {"name": _STRING, "generateName": _STRING}},
@@ -37,7 +37,7 @@ class Checker:
         self._pool: Any = descriptor_pool.DescriptorPool()
         for module in _WELL_KNOWN:
             self._pool.AddSerializedFile(module.DESCRIPTOR.serialized_pb)
-        self._files: list[str] = []
+        self._declared = 0
 
     @cached_property
     def _environment(self) -> Any:
@@ -45,12 +45,12 @@ class Checker:
 
     def declare(self, props: Obj) -> str:
         """An expression of the schema's type."""
-        package = f"schema{len(self._files)}"
+        package = f"schema{self._declared}"
         imports = [module.DESCRIPTOR.name for module in _WELL_KNOWN]
         file = descriptor_pb2.FileDescriptorProto(name=package, package=package, dependency=imports)
         holder = _message(file, {"type": "object", "properties": {"value": props}})
         self._pool.Add(file)
-        self._files.append(package)
+        self._declared += 1
         return f"{holder}{{}}.value"
 
     def result_type(self, text: str, declared: str, *, optional_old: bool) -> str:
@@ -68,14 +68,17 @@ def _message(file: descriptor_pb2.FileDescriptorProto, props: Obj) -> str:
         if declared := properties(properties(props).get("metadata", {})):
             named["metadata"] = {"type": "object", "properties": declared | properties(named["metadata"])}
     spelled = {spelling: inner for name, inner in named.items() for spelling in names_of(name)}
+    taken = set(spelled)
     for number, (name, inner) in enumerate(spelled.items(), _FIRST_NUMBER):
         field = message.field.add(name=name, json_name=name, number=number, label=_Field.LABEL_REPEATED)
         if inner.get("type") == "array":
             _set_type(file, field, items(inner) or {})
-        elif (other := additional(inner)) is not None:
-            entry_name = (
-                "".join(word[:1].upper() + word[1:] for word in name.split("_")) + "Entry"
-            )  # as protobuf demands
+        elif (
+            (other := additional(inner)) is not None
+            and (entry_name := _entry_name(name)) not in taken
+            and entry_name.isidentifier()
+        ):
+            taken.add(entry_name)
             entry = message.nested_type.add(name=entry_name, options={"map_entry": True})
             entry.field.add(name="key", number=1, label=_Field.LABEL_OPTIONAL, type=_Field.TYPE_STRING)
             _set_type(file, entry.field.add(name="value", number=2, label=_Field.LABEL_OPTIONAL), other)
@@ -84,6 +87,11 @@ def _message(file: descriptor_pb2.FileDescriptorProto, props: Obj) -> str:
             field.label = _Field.LABEL_OPTIONAL
             _set_type(file, field, inner)
     return full_name
+
+
+def _entry_name(name: str) -> str:
+    """What protobuf demands that the entries of a map field be called."""
+    return "".join(word[:1].upper() + word[1:] for word in name.split("_")) + "Entry"
 
 
 def _set_type(file: descriptor_pb2.FileDescriptorProto, field: descriptor_pb2.FieldDescriptorProto, props: Obj) -> None:

@@ -47,7 +47,7 @@ def problems(path: str, props: Obj) -> Errors:
             yield field.invalid(f"{at}.message", message, "must be non-empty if specified")
         elif _has_line_breaks(message.strip()):
             yield field.invalid(f"{at}.message", message, "must not contain line breaks")
-        elif _has_line_breaks(rule["rule"].strip()) and not message and not rule.get("messageExpression", "").strip():
+        elif _has_line_breaks(rule["rule"].strip()) and not message:
             yield field.required(f"{at}.message", "message must be specified if rule contains line breaks")
         if rule.get("messageExpression", "").isspace():
             yield field.required(f"{at}.messageExpression", "messageExpression must be non-empty if specified")
@@ -94,7 +94,7 @@ class Compiler:
             return ""
         except engine.CelError as error:
             return f"{'' if part == 'rule' else part + ' '}compilation failed: {error}"
-        return "" if result in (wanted, "dyn") else f"{subject} must evaluate to a {wanted}"
+        return "" if result in (wanted, "dyn", "") else f"{subject} must evaluate to a {wanted}"
 
 
 def _as_declared(rule: Obj) -> Obj:

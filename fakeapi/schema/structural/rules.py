@@ -11,7 +11,7 @@ from fakeapi.meta.field import FieldError
 from fakeapi.meta.objects import Obj
 
 from ..cel import engine
-from . import cel_values, declared_rules, values
+from . import cel_values, declared_rules
 from .props import (
     ABSENT,
     NO_PATH,
@@ -106,7 +106,7 @@ class Rules:
                 variables["oldSelf"] = [before] if optional else before
             try:
                 if run(variables) is not True:
-                    yield _failure(props, rule, value, path, _message(rule, variables))
+                    yield _failure(props, rule, path, _message(rule, variables))
             except engine.CelError as error:
                 yield field.invalid(path or NO_PATH, props.get("type", ""), _breakdown(rule, str(error)))
             except engine.Unavailable as why:
@@ -133,21 +133,19 @@ def _message(rule: Obj, variables: Obj) -> str:
 
 
 def _breakdown(rule: Obj, error: str) -> str:
-    name = rule.get("message", rule["rule"]).strip()
+    name = (rule.get("message") or rule["rule"]).strip()
     if error.startswith("no such overload"):
         mismatch = "call arguments did not match a supported operator, function or macro signature"
         return f"'{error}': {mismatch} for rule: {name}"
     return f"{error} evaluating rule: {name}"
 
 
-def _failure(props: Obj, rule: Obj, value: Any, path: str, message: str) -> FieldError:
+def _failure(props: Obj, rule: Obj, path: str, message: str) -> FieldError:
     at = declared_rules.resolve(props, rule.get("fieldPath", ""), path) or NO_PATH
     reason = rule.get("reason", "FieldValueInvalid")
     if reason == "FieldValueRequired":
         return field.required(at, message)
     if reason == "FieldValueForbidden":
         return field.forbidden(at, message)
-    is_duplicate = reason == "FieldValueDuplicate"
-    if props.get("type") in ("object", "array"):
-        return FieldError(reason, at, "Duplicate value" if is_duplicate else f"Invalid value: {message}")
-    return field.duplicate(at, values.shown(value)) if is_duplicate else field.invalid(at, values.shown(value), message)
+    kind = props.get("type", "")
+    return field.duplicate(at, kind) if reason == "FieldValueDuplicate" else field.invalid(at, kind, message)

@@ -129,7 +129,7 @@ def _in_restrictions(path: str, props: Obj) -> Errors:
 
 def _in_junction(path: str, props: Obj) -> Errors:
     yield from _in_restrictions(path, props)
-    for at, inner in children(path, props):
+    for at, inner in children(path, props | {"additionalProperties": None}):
         yield from _in_junction(at, inner)
     for keyword in props.keys() & _NOT_IN_JUNCTIONS.keys():
         yield field.forbidden(f"{path}.{keyword}", f"must be {_NOT_IN_JUNCTIONS[keyword]} to be structural")

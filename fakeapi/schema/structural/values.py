@@ -23,8 +23,6 @@ from .props import (
 )
 
 _TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", type(None): "null"}
-_NUMBER_FORMATS = {"integer": ("int32", "int64"), "number": ("float", "double")}
-_MAX_FLOAT32 = 3.4028235677973366e38
 
 
 def problems(props: Obj, value: Any, old: Any = ABSENT, base: str = "") -> list[FieldError]:
@@ -49,9 +47,8 @@ def shown(value: Any) -> Any:
 
 def _format_of(props: Obj) -> str:
     """The format, if it is one that counts for the type."""
-    name, kind = props.get("format", ""), props.get("type", "")
-    known = formats.check_of(name) if kind in ("string", "") else name in _NUMBER_FORMATS.get(kind, ())
-    return str(name) if known else ""
+    name: str = props.get("format", "")
+    return name if props.get("type", "string") == "string" and formats.check_of(name) else ""
 
 
 class _Check:
@@ -75,11 +72,11 @@ class _Check:
                 self._junctions(props, value, name)
             if kind == "string":
                 self._string(props, value, name)
-            elif kind in _NUMBER_FORMATS:
+            elif kind in ("integer", "number"):
                 self._number(props, value, name)
             elif kind == "array":
                 self._list(props, value, old, name)
-        if "enum" in props and identity(value) not in map(identity, props["enum"]):
+        if "enum" in props and not _is_among(value, props["enum"]):
             listed = [each if isinstance(each, str) else field.show(each) for each in props["enum"]]
             self.errors.append(field.unsupported(self._path(name), shown(value), listed))
         if kind == "object":
@@ -144,20 +141,10 @@ class _Check:
             self._wrong_type(name, props["format"], value)
 
     def _number(self, props: Obj, value: float, name: str) -> None:
-        kind, form = props.get("type"), _format_of(props)
-        if kind == "integer":
-            fits = type(value) is int and (form != "int32" or -(2**31) <= value < 2**31)
-        else:
-            fits = form != "float" or abs(value) < _MAX_FLOAT32
-        if not fits:
-            described = f"with format {form}" if form else "(default format)"
-            self._unplaced(f"Checked value must be of type {kind} {described} in {name}")
-
         def limit(keyword: str) -> tuple[float, str]:
             """An integer is compared with the whole part of a limit."""
             bound = props[keyword]
-            exact = type(value) is int and (kind != "integer" or type(bound) is int)
-            return (int(bound), str(int(bound))) if exact else (bound, go_number(bound))
+            return (int(bound), str(int(bound))) if type(value) is int else (bound, go_number(bound))
 
         if "multipleOf" in props:
             factor, text = limit("multipleOf")
@@ -197,6 +184,16 @@ class _Check:
             self._invalid(name, count, f"should have at least {least} {what.lower()}")
         if count > (most := props.get("max" + what, count)):
             self.errors.append(field.too_many(self._path(name), count, most))
+
+
+def _is_among(value: Any, allowed: list[Any]) -> bool:
+    """A fraction is cut off before it is compared with an integer."""
+    if type(value) is str:
+        return value in allowed
+    spellings = (
+        {identity(value), identity(int(value))} if type(value) is float and abs(value) < 2**63 else {identity(value)}
+    )
+    return not spellings.isdisjoint(map(identity, allowed))
 
 
 def _is_multiple(value: float, factor: float) -> bool:

@@ -1,0 +1,1 @@
+"""What the schema of a custom resource may say, and what it does to objects."""
