@@ -174,3 +174,38 @@
   kind: Status
   paths: [$.message, "$.details.causes[*].message"]
   text: '\{"(ID|type)":.*\}(?=: only \[)'
+
+- reason: >-
+    Both servers refuse a schema keyword that a CustomResourceDefinition does not support. The real one goes on to list
+    the faults inside it.
+  scenarios: differential.*
+  kind: Status
+  having: $.details.causes[?search(@.field, '[.](definitions|dependencies|patternProperties|additionalItems)')]
+  paths:
+    - $.message
+    - $.details.causes[?search(@.field, '[.](definitions|dependencies|patternProperties|additionalItems)[^a-z]')]
+
+- reason: The CEL compiler is another implementation, with wording of its own.
+  scenarios: differential.*
+  kind: Status
+  paths: [$.message, "$.details.causes[*].message"]
+  text: '(?<=compilation failed: )[\s\S]*'
+
+- reason: fakeapi has no storage versions, so discovery gives no hash of one.
+  scenarios: every.discovery.*
+  paths: ["$.body.resources[*].storageVersionHash"]
+
+- reason: The real server lists a user's rules in no fixed order.
+  scenarios: every.resource.selfsubjectrulesreviews_authorization
+  paths: ["$.body.status['resourceRules', 'nonResourceRules']"]
+  unordered: true
+
+- reason: The real server ends the row of an IPAddress with an age, for which it declares no column.
+  scenarios: every.resource.ipaddresses_networking
+  kind: Table
+  paths: ["$.rows[*].cells[2]"]
+
+- reason: The metadata in a real table's row comes from an internal form, which lacks the template's generation.
+  scenarios: every.resource.daemonsets_apps
+  kind: Table
+  paths: ["$.rows[*].object.metadata.annotations"]

@@ -67,6 +67,8 @@ async def get(call: Call) -> Obj:
 def scope_of(call: Call, query: Query) -> Scope:
     """What a query selects, and the narrowest index that holds all of it."""
     getters = {**_COMMON_FIELDS, **call.resource.fields}
+    if not call.resource.selects_namespace:
+        del getters["metadata.namespace"]
     for requirement in query.fields:
         if requirement.key not in getters:
             if call.resource.fields or not call.strategy.built_in:

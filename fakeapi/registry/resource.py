@@ -105,6 +105,8 @@ class Resource:
     """Its table is in the order of creation, and not of names."""
     fields: Mapping[str, Callable[[Obj], str]] = field(default_factory=dict)
     """Field selectors beyond name and namespace. They read the stored form, unless the conversion says otherwise."""
+    selects_namespace: bool = True
+    """It takes the field selector `metadata.namespace`, as even most cluster-scoped kinds do."""
     unknown_field: str = "field label not supported: {}"
     warning: str = ""
     """Sent with every reply."""

@@ -36,6 +36,8 @@ class Strategy:
     """The group that a refusal as invalid names, where it is not the resource's."""
     status_keeps: tuple[str, ...] = ()
     """Metadata that a write to `status` cannot change."""
+    status_unowned: tuple[str, ...] = ()
+    """What else a write to `status` gains no ownership of: `metadata`, or one field deeper, as `metadata.labels`."""
     built_in = True
     """It takes protobuf and strategic merge patches, and the items of its lists do not repeat their kind."""
 
@@ -51,7 +53,7 @@ class Strategy:
     def unowned(self, call: Call, draft: Obj) -> tuple[str, ...]:
         """The top-level fields that this write cannot set, and so gains no ownership of."""
         if call.subresource == "status":
-            return tuple(name for name in draft if name not in ("status", "metadata"))
+            return (*(name for name in draft if name not in ("status", "metadata")), *self.status_unowned)
         return ("status",) if "status" in call.resource.subresource else ()
 
     def reset_status(self, draft: Obj, old: Obj | None, call: Call) -> None:

@@ -58,10 +58,14 @@ def changes_in(versions: Mapping[str, Version], old: Obj, new: Obj, ignored: tup
 
 
 def ownable(obj: Obj, ignored: tuple[str, ...]) -> Obj:
-    """An object without what no manager owns, and without the top-level fields that this write cannot change."""
+    """An object without what no manager owns, and without the fields (`a` or `a.b`) that this write cannot change."""
     view = {name: part for name, part in obj.items() if name not in ignored and name not in ("kind", "apiVersion")}
     meta = obj["metadata"]
     view["metadata"] = {} if "metadata" in ignored else {name: meta[name] for name in _OWNED_METADATA if name in meta}
+    for path in ignored:
+        top, _, inner = path.partition(".")
+        if inner and inner in (view.get(top) or ()):
+            view[top] = {name: part for name, part in view[top].items() if name != inner}
     return view
 
 

@@ -23,6 +23,9 @@ class _Unenforced(Strategy):
 
 
 class PolicyStrategy(_Unenforced):
+    status_keeps = ("labels", "annotations", "finalizers", "ownerReferences")
+    status_unowned = ("metadata",)
+
     def default(self, draft: Obj) -> None:
         draft["spec"].setdefault("failurePolicy", "Fail")
         if "matchConstraints" in draft["spec"]:

@@ -32,7 +32,7 @@ class DefinitionStrategy(Strategy):
     needs_resource_version = True
     allows_bare_finalizers = True
     rechecks_name_prefix = False
-    status_keeps = ("labels", "annotations", "ownerReferences")
+    status_unowned = ("metadata",)
 
     def default(self, draft: Obj) -> None:
         spec = draft["spec"]

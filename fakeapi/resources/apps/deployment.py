@@ -37,6 +37,7 @@ def _validate_rolling(path: str, rolling: Obj) -> Errors:
 
 class DeploymentStrategy(workload.WorkloadStrategy):
     status_keeps = ("labels",)
+    status_unowned = ("metadata.labels",)
 
     def default(self, draft: Obj) -> None:
         spec = draft["spec"]

@@ -76,6 +76,7 @@ NAMESPACES = Resource(
     plural="namespaces",
     short_names=("ns",),
     namespaced=False,
+    selects_namespace=False,
     verbs=tuple(verb for verb in ALL_VERBS if verb != "deletecollection"),
     strategy=NamespaceStrategy(),
     subresources=(Subresource("finalize", verbs=("update",)), STATUS),

@@ -157,6 +157,7 @@ NODES = Resource(
     plural="nodes",
     short_names=("no",),
     namespaced=False,
+    selects_namespace=False,
     strategy=NodeStrategy(),
     subresources=(proxy("Node"), STATUS),
     fields=selectable("spec.unschedulable", missing="false"),

@@ -31,6 +31,8 @@ def _canonical_cidr(text: str) -> Sequence[str]:
 
 
 class ServiceCIDRStrategy(Strategy):
+    status_keeps = ("labels", "annotations", "finalizers", "ownerReferences")
+
     def validate_create(self, obj: Obj) -> Errors:
         if not (cidrs := obj["spec"].get("cidrs")):
             yield field.required(_CIDRS, "at least one CIDR required")
