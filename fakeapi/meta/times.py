@@ -68,7 +68,7 @@ def duration(seconds: float) -> str:
     whole, nanos = divmod(int(seconds) * 10**9 + round(seconds % 1 * 1e9), 10**9)
     if not whole and nanos:
         unit, digits = ("ms", 6) if nanos >= 10**6 else ("µs", 3) if nanos >= 1000 else ("ns", 0)
-        return _decimal(*divmod(nanos, 10**digits), digits) + unit
+        return _decimal(nanos // 10**digits, nanos % 10**digits, digits) + unit
     hours, rest = divmod(whole, HOUR)
     minutes, rest = divmod(rest, MINUTE)
     return (f"{hours}h" if hours else "") + (f"{minutes}m" if hours or minutes else "") + f"{_decimal(rest, nanos, 9)}s"

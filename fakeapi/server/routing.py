@@ -56,7 +56,7 @@ def resolve(resources: ServedResources, target: Target) -> Resource:
         raise errors.no_such_resource()
     if subresource:
         if (sub := resource.subresource.get(subresource)) is None or (rest and not sub.raw):
-            raise errors.no_such_resource()
+            raise errors.no_such_resource() if resource.strategy.built_in else errors.not_found(resource, name)
         allowed = verb in sub.verbs
     elif name:
         allowed = verb in resource.verbs and verb != "create"

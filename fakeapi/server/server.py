@@ -72,6 +72,10 @@ class ApiServer:
             log.exception("%s %s failed", request.method, request.path)
             return replies.refusal(errors.internal(f"{type(error).__name__}: {error}"))
 
+    def _is_built_in(self, group: str) -> bool:
+        """Only such a group answers a path that it does not have with a Status."""
+        return any(each.group == group and each.strategy.built_in for each in self._registry.resources)
+
     async def _route(self, request: web.BaseRequest) -> web.StreamResponse:
         headers, params, path = request.headers, request.query, request.path
         if path in oauth.PATHS and self._registry.settings.openshift:
@@ -86,7 +90,9 @@ class ApiServer:
                 raise errors.method_not_allowed()
             return page
         access.authorize(self._registry, user, target, params)
-        if target.group not in self._pages.discovery.groups:
+        if self._registry.resources.at(target.api_version, target.plural) is None and not self._is_built_in(
+            target.group
+        ):
             return pages.not_found()
         resource = routing.resolve(self._registry.resources, target)
         manager = options.manager_of(headers.get("User-Agent", ""))

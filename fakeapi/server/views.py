@@ -86,7 +86,8 @@ def of_page(call: Call, view: View, page: Page) -> bytes:
         partial = {"kind": "PartialObjectMetadataList", "apiVersion": view.api_version, "metadata": page.metadata}
         return orjson.dumps(partial | {"items": [_partial(view, obj) for obj in objects] or None})
     resource = call.resource
-    head = orjson.dumps({"kind": resource.list_kind, "apiVersion": resource.api_version, "metadata": page.metadata})
+    metadata = page.metadata if resource.strategy.built_in else {"continue": ""} | page.metadata
+    head = orjson.dumps({"kind": resource.list_kind, "apiVersion": resource.api_version, "metadata": metadata})
     items = [revision.json for revision in page.items]
     if resource.strategy.built_in:
         own_type = orjson.dumps({"kind": resource.kind, "apiVersion": resource.api_version})[:-1] + b","

@@ -51,6 +51,7 @@ class Search(logging.Handler):
     def __init__(self, cluster, http, chance, faults):
         super().__init__(logging.ERROR)
         self.cluster, self.http, self.chance, self.faults, self.last = cluster, http, chance, faults, ""
+        self.created = []
         self.codes = Counter()  # by whether the request had a body
 
     def emit(self, record):
@@ -86,8 +87,8 @@ class Search(logging.Handler):
         if "list" in resource.verbs:
             for accept in (TABLE, "application/json"):
                 assert self.send("GET", kind.path(None), headers={"Accept": accept}).ok or self.faults
-        for number in range(REQUESTS * ("delete" in resource.verbs)):
-            self.send("DELETE", kind.path("default", f"b{number}"))
+        while self.created:
+            self.send("DELETE", kind.path("default", self.created.pop()))
 
     def try_request(self, resource, kind, sub, schema, obj, new_name):
         chance, mutator = self.chance, Mutator(self.chance, words_of(resource.strategy))
@@ -117,7 +118,9 @@ class Search(logging.Handler):
         lists = verb == "get" and not sub and chance.random() < 0.5
         path = kind.path("default", None if makes_new or lists else name, sub and sub.name)
         method = {"create": "POST", "update": "PUT"}.get(verb, verb.upper())
-        self.send(method, f"{path}?{urlencode(query)}", None if verb == "get" else orjson.dumps(body), headers)
+        reply = self.send(method, f"{path}?{urlencode(query)}", None if verb == "get" else orjson.dumps(body), headers)
+        if makes_new and reply.ok:
+            self.created.append(new_name)
 
     def settle(self):
         try:
