@@ -17,6 +17,7 @@ PLAIN: Obj = {
 RULE: Obj = {"operations": ["CREATE"], "apiGroups": [""], "apiVersions": ["v1"], "resources": ["configmaps"]}
 URLS = ("http://127.0.0.1/", "https:///path", "https://me@127.0.0.1/?a=b#c", "")
 RESOURCES = (["*/*", "pods"], ["*", "pods"], ["pods", "*"], ["pods/*", "pods/log", ""], ["*/scale", "jobs/scale"])
+EXPRESSIONS = ("1 + 1", "nothing == 1", "object.immutable", "request.dryRun", "object.a || object.b")
 FAULTS: list[Obj] = [
     {"name": "short.name", "failurePolicy": "Maybe", "matchPolicy": "Near", "timeoutSeconds": 31},
     {"name": "Not_A_Name", "sideEffects": "Some", "timeoutSeconds": 0, "reinvocationPolicy": "Always"},
@@ -30,7 +31,7 @@ FAULTS: list[Obj] = [
     *({"rules": [RULE | {"resources": resources}]} for resources in RESOURCES),
     {"objectSelector": {"matchLabels": {"a b": "c"}}, "namespaceSelector": {"matchExpressions": [{"key": "a"}]}},
     {"matchConditions": [{}, {"name": "a b", "expression": "true"}, *[{"name": "a", "expression": "true"}] * 2]},
-    *({"matchConditions": [{"name": "a", "expression": text}]} for text in ("1 + 1", "nothing == 1")),
+    *({"matchConditions": [{"name": "a", "expression": text}]} for text in EXPRESSIONS),
 ]
 
 
