@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Extra arguments: make serve ARGS="--nodes 5", make test ARGS="-k watch", make bench ARGS="--pods 100".
 ARGS ?=
 
-.PHONY: serve test lint bench catalog tools
+.PHONY: serve test lint bench catalog coverage tools
 
 serve: .venv/.runtime
 	@exec $(BIN)/fakeapi serve $(ARGS)
@@ -24,6 +24,9 @@ bench: tools
 catalog: tools
 	$(BIN)/python -m conformance.catalog
 	$(BIN)/python -m conformance.catalog.roles
+
+coverage: .venv/.dev
+	$(BIN)/python -m conformance.coverage
 
 tools: .venv/.dev
 	$(BIN)/python -m conformance.tools

@@ -44,6 +44,8 @@ def _available(obj: Obj, now: str) -> Obj:
 
 
 class APIServiceStrategy(InertStrategy):
+    needs_resource_version = True
+    status_unowned = ("metadata",)
     status_keeps = ("labels", "annotations", "finalizers", "ownerReferences")
 
     def check_name(self, name: str) -> Sequence[str]:
@@ -84,9 +86,11 @@ def _validate_backend(spec: Obj) -> Errors:
     if (service := spec.get("service")) is None:
         if bundle:
             size = len(bundle.rstrip("=")) * 3 // 4
-            yield field.invalid("spec.caBundle", f"{size} bytes", "local APIs may not have a caBundle")
+            yield field.invalid("spec.caBundle", f"{size} bytes", "local APIServices may not have a caBundle")
         if insecure:
-            yield field.invalid("spec.insecureSkipTLSVerify", True, "local APIs may not have insecureSkipTLSVerify")
+            yield field.invalid(
+                "spec.insecureSkipTLSVerify", True, "local APIServices may not have insecureSkipTLSVerify"
+            )
         return
     yield from (field.required(f"spec.service.{name}") for name in ("namespace", "name") if name not in service)
     for problem in names.port_number(service["port"]):

@@ -31,6 +31,11 @@ def _dated(sent: Obj, old: Obj, now: str) -> list[Obj]:
 
 
 class RequestStrategy(InertStrategy):
+    status_unowned = ("status.conditions",)
+
+    def unowned(self, call: Call, draft: Obj) -> tuple[str, ...]:
+        return ("spec", *super().unowned(call, draft))
+
     def check_name(self, name: str) -> Sequence[str]:
         return ()
 
@@ -64,7 +69,7 @@ class ApprovalStrategy(Strategy):
     """Only the conditions and the metadata can change."""
 
     def unowned(self, call: Call, draft: Obj) -> tuple[str, ...]:
-        return ("spec",)
+        return "spec", "status.certificate"
 
     def reset_status(self, draft: Obj, old: Obj | None, call: Call) -> None:
         assert old is not None
@@ -129,6 +134,7 @@ CERTIFICATE_SIGNING_REQUESTS = Resource(
     plural="certificatesigningrequests",
     short_names=("csr",),
     namespaced=False,
+    selects_namespace=False,
     strategy=RequestStrategy(),
     subresources=(Subresource("approval", strategy=ApprovalStrategy()), STATUS),
     fields=selectable("spec.signerName"),

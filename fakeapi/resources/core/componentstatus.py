@@ -3,6 +3,7 @@
 from fakeapi.meta import errors
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj
+from fakeapi.registry import reads
 from fakeapi.registry.call import Call
 from fakeapi.registry.endpoint import Endpoint, Page, Query
 from fakeapi.registry.resource import NAME, Column, Resource
@@ -24,13 +25,8 @@ class _Components(Endpoint):
         return _healthy(call.name)
 
     async def list(self, call: Call, query: Query) -> Page:
-        for requirement in query.fields:
-            if requirement.key not in ("metadata.name", "metadata.namespace"):
-                raise errors.bad_request(call.resource.unknown_field.format(requirement.key))
-        chosen = (
-            name for name in _COMPONENTS if query.fields.matches({"metadata.name": name, "metadata.namespace": ""})
-        )
-        return Page([Revision(_healthy(name)) for name in chosen if query.labels.matches({})], {})
+        scope = reads.scope_of(call, query)
+        return Page([Revision(each) for each in map(_healthy, _COMPONENTS) if scope.test(each)], {})
 
 
 COMPONENT_STATUSES = Resource(

@@ -11,6 +11,7 @@ API_VERSION = "flowcontrol.apiserver.k8s.io/v1"
 
 class FlowControlStrategy(InertStrategy):
     counts_generations = True
+    status_unowned = ("metadata",)
     status_keeps = ("labels", "annotations", "finalizers", "ownerReferences")
 
     def validate_status(self, new: Obj, old: Obj) -> Errors:

@@ -47,9 +47,6 @@ class ClaimStrategy(InertStrategy):
         if namespace is None or labels_of(namespace).get(_ADMIN_LABEL) != "true":
             for index, request in enumerate(self.devices(draft)["requests"] or ()):
                 if request.get("exactly", {}).get("adminAccess"):
-                    why = (
-                        f"admin access to devices requires the `{_ADMIN_LABEL}: true` label on the containing namespace"
-                    )
                     problem = field.forbidden(f"spec.devices.requests[{index}].adminAccess", _NO_ADMIN)
                     raise errors.invalid(call.resource.group, call.resource.kind, call.name, [problem])
 
@@ -111,13 +108,12 @@ class TemplateStrategy(ClaimStrategy):
 
 def _validate_request(path: str, request: Obj) -> Errors:
     yield from checks.follows(names.dns_label, f"{path}.name", request["name"])
+    yield from validate_each(f"{path}.firstAvailable", request.get("firstAvailable"), 8, _validate_wish)
+    if "exactly" in request:
+        yield from _validate_wish(f"{path}.exactly", request["exactly"])
     if "exactly" in request and "firstAvailable" in request:
         yield field.invalid(path, None, f"{_ONE_FORM}, but multiple fields are set")
-    elif "exactly" in request:
-        yield from _validate_wish(f"{path}.exactly", request["exactly"])
-    elif "firstAvailable" in request:
-        yield from validate_each(f"{path}.firstAvailable", request["firstAvailable"], 8, _validate_wish)
-    else:
+    elif "exactly" not in request and "firstAvailable" not in request:
         yield field.required(path, _ONE_FORM)
 
 

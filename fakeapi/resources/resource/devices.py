@@ -47,7 +47,7 @@ def validate_config(path: str, config: Obj) -> Errors:
     if opaque.get("parameters") is None:
         yield field.required(f"{path}.opaque.parameters")
     elif not isinstance(opaque["parameters"], dict):
-        yield field.invalid(f"{path}.opaque.parameters", "<value omitted>", "parameters must be a valid JSON object")
+        yield field.invalid(f"{path}.opaque.parameters", "<value omitted>", "must be a valid JSON object")
 
 
 class DeviceClassStrategy(InertStrategy):

@@ -37,7 +37,8 @@ class SliceStrategy(InertStrategy):
             yield from checks.follows(names.dns_subdomain, "spec.pool.name", part)
         if pool["resourceSliceCount"] <= 0:
             yield field.invalid("spec.pool.resourceSliceCount", pool["resourceSliceCount"], "must be greater than zero")
-        yield from checks.non_negative("spec.pool.generation", pool["generation"])
+        if pool["generation"] < 0:
+            yield field.invalid("spec.pool.generation", pool["generation"], "must be greater than or equal to zero")
         yield from _validate_place(spec)
         yield from validate_each("spec.devices", spec.get("devices"), 128, _validate_device)
 
@@ -59,7 +60,7 @@ def _validate_place(spec: Obj) -> Errors:
     if not given:
         yield field.required("spec", _ONE_PLACE)
     elif len(given) > 1:
-        yield field.invalid("spec", f"{{{', '.join(given)}}}", _ONE_PLACE)
+        yield field.invalid("spec", f"{{{', '.join(given)}}}", f"{_ONE_PLACE}, but multiple fields are set")
 
 
 def _validate_device(path: str, device: Obj) -> Errors:
@@ -75,6 +76,7 @@ RESOURCE_SLICES = Resource(
     kind="ResourceSlice",
     plural="resourceslices",
     namespaced=False,
+    selects_namespace=False,
     strategy=SliceStrategy(),
     fields=selectable("spec.nodeName", "spec.driver"),
     unknown_field="field label not supported for resource.k8s.io/v1, Kind=ResourceSlice: {}",

@@ -21,6 +21,7 @@ _MAX_NODE_ID = 256
 
 
 class DriverStrategy(InertStrategy):
+    needs_resource_version = True
     rechecks_name_prefix = False
     returns_deleted = True
 
@@ -62,6 +63,7 @@ def _drivers(node: Obj) -> list[Obj]:
 
 
 class NodeStrategy(InertStrategy):
+    needs_resource_version = True
     returns_deleted = True
 
     def prepare_create(self, draft: Obj, call: Call) -> None:
@@ -103,6 +105,8 @@ class NodeStrategy(InertStrategy):
 
 
 class CapacityStrategy(InertStrategy):
+    needs_resource_version = True
+
     def validate(self, obj: Obj) -> Errors:
         yield from checks.label_selector("nodeTopology", obj.get("nodeTopology"))
         yield from checks.follows(names.dns_subdomain, "storageClassName", obj["storageClassName"])

@@ -15,6 +15,7 @@ _MAX_METADATA_BYTES, _MAX_MESSAGE_BYTES = 256 * 1024, 1024
 
 
 class AttachmentStrategy(InertStrategy):
+    needs_resource_version = True
     returns_deleted = True
     status_keeps = ("labels", "annotations", "finalizers", "ownerReferences")
 

@@ -1,0 +1,110 @@
+"""Writes docs/resources.md from the code: `python -m conformance.coverage`."""
+
+import inspect
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from conformance.harness.scenario import discover
+from fakeapi.cluster.plane import installed_controllers
+from fakeapi.registry.endpoint import Endpoint
+from fakeapi.registry.resource import Resource
+from fakeapi.resources.collect import declared
+from fakeapi.resources.core.proxy import NotSimulated
+
+ROOT = Path(__file__).parent.parent
+PAGE = ROOT / "docs" / "resources.md"
+RECORDINGS = ROOT / "tests" / "openshift" / "recordings"
+
+_HEAD = """\
+# Resources
+
+Every resource that fakeapi serves. `make coverage` writes this page from the code, and a test keeps it current.
+
+- **Compared**: the verbs and topics that [scenarios](conformance.md) check against a real control plane. "All verbs"
+  means {verbs}.
+  "Recordings" means that the kind shows in `tests/openshift/recordings/`.
+- **Simulated**: the controllers that reconcile the resource, by the names that `--disable-controller` takes, and what
+  has an endpoint of its own in place of plain storage.
+- **Only stored** marks a kind that is checked and kept, and warns that it has no effect. A kind with a dash has no
+  controller of its own, but others may read it, as the kubelet reads a ConfigMap.
+"""
+_VERBS = ("create", "get", "list", "watch", "update", "patch", "apply", "delete", "deletecollection")
+
+
+def _topics(resources: Sequence[Resource]) -> dict[str, set[str]]:
+    """By the name of the resource. A bare plural in `covers` means the Kubernetes resource of that name."""
+    names = {each.plural: each.name for each in resources if not _is_openshift(each)}
+    names |= {each.name: each.name for each in resources}
+    topics = defaultdict(set)
+    for scenario in discover():
+        for subject, _, topic in (covered.partition("/") for covered in scenario.covers):
+            if subject in names:
+                topics[names[subject]].add(topic)
+    return topics
+
+
+def _is_openshift(resource: Resource) -> bool:
+    return resource.group.endswith(".openshift.io")
+
+
+def _compared(resource: Resource, topics: set[str], recorded: str) -> str:
+    if _is_openshift(resource):
+        as_object = rf'"kind": ?"{resource.kind}"|kind: {resource.kind}\b'
+        by_name = rf"\b(?:{resource.singular}|{resource.plural})\.{re.escape(resource.group)}"
+        shared = resource.kind.endswith(("Role", "RoleBinding", "Review"))  # Kubernetes has kinds of these names too
+        return "recordings" if re.search(by_name if shared else f"{as_object}|{by_name}", recorded) else "-"
+    if topics.issuperset(_VERBS):
+        return ", ".join(["all verbs", *sorted(topics.difference(_VERBS))])
+    return ", ".join(sorted(topics)) or "-"
+
+
+def _simulated(resource: Resource) -> str:
+    def subresources(wanted: type[Endpoint], unwanted: tuple[type[Endpoint], ...] = ()) -> list[str]:
+        subs = resource.subresources
+        return sorted(
+            sub.name for sub in subs if isinstance(sub.endpoint, wanted) and not isinstance(sub.endpoint, unwanted)
+        )
+
+    controllers = (each for each in installed_controllers() if hasattr(each, "resource"))
+    parts = [
+        "own endpoint" if resource.endpoint else "",
+        _listed("controllers", sorted(each.name for each in controllers if each.resource.name == resource.name)),
+        _listed("subresources", subresources(Endpoint, (NotSimulated,))),
+        "only stored" if _is_only_stored(resource) else "",
+        _listed("not simulated", subresources(NotSimulated)),
+    ]
+    return "; ".join(filter(None, parts)) or "-"
+
+
+def _is_only_stored(resource: Resource) -> bool:
+    """Whether its strategy tells clients so. Some kinds have words of their own for it, and all start alike."""
+    return "fakeapi stores " in inspect.getsource(resource.strategy.warnings)
+
+
+def _listed(title: str, names: Iterable[str]) -> str:
+    shown = ", ".join(f"`{name}`" for name in names)
+    return shown and f"{title}: {shown}"
+
+
+def page() -> str:
+    resources = declared(openshift=True).resources
+    topics = _topics(resources)
+    recorded = "".join(path.read_text() for path in sorted(RECORDINGS.glob("*.txt")))
+    groups: dict[str, dict[str, list[Resource]]] = defaultdict(lambda: defaultdict(list))
+    for resource in sorted(resources, key=lambda each: (_is_openshift(each), each.group, each.plural, each.version)):
+        groups[resource.group][resource.plural].append(resource)
+    lines = [_HEAD.format(verbs=", ".join(_VERBS))]
+    for group, plurals in groups.items():
+        lines += [f"## {group or 'Core'}", "", "| Resource | Compared | Simulated |", "| --- | --- | --- |"]
+        for plural, versions in plurals.items():
+            newest, shown = versions[-1], ", ".join(each.version for each in versions)
+            compared = _compared(newest, topics[newest.name], recorded)
+            lines.append(f"| `{plural}` ({shown}) | {compared} | {_simulated(newest)} |")
+        lines.append("")
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page())

@@ -1,0 +1,1 @@
+"""Scenarios that go through every resource of the real server."""

@@ -1,0 +1,32 @@
+"""One scenario for each resource that can be created, named after it: `every.resource.deployments_apps`."""
+
+from conformance.harness import Kind, Recorder, scenario
+from conformance.harness.kinds import NODES
+from conformance.harness.scenario import Scenario
+from conformance.samples import samples
+
+from ._tour import SCALED, STATUSES, VERBS, Tour
+
+
+def _scenario(kind: Kind) -> Scenario:
+    def tour(api: Recorder) -> None:
+        Tour(api, kind).play()
+
+    def ask(api: Recorder) -> None:
+        """Nothing of this kind is stored."""
+        api.create(kind, samples(api.unique)[kind])
+        api.create(kind, kind(None))
+        api.list(kind)
+
+    group = kind.api_version.rpartition("/")[0]
+    if kind.kind.endswith("Review") or kind.kind == "Binding":
+        play, topics = ask, ["create"]
+    else:
+        play, topics = tour, [*VERBS, "deletecollection"]
+        topics += ["status"] * (kind.kind in STATUSES) + ["scale"] * (kind.kind in SCALED)
+    play.__name__ = f"{kind.plural}_{group.partition('.')[0] or 'core'}"
+    name = f"{kind.plural}.{group}".removesuffix(".")
+    return scenario(covers=[f"{name}/{topic}" for topic in topics], exclusive=kind == NODES)(play)
+
+
+globals().update({each.name.rpartition(".")[2]: each for each in map(_scenario, samples(str))})

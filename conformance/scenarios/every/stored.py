@@ -1,0 +1,161 @@
+"""The rules of the kinds that fakeapi checks and stores, but does not act on."""
+
+from typing import Any
+
+from conformance.harness import Kind, Obj, Recorder, scenario
+from conformance.harness.manifests import merged
+from conformance.samples import samples
+
+COMPONENT_STATUSES = Kind("v1", "ComponentStatus", "componentstatuses", namespaced=False)
+
+
+def _sample(api: Recorder, plural: str) -> tuple[Kind, Obj]:
+    return next((kind, sample) for kind, sample in samples(api.unique).items() if kind.plural == plural)
+
+
+def _try(api: Recorder, plural: str, *specs: Obj) -> None:
+    """A dry run of the sample with each change to its spec."""
+    kind, sample = _sample(api, plural)
+    for spec in specs:
+        api.create(kind, merged(sample, {"spec": spec}), query={"dryRun": "All"})
+
+
+@scenario(covers=["certificatesigningrequests/validation"])
+def signing_requests_are_checked(api: Recorder) -> None:
+    signers = ("plain", "example/a", "Example.com/a", "example.com/A", "a.b/c/d", "kubernetes.io/legacy-unknown")
+    _try(
+        api,
+        "certificatesigningrequests",
+        *({"signerName": signer} for signer in signers),
+        {"request": "YQ==", "usages": ["any", "flying", "any"], "expirationSeconds": 599},
+        {"username": "someone", "groups": ["else"], "extra": {"a": ["b"]}},
+    )
+
+
+@scenario(covers=["certificatesigningrequests/approval", "certificatesigningrequests/status"])
+def a_decision_is_final(api: Recorder) -> None:
+    kind, sample = _sample(api, "certificatesigningrequests")
+    name = api.create(kind, sample).body["metadata"]["name"]
+    approved, denied = ({"type": decision, "status": "True"} for decision in ("Approved", "Denied"))
+
+    def write(sub: str, **status: Any) -> None:
+        api.patch(kind, name, {"status": status}, sub=sub)
+
+    write("status", conditions=[approved])
+    write("approval", conditions=[approved, denied])
+    write("approval", conditions=[approved | {"status": "False"}, {"type": "Other"}])
+    api.kubectl("certificate", "approve", name)
+    api.get(kind, name, sub="approval")
+    write("approval", conditions=[denied])
+    write("status", conditions=[approved | {"reason": "Changed"}, {"type": "Failed", "status": "True"}])
+    write("status", certificate="YQ==")
+    api.patch(kind, name, {"spec": {"signerName": "example.com/other"}})
+    api.table(kind, name)
+
+
+@scenario(covers=["certificatesigningrequests/admission"])
+def approving_needs_a_right_on_the_signer(api: Recorder) -> None:
+    kind, sample = _sample(api, "certificatesigningrequests")
+    (roles, role), (bindings, binding) = _sample(api, "clusterroles"), _sample(api, "clusterrolebindings")
+    name = api.quiet.create(kind, sample).body["metadata"]["name"]
+    group = ["certificates.k8s.io"]
+    rule = {"apiGroups": group, "resources": [f"{kind.plural}/approval"], "resourceNames": [name], "verbs": ["*"]}
+    api.quiet.create(roles, role | {"rules": [rule]})
+    api.quiet.create(bindings, binding)
+    user, change = {"Impersonate-User": name}, {"status": {"conditions": [{"type": "Denied", "status": "True"}]}}
+
+    def wait_for_right(verb: str, resource: str, target: str, sub: str = "") -> None:
+        reviews, _ = _sample(api, "subjectaccessreviews")
+        wanted = {"verb": verb, "group": group[0], "resource": resource, "subresource": sub, "name": target}
+        review = reviews(None, spec={"user": name, "resourceAttributes": wanted})
+        api.wait_until(lambda: api.quiet.create(reviews, review).body["status"]["allowed"], "the role")
+
+    wait_for_right("patch", kind.plural, name, "approval")
+    api.patch(kind, name, change, sub="approval", headers=user)
+    right = {"apiGroups": group, "resources": ["signers"], "resourceNames": ["example.com/*"], "verbs": ["approve"]}
+    api.quiet.replace(roles, role | {"rules": [rule, right]})
+    wait_for_right("approve", "signers", "example.com/*")
+    api.patch(kind, name, change, sub="approval", headers=user)
+
+
+@scenario(covers=["flowschemas/validation", "prioritylevelconfigurations/validation"])
+def flow_control_is_checked(api: Recorder) -> None:
+    subjects = [{"kind": "Robot"}, {"kind": "User"}, {"kind": "Group", "group": {"name": "a"}, "user": {"name": "a"}}]
+    everything = {"verbs": ["*"], "nonResourceURLs": ["*"]}
+    crowded = {"verbs": ["fly"], "apiGroups": ["*", "a"], "resources": ["*", "a"], "namespaces": ["*", "a"]}
+    _try(
+        api,
+        "flowschemas",
+        *({"matchingPrecedence": precedence} for precedence in (-1, 1, 10001)),
+        {"distinguisherMethod": {"type": "ByColour"}, "priorityLevelConfiguration": {"name": "A"}},
+        {"rules": [{}, {"subjects": subjects, "resourceRules": [{}, crowded], "nonResourceRules": [{}]}]},
+        {"rules": [{"subjects": [{"kind": "User", "user": {}}], "nonResourceRules": [everything]}]},
+    )
+    _try(
+        api,
+        "prioritylevelconfigurations",
+        {"type": "Exempt"},
+        {"limited": None, "exempt": {}},
+        {"limited": {"nominalConcurrencyShares": -1, "lendablePercent": 101, "borrowingLimitPercent": -1}},
+        {"limited": {"nominalConcurrencyShares": None, "limitResponse": {"queuing": {"queues": None}}}},
+        *(
+            {"limited": {"limitResponse": response}}
+            for response in ({"type": "Reject"}, {"type": "Drop"}, {"queuing": None})
+        ),
+        {"limited": {"limitResponse": {"queuing": {"queues": 2, "queueLengthLimit": -1}}}},
+    )
+    for plural in ("flowschemas", "prioritylevelconfigurations"):
+        for name in ("exempt", "catch-all"):
+            api.note(f"{plural}/{name}", api.wait(_sample(api, plural)[0], name)["spec"])
+
+
+@scenario(covers=["deviceclasses/validation", "resourceclaims/validation", "resourceslices/validation"])
+def devices_are_checked(api: Recorder) -> None:
+    wish = {"deviceClassName": "a"}
+    wishes: list[Obj] = [
+        {},
+        wish | {"count": -1},
+        wish | {"allocationMode": "All", "count": 2},
+        wish | {"allocationMode": "Some"},
+    ]
+    wishes += [wish | {"adminAccess": True}, wish | {"tolerations": [{"key": "a"}], "selectors": [{}]}]
+    configs = [{}, {"opaque": {"driver": "a"}}, {"opaque": {"driver": "a", "parameters": [1]}}]
+    _try(api, "deviceclasses", {"selectors": [{}], "config": configs}, {"extendedResourceName": "example.com/gpu"})
+    _try(
+        api,
+        "resourceclaims",
+        *({"devices": {"requests": [{"name": "gpu", "exactly": each}]}} for each in wishes),
+        {"devices": {"requests": [{"name": "gpu"}, {"name": "gpu", "exactly": wish, "firstAvailable": [wish]}]}},
+        {"devices": {"constraints": [{"requests": ["link/fast", "other"]}, {"matchAttribute": "model"}]}},
+    )
+    _try(
+        api,
+        "resourceslices",
+        {"allNodes": True, "pool": {"name": "a/B", "generation": -1}},
+        {"devices": [{"name": "A", "attributes": {"a": {}}}, {"name": "A"}]},
+        {"devices": [{"name": "a", "taints": [{"key": "a", "effect": "NoSchedule"}], "bindsToNode": True}]},
+    )
+
+
+@scenario(covers=["apiservices/validation"])
+def api_services_are_checked(api: Recorder) -> None:
+    insecure = {"insecureSkipTLSVerify": True, "caBundle": "YWJjZA=="}
+    _try(
+        api,
+        "apiservices",
+        insecure,
+        insecure | {"service": {"port": 0}},
+        {"service": {"namespace": "nowhere", "name": "nobody"}},
+        {"group": "A", "groupPriorityMinimum": 20001, "versionPriority": 1001},
+    )
+
+
+@scenario(covers=["componentstatuses/get", "componentstatuses/list", "componentstatuses/table"])
+def components_report_their_health(api: Recorder) -> None:
+    """Only etcd is compared in full: the real side's other components do not listen on their usual ports."""
+    api.get(COMPONENT_STATUSES, "etcd-0")
+    api.get(COMPONENT_STATUSES, "nothing")
+    api.table(COMPONENT_STATUSES, "etcd-0")
+    api.list(COMPONENT_STATUSES, fields="metadata.name=etcd-0")
+    api.list(COMPONENT_STATUSES, fields="spec.nothing=1")
+    api.note("names", {each["metadata"]["name"] for each in api.items(COMPONENT_STATUSES)})
