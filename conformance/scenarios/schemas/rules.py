@@ -237,7 +237,7 @@ def rules_as_operators_write_them(api: Recorder) -> None:
         "self.ratio >= 0 && self.ratio <= 1 && double(self.listeners[0].port) > self.ratio",
         "duration(self.wait) > duration('0s') && duration(self.wait).getMinutes() == 90",
         "self.grid.all(row, size(row) > 0) // no gaps",
-        "self.lid != null && self.?lid.?wood == optional.none()",
+        "self.lid != null && !self.?lid.?wood.hasValue()",
         "self.listeners[0] != self.listeners[1] && self.listeners[0] in self.listeners",
     ]
     judge_rules(api, [(spec, rule, [full, {}]) for rule in tried])
