@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from fakeapi.meta import errors, quantity
+from fakeapi.meta import errors, names, quantity
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, copy, dig, put
 from fakeapi.registry.admission import Admission
@@ -21,6 +21,8 @@ def _class_of(call: Call, pod: Obj) -> Obj:
         return {}
     if not name:
         raise errors.failure("resource name may not be empty")
+    if problems := names.path_segment(name):
+        raise errors.failure(f"invalid resource name {quote(name)}: [{' '.join(problems)}]")
     if (found := call.registry.find(RUNTIME_CLASSES, ("", name))) is None:
         raise forbidden(call, pod, f"pod rejected: RuntimeClass {quote(name)} not found")
     return found

@@ -5,6 +5,7 @@ Without controllers nothing makes the `default` accounts, so this is off then, a
 
 from collections.abc import Iterator
 
+from fakeapi.meta import names
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, annotations_of, copy, dig, name_of
 from fakeapi.registry.admission import Admission
@@ -47,6 +48,8 @@ def _account_of(call: Call, pod: Obj) -> Obj:
     name = pod["spec"].get("serviceAccountName", "")
     if (account := call.registry.find(SERVICE_ACCOUNTS, (call.namespace, name))) is None:
         missing = f"serviceaccount {quote(name)} not found"
+        if problems := names.path_segment(name):
+            missing = f"invalid resource name {quote(name)}: [{' '.join(problems)}]"
         raise forbidden(call, pod, f"error looking up service account {call.namespace}/{name}: {missing}")
     return account
 
