@@ -8,6 +8,7 @@ from conformance.client import Obj
 from conformance.harness.compare import _mismatches, _show
 
 _POD_SPEC = re.compile(r"^.*?template\.spec\b")
+_IN_SCHEMA = re.compile(r"^.*openAPIV3Schema\.(?:(?:properties|additionalProperties|items|allOf|anyOf|oneOf|not)\.)*")
 _SUBSCRIPT = re.compile(r"\[[^\]]*\]")
 _VALUE = re.compile(r'"(?:[^"\\]|\\.)*"|-?\d+')
 
@@ -50,7 +51,8 @@ def _causes(step: Obj) -> dict[tuple[str, str], set[str]]:
 
 
 def _general(path: str) -> str:
-    return _POD_SPEC.sub("spec", _SUBSCRIPT.sub("", path.removeprefix("$.body."))).replace("initC", "c")[:120]
+    path = _POD_SPEC.sub("spec", _SUBSCRIPT.sub("", path.removeprefix("$.body.")))
+    return _IN_SCHEMA.sub("schema.", path).replace("initContainers", "containers")[:120]
 
 
 def _gist(step: Obj) -> str:

@@ -118,6 +118,8 @@ class Mutator:
     def _value(self, schema: Schema, owner: str, name: str, edge: float, depth: int = 0) -> Any:
         """`edge` is the chance that a scalar in it is at or past a limit."""
         rng, item = self._rng, schema.item or ANY
+        if schema.union:
+            return self._value(rng.choice(schema.declared).schema, owner, name, edge, depth + 1)
         if schema.type == "object":
             optional = [key for key, field in schema.fields.items() if not field.required and depth < _DEEPEST]
             chosen = rng.sample(optional, min(len(optional), rng.choice((1, 1, 2, 3))))
@@ -149,6 +151,8 @@ def _sites(path: Path, schema: Schema, value: Any, owner: str) -> Iterator[Site]
     """Every value in a manifest, and every declared field that its objects lack."""
     if path:
         yield path, schema, owner
+    if schema.union:
+        schema = next(field.schema for field in schema.declared if field.schema.type == "object")
     if isinstance(value, dict) and schema.type == "object":
         for name, field in schema.fields.items():
             yield from _sites((*path, name), field.schema, value.get(name), schema.name)

@@ -29,7 +29,6 @@ class LimitRangeStrategy(Strategy):
     creates_on_update = True
 
     def default(self, draft: Obj) -> None:
-        draft["spec"]["limits"] = draft["spec"]["limits"] or None
         for item in draft["spec"]["limits"] or ():
             if item["type"] == "Container":
                 put(item, "default", item.get("max", {}) | item.get("default", {}))
@@ -41,6 +40,10 @@ class LimitRangeStrategy(Strategy):
     def prepare_create(self, draft: Obj, call: Call) -> None:
         if "name" not in draft["metadata"]:
             call.name = draft["metadata"]["name"] = call.registry.entropy.uid()
+        draft["spec"]["limits"] = draft["spec"]["limits"] or None
+
+    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+        draft["spec"]["limits"] = draft["spec"]["limits"] or None
 
     def validate(self, obj: Obj) -> Errors:
         seen = set()

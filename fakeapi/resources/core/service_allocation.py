@@ -59,7 +59,7 @@ class _Claims:
     def pick_port(self, spec: Obj, what: str = "a nodePort") -> int:
         """One that the spec does not ask for further on."""
         if self._call.dry_run:  # as on a real server: the one after the last taken, at first beyond the range
-            self._last += 1
+            self._last = self._last + 1 if self._last < 2**31 - 1 else -(2**31)
             while not self._last or not self.is_free(self._last):
                 self._last += 1
             self._taken.add(self._last)
