@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from fakeapi.meta.identity import ADMIN, User
 from fakeapi.meta.objects import NOTHING, Key
@@ -41,6 +41,8 @@ class Call:
     """The draft comes with its final `managedFields`, as in an apply."""
     code: int = 200
     """The HTTP status of a successful reply."""
+    sent: Mapping[str, Any] = field(default_factory=lambda: NOTHING)
+    """The object before decoding, for the few rules that tell an empty field from a missing one."""
     delete_options: DeleteOptions | None = None
     """For admission to see."""
 

@@ -1,5 +1,6 @@
 """Create and update, from the draft on: ownership, admission, preparation, validation and the commit."""
 
+import re
 from collections.abc import Iterable
 from itertools import chain
 
@@ -14,6 +15,7 @@ from .call import Call
 from .endpoint import Edit
 
 _SET_BY_SERVER = ("selfLink", "uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds")
+_VERSION = re.compile("0*[1-9][0-9]{0,18}")
 _NAME_ATTEMPTS = 8
 _UPDATE_ATTEMPTS = 200
 """Ends the loop with a webhook that itself changes the object on every call."""
@@ -26,6 +28,7 @@ async def create(call: Call, draft: Obj) -> Obj:
     call.name = draft["metadata"].get("name", "")
     tracking.record_update(call, draft, None)
     await registry.admission.mutate(call, draft, None)
+    metadata.drop_repeated_owners(draft["metadata"], call.warn)
 
     meta, table = draft["metadata"], call.table
     if "name" not in meta and "generateName" in meta:
@@ -44,7 +47,7 @@ async def create(call: Call, draft: Obj) -> Obj:
     _validate(call, draft, None, chain(in_metadata, strategy.validate_create(draft)))
     await registry.admission.validate(call, draft, None)
 
-    if meta.get("resourceVersion", "0") != "0" and not call.dry_run:
+    if "resourceVersion" in meta and _VERSION.fullmatch(meta["resourceVersion"]) and not call.dry_run:
         raise errors.failure("resourceVersion should not be set on objects to be created")
     stored = await resource.conversion.inward(call, draft) if resource.conversion else draft
     if (present := table.find(call.key)) is not None:
@@ -77,6 +80,7 @@ async def _revise(call: Call, draft: Obj, old: Obj) -> Obj:
     _check_preconditions(call, draft["metadata"], before)
     tracking.record_update(call, draft, old)
     await admission.mutate(call, draft, old)
+    metadata.drop_repeated_owners(draft["metadata"], call.warn)
 
     meta = draft["metadata"]
     meta.setdefault("uid", before["uid"])

@@ -59,6 +59,9 @@ def rules_and_selectors_choose_the_webhooks(api: Recorder) -> None:
         def note_called(label: str) -> None:
             api.note(label, set(server.paths))
             server.paths.clear()
+            # A real server begins a patch from its cache, so that must catch up first.
+            version = api.quiet.get(SERVICES, "web").body["metadata"]["resourceVersion"]
+            api.quiet.get(SERVICES, "web", query={"resourceVersion": version})
 
         api.quiet.create(SERVICES, SERVICES("web", spec={"type": "ExternalName", "externalName": "example.com"}))
         note_called("create")
