@@ -18,6 +18,7 @@ class AttachmentStrategy(InertStrategy):
     needs_resource_version = True
     returns_deleted = True
     status_keeps = ("labels", "annotations", "finalizers", "ownerReferences")
+    status_unowned = ("metadata",)
 
     def default(self, draft: Obj) -> None:
         default_sources(draft["spec"]["source"].get("inlineVolumeSpec", {}))
