@@ -56,6 +56,7 @@ def decoded(call: Call, raw: Any, old: Obj | None, duplicates: Sequence[str] = (
     """Raises DecodeError for a body that is not of its kind, which a patch reports in another way than a PUT."""
     if not isinstance(raw, dict):
         raise Mismatch(raw, "map[string]interface {}")
+    call.sent = raw
     api_version, kind = call.body_type
     if call.resource.strategy.built_in or not call.has_own_kind:
         _check_type(raw, api_version, kind)

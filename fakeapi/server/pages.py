@@ -33,13 +33,6 @@ class Pages:
             self._revision, self._discovery, self._openapi = self._resources.revision, Discovery(self._resources), {}
         return self._discovery
 
-    def is_routed(self, api_version: str, plural: str) -> bool:
-        """Whether a request gets as far as a Status. In a group of custom kinds alone, only one for a served kind."""
-        if self._resources.at(api_version, plural) is not None:
-            return True
-        versions = self.discovery.groups.get(api_version.rpartition("/")[0], {})
-        return any(resource.strategy.built_in for served in versions.values() for resource in served)
-
     def answer(self, request: web.BaseRequest, parts: list[str]) -> web.Response:
         match parts:
             case [check] | [check, "ping" | "etcd"] if check in _HEALTH:

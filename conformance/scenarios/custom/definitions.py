@@ -77,6 +77,9 @@ def invalid_subresources_columns_and_selectable_fields(api: Recorder) -> None:
     _try(api, version(), version("v2", storage=False, additionalPrinterColumns=columns))
     for path in ("", "spec", ".spec", ".spec.none", ".metadata.name", ".spec['wood']", ".spec.wood"):
         _try(api, version(selectableFields=[{"jsonPath": ".spec.wood"}, {"jsonPath": path}]))
+    schemaless = version(schema=None, selectableFields=[{"jsonPath": ".spec.wood"}])
+    _try(api, schemaless)
+    _try(api, schemaless, version("v2", storage=False))
     nine = dict.fromkeys("abcdefghi", STRING)
     _try(api, version(spec=record(**nine), selectableFields=[{"jsonPath": f".spec.{name}"} for name in nine]))
 

@@ -40,6 +40,7 @@ def without_the_subresource_status_is_a_field_like_any(api: Recorder) -> None:
     api.create(kind, kind("a", spec=FIVE, status={"age": 1}, metadata={"namespace": "default"}))
     api.patch(kind, "a", {"status": {"age": 2}})
     api.get(kind, "a", sub="status")
+    api.list(kind, fields="metadata.namespace=")
     api.delete_collection(kind)
 
 

@@ -93,6 +93,7 @@ def _resources_of(crd: Obj, since: int) -> list[Resource]:
             subresources=(*[STATUS] * strategy.has_status, *scale),
             columns=columns_of(version),
             fields=_selectable(version),
+            selects_namespace=spec["scope"] == "Namespaced",
             warning=_deprecation(spec, version),
             conversion=conversion,
             own_schema=structural.schema,

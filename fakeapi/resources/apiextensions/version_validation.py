@@ -122,7 +122,9 @@ def _column(path: str, column: Obj) -> Errors:
 
 def _selectable(path: str, selectable: list[Obj], props: Obj | None) -> Errors:
     if props is None:
-        return  # which is an error of its own
+        schema = "validations.schema" if path == "spec.selectableFields" else "`version.schema.openAPIV3Schema`"
+        yield field.invalid(path, "", f"may only be set when {schema} is included")
+        return
     seen: set[str] = set()
     for index, each in enumerate(selectable):
         at, value = f"{path}[{index}].jsonPath", each["jsonPath"]
