@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from fakeapi.meta import selectors
-from fakeapi.meta.objects import Obj, dig, labels_of, name_of
+from fakeapi.meta.objects import Obj
+from fakeapi.resources.core.node_fit import matches_node, required_node_terms, tolerates
 
 from .placement import ANY_ADDRESS, Demand, Site
 
@@ -24,45 +24,21 @@ Filter = Callable[[Obj, Demand, Site], Objection | None]
 NOT_NAMED = Objection(("node(s) didn't satisfy plugin(s) [NodeAffinity]",))
 
 
-def _tolerates(spec: Obj, taint: Obj) -> bool:
-    return any(
-        toleration.get("effect", taint["effect"]) == taint["effect"]
-        and toleration.get("key", taint["key"]) == taint["key"]
-        and (toleration.get("operator") == "Exists" or toleration.get("value") == taint.get("value"))
-        for toleration in spec.get("tolerations", ())
-    )
-
-
 def cordon(spec: Obj, demand: Demand, site: Site) -> Objection | None:
-    if site.node["spec"].get("unschedulable") and not _tolerates(spec, _CORDON):
+    if site.node["spec"].get("unschedulable") and not tolerates(spec, _CORDON):
         return Objection(("node(s) were unschedulable",))
     return None
 
 
 def taints(spec: Obj, demand: Demand, site: Site) -> Objection | None:
     for taint in site.node["spec"].get("taints", ()):
-        if taint["effect"] != "PreferNoSchedule" and not _tolerates(spec, taint):
+        if taint["effect"] != "PreferNoSchedule" and not tolerates(spec, taint):
             return Objection(("node(s) had untolerated taint(s)",))
     return None
 
 
-def _required_terms(spec: Obj) -> list[Obj]:
-    required = dig(spec.get("affinity"), "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution")
-    return [] if required is None else required["nodeSelectorTerms"] or []
-
-
-def _term_matches(term: Obj, node: Obj) -> bool:
-    return (
-        bool(term)
-        and selectors.of_expressions(term.get("matchExpressions", [])).matches(labels_of(node))
-        and selectors.of_expressions(term.get("matchFields", [])).matches({"metadata.name": name_of(node)})
-    )
-
-
 def node_affinity(spec: Obj, demand: Demand, site: Site) -> Objection | None:
-    selected = spec.get("nodeSelector", {}).items() <= labels_of(site.node).items()
-    terms = _required_terms(spec)
-    if selected and (not terms or any(_term_matches(term, site.node) for term in terms)):
+    if matches_node(spec, site.node):
         return None
     return Objection(("node(s) didn't match Pod's node affinity/selector",))
 
@@ -97,7 +73,7 @@ def objection_to(spec: Obj, demand: Demand, site: Site) -> Objection | None:
 def named_nodes(spec: Obj) -> set[str] | None:
     """The only nodes worth trying, where the affinity names them, as that of a DaemonSet's pod does."""
     named: set[str] = set()
-    for term in (terms := _required_terms(spec)):
+    for term in (terms := required_node_terms(spec)):
         choices = [set(field["values"]) for field in term.get("matchFields", ()) if field["operator"] == "In"]
         if not choices:
             return None
