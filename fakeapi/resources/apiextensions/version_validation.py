@@ -122,8 +122,11 @@ def _column(path: str, column: Obj) -> Errors:
 
 def _selectable(path: str, selectable: list[Obj], props: Obj | None) -> Errors:
     if props is None:
-        schema = "validations.schema" if path == "spec.selectableFields" else "`version.schema.openAPIV3Schema`"
-        yield field.invalid(path, "", f"may only be set when {schema} is included")
+        # The real server's message for one version says the opposite of what it means.
+        when = (
+            "`version.schema.openAPIV3Schema` is not" if path.startswith("spec.versions") else "validations.schema is"
+        )
+        yield field.invalid(path, "", f"may only be set when {when} included")
         return
     seen: set[str] = set()
     for index, each in enumerate(selectable):
