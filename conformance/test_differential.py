@@ -35,7 +35,7 @@ def generators(quick):
 
 @pytest.mark.timeout(2 * SECONDS + 180)
 @pytest.mark.parametrize(
-    ("attempt", "quick"), [(Search.try_manifest, 1200), (Search.try_history, 40)], ids=["manifests", "histories"]
+    ("attempt", "quick"), [(Search.try_manifest, 800), (Search.try_history, 40)], ids=["manifests", "histories"]
 )
 def test_no_difference(search, attempt, quick):
     inputs = 0

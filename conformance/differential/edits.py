@@ -29,10 +29,10 @@ def edited(manifest: Obj, edits: Sequence[Edit]) -> Obj:
 
 def find(value: Any, path: Path) -> Any:
     for key in path:
-        try:
-            value = value[key] if isinstance(value, dict | list) else None
-        except (KeyError, IndexError, TypeError):
-            return None
+        if isinstance(value, list) and isinstance(key, int) and key < len(value):
+            value = value[key]
+        else:
+            value = value.get(key) if isinstance(value, dict) else None
     return value
 
 

@@ -34,8 +34,8 @@ def faults(real: Obj, fake: Obj) -> Iterator[Fault]:
                 yield Fault(f"{rank} {key[0]}: {_general(key[1])}", *shown)
     else:
         for path, left, right in _mismatches("$", real, fake):
-            about = _gist(real) if path == "$.body.message" else ""
-            yield Fault(f"3 differs at {_general(path)} {about}", f"{path}: {_show(left)}", _show(right))
+            gist = _gist(real) if path == "$.body.message" else ""
+            yield Fault(f"3 differs at {_general(path)} {gist}", f"{path}: {_show(left)}", _show(right))
             return
 
 

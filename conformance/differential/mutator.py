@@ -72,7 +72,7 @@ _RESOURCES = (
     *("requests.cpu", "count/pods", "kubernetes.io/a", "requests.example.com/gpu"),
 )
 _KEYS = ("app", "a", "example.com/a", "kubernetes.io/os", "beta.kubernetes.io/os")
-_WRONG = (7, "seven", True, [], {}, 1.5, ["a"], {"a": "b"})
+_WRONG: Sequence[Any] = (7, "seven", True, [], {}, 1.5, ["a"], {"a": "b"})
 _DEEPEST = 4
 
 

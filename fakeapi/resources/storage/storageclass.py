@@ -6,6 +6,7 @@ from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of, name_of
 from fakeapi.meta.settings import Settings
+from fakeapi.registry.call import Call
 from fakeapi.registry.registry import Registry
 from fakeapi.registry.resource import AGE, NAME, Column, Resource
 from fakeapi.registry.strategy import Strategy
@@ -89,6 +90,10 @@ class StorageClassStrategy(Strategy):
     def default(self, draft: Obj) -> None:
         draft.setdefault("reclaimPolicy", "Delete")
         draft.setdefault("volumeBindingMode", "Immediate")
+
+    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+        if call.sent.get("parameters") == {}:  # to the real server this differs from none, and so is refused
+            draft["parameters"] = {}
 
     def validate(self, obj: Obj) -> Errors:
         yield from _validate_driver("provisioner", obj["provisioner"])
