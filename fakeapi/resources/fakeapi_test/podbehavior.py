@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from fakeapi.meta import checks, field
+from fakeapi.meta import checks, field, names, quantity
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
 from fakeapi.registry.resource import AGE, NAME, Column, Resource
@@ -17,12 +17,16 @@ ENDLESS = ("Running", "NeverReady")
 FAILING = ("CrashLoopBackOff", "OOMKilled", "Failed")
 OUTCOMES = (*ENDLESS, "ImagePullBackOff", *FAILING, "Succeeded")
 DELAYS = ("startSeconds", "readySeconds", "runSeconds", "stopSeconds")
+ANSWERS = ("usage", "exec", "ports")
+"""What a running container answers when it is asked. These have no bearing on its course."""
+_MOST_USAGE = "1Pi"
 
 
-def _closed(name: str, path: str, fields: dict[str, str | Schema]) -> Schema:
+def _closed(name: str, path: str, fields: dict[str, str | Schema], optional: tuple[str, ...] = ()) -> Schema:
     """A type that refuses unknown fields whatever `fieldValidation` says: a typo must not let a test pass."""
     described = [
-        {"name": key, "type": kind, "omit": "empty", "pointer": kind == "int32"} for key, kind in fields.items()
+        {"name": key, "type": kind, "omit": "empty", "pointer": kind in ("int32", "quantity") or key in optional}
+        for key, kind in fields.items()
     ]
     schema = types.build(f"test.fakeapi.v1.{name}", {"fields": described})
     decode = decoder_of(schema)
@@ -40,14 +44,51 @@ def _closed(name: str, path: str, fields: dict[str, str | Schema]) -> Schema:
 _MATCH = _closed(
     "PodMatch", "spec.match.", {"image": "string", "name": "string", "namespace": "string", "labels": "{}string"}
 )
+_USAGE = _closed("Usage", "spec.usage.", {"cpu": "quantity", "memory": "quantity"})
+_EXEC = _closed(
+    "ExecReply", "spec.exec[].", {"command": "string", "stdout": "string", "stderr": "string", "exitCode": "int32"}
+)
+_PORT = _closed("ForwardedPort", "spec.ports[].", {"containerPort": "int32", "localPort": "int32"})
 _SPEC = _closed(
     "PodBehaviorSpec",
     "spec.",
-    {"match": _MATCH, "outcome": "string", **dict.fromkeys(DELAYS, "int32"), "exitCode": "int32", "logs": "string"},
+    {
+        "match": _MATCH,
+        "outcome": "string",
+        **dict.fromkeys(DELAYS, "int32"),
+        "exitCode": "int32",
+        "logs": "string",
+        "usage": _USAGE,
+        "exec": Schema("list", item=_EXEC, atomic=True),
+        "ports": Schema("list", item=_PORT, atomic=True),
+    },
+    optional=("usage",),
 )
 _SCHEMA = _closed(
     "PodBehavior", "", {"apiVersion": "string", "kind": "string", "metadata": f"{types.META}.ObjectMeta", "spec": _SPEC}
 )
+
+
+def _exit_code(code: int) -> list[str]:
+    return [] if 0 <= code <= 255 else ["must be between 0 and 255, inclusive"]
+
+
+def _validate_answers(spec: Obj) -> Errors:
+    for name, amount in spec.get("usage", {}).items():
+        if not 0 <= quantity.parse(amount) <= quantity.parse(_MOST_USAGE):
+            yield field.invalid(f"spec.usage.{name}", amount, f"must be between 0 and {_MOST_USAGE}, inclusive")
+    for index, reply in enumerate(spec.get("exec", ())):
+        if "command" not in reply:
+            yield field.required(f"spec.exec[{index}].command", 'a glob; "*" matches every command')
+        yield from checks.follows(_exit_code, f"spec.exec[{index}].exitCode", reply.get("exitCode", 0))
+    seen = set()
+    for index, port in enumerate(spec.get("ports", ())):
+        for name in _PORT.fields:
+            path = f"spec.ports[{index}].{name}"
+            yield from checks.follows(names.port_number, path, port[name]) if name in port else [field.required(path)]
+        if (number := port.get("containerPort")) and number in seen:
+            yield field.duplicate(f"spec.ports[{index}].containerPort", number)
+        seen.add(number)
 
 
 class PodBehaviorStrategy(Strategy):
@@ -61,12 +102,13 @@ class PodBehaviorStrategy(Strategy):
             yield from checks.one_of("spec.outcome", outcome, OUTCOMES)
         for name in DELAYS:
             yield from checks.non_negative(f"spec.{name}", spec.get(name))
-        if code is not None and not 0 <= code <= 255:
-            yield field.invalid("spec.exitCode", code, "must be between 0 and 255, inclusive")
+        if problems := checks.follows(_exit_code, "spec.exitCode", code or 0):
+            yield from problems
         elif code and outcome == "Succeeded":
             yield field.invalid("spec.exitCode", code, "must be 0 when `outcome` is Succeeded")
         elif code == 0 and outcome in FAILING:
             yield field.invalid("spec.exitCode", code, f"must not be 0 when `outcome` is {outcome}")
+        yield from _validate_answers(spec)
 
     def warnings(self, new: Obj, old: Obj | None) -> Iterable[str]:
         spec = new["spec"]
@@ -86,7 +128,9 @@ def _match(behavior: Obj, now: float) -> str:
 
 def _settings(behavior: Obj, now: float) -> str:
     spec = behavior["spec"]
-    return _pairs({name: spec[name] for name in (*DELAYS, "exitCode") if name in spec}) or "<none>"
+    numbers = {name: spec[name] for name in (*DELAYS, "exitCode") if name in spec}
+    counts = {name: len(spec[name]) for name in ("exec", "ports") if name in spec}
+    return _pairs(numbers | spec.get("usage", {}) | counts) or "<none>"
 
 
 POD_BEHAVIORS = Resource(

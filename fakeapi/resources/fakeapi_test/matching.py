@@ -1,0 +1,51 @@
+"""Which PodBehaviors apply to a container. A behaviour here is the `spec` of one."""
+
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from typing import Any
+
+from fakeapi.meta.objects import Obj, labels_of, name_of, namespace_of
+from fakeapi.registry.registry import Registry
+
+from .podbehavior import ANSWERS, POD_BEHAVIORS
+
+
+def newest_first(registry: Registry) -> list[Obj]:
+    """All of the cluster's behaviours."""
+    rows = sorted(registry.table(POD_BEHAVIORS).rows.values(), key=lambda row: row.born, reverse=True)
+    return [row.obj["spec"] for row in rows]
+
+
+def applies(behavior: Obj, pod: Obj, container: Obj) -> bool:
+    """`container` is from the pod's spec. A match without an image takes the main containers alone."""
+    match = behavior["match"]
+    if "image" in match:
+        takes_container = fnmatchcase(container.get("image", ""), match["image"])
+    else:
+        takes_container = any(main["name"] == container["name"] for main in pod["spec"]["containers"])
+    return (
+        takes_container
+        and fnmatchcase(name_of(pod), match.get("name", "*"))
+        and fnmatchcase(namespace_of(pod), match.get("namespace", "*"))
+        and match.get("labels", {}).items() <= labels_of(pod).items()
+    )
+
+
+def among(behaviors: Iterable[Obj], pod: Obj, container: Obj) -> list[Obj]:
+    return [behavior for behavior in behaviors if applies(behavior, pod, container)]
+
+
+def behaviors_for(registry: Registry, pod: Obj, container: Obj) -> list[Obj]:
+    """Those that apply to a container, newest first."""
+    return among(newest_first(registry), pod, container)
+
+
+def answer(behaviors: Iterable[Obj], name: str) -> Any:
+    """`usage`, `exec` or `ports`, from the first behaviour that sets it. None if none does."""
+    return next((behavior[name] for behavior in behaviors if name in behavior), None)
+
+
+def steers(behavior: Obj) -> bool:
+    """Whether it decides a container's course. One that sets nothing does: it brings back the usual course."""
+    told = behavior.keys() - {"match"}
+    return not told or not told.issubset(ANSWERS)
