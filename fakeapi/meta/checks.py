@@ -29,6 +29,10 @@ def unchanged(path: str, new: Any, old: Any) -> Sequence[FieldError]:
     return () if new == old else [field.immutable(path, new)]
 
 
+def dry_run(values: Sequence[str]) -> Sequence[FieldError]:
+    return [field.unsupported("dryRun", values, ["All"])] if any(value != "All" for value in values) else ()
+
+
 def labels(path: str, values: Mapping[str, str]) -> Errors:
     for key, value in values.items():
         yield from follows(names.qualified_name, path, key)

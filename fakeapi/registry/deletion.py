@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from fakeapi.meta import errors, times
+from fakeapi.meta import checks, errors, field, times
 from fakeapi.meta.objects import Obj, put
 
 from . import reads, writes
@@ -20,13 +20,30 @@ class _ByKind(NamedTuple):
     plural: str
 
 
+def options_of(call: Call, given: Obj) -> DeleteOptions:
+    """Checks decoded DeleteOptions, and sets `call.dry_run`."""
+    policy, orphan = given.get("propagationPolicy"), given.get("orphanDependents")
+    problems = []
+    if policy is not None and orphan is not None:
+        detail = "orphanDependents and deletionPropagation cannot be both set"
+        problems.append(field.invalid("propagationPolicy", policy, detail))
+    if policy not in (None, "Foreground", "Background", "Orphan"):
+        problems.append(field.unsupported("propagationPolicy", policy, ("Foreground", "Background", "Orphan", "nil")))
+    errors.refuse_invalid("meta.k8s.io", "DeleteOptions", "", [*problems, *checks.dry_run(given.get("dryRun", []))])
+    call.dry_run = bool(given.get("dryRun"))
+    if orphan is not None:
+        policy = "Orphan" if orphan else "Background"
+    required = given.get("preconditions", {})
+    return DeleteOptions(given.get("gracePeriodSeconds"), policy, required.get("uid"), required.get("resourceVersion"))
+
+
 async def delete(call: Call, options: DeleteOptions) -> Obj:
     admission, table = call.registry.admission, call.table
     while True:
         if (current := table.rows.get(call.key)) is None:
             raise errors.not_found(call.resource, call.name)
         old = await reads.served(call, current.obj)
-        _check_preconditions(call, old["metadata"], options)
+        check_preconditions(call, old["metadata"], options)
         await admission.mutate(call, None, old)
         await admission.validate(call, None, old)
         if table.rows.get(call.key) is current:
@@ -52,7 +69,7 @@ async def carry_out(call: Call, last: Obj, options: DeleteOptions) -> Obj:
     return errors.success(about | {"uid": last["metadata"]["uid"]})
 
 
-def _check_preconditions(call: Call, meta: Obj, options: DeleteOptions) -> None:
+def check_preconditions(call: Call, meta: Obj, options: DeleteOptions) -> None:
     for label, wanted, found, guess in (
         ("UID", options.uid, meta["uid"], "deleted and then recreated"),
         ("ResourceVersion", options.version, meta["resourceVersion"], "modified"),

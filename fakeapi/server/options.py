@@ -11,7 +11,7 @@ from fakeapi.meta.checks import Errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.field import FieldError, quote
 from fakeapi.meta.objects import Obj
-from fakeapi.registry import reads
+from fakeapi.registry import deletion, reads
 from fakeapi.registry.call import Call
 from fakeapi.registry.endpoint import DeleteOptions, Query
 
@@ -80,13 +80,8 @@ def _check_write_options(call: Call, params: Params, *, applies: bool) -> Errors
             detail = f"invalid character U+{ord(char):04X} (at position {position})"
             yield field.invalid("fieldManager", manager, detail)
         position += len(char.encode())
-    yield from _check_dry_run(params.getall("dryRun", []))
+    yield from checks.dry_run(params.getall("dryRun", []))
     yield from checks.one_of("fieldValidation", params.get("fieldValidation", ""), ("", "Ignore", "Strict", "Warn"))
-
-
-def _check_dry_run(values: list[str]) -> Errors:
-    if any(value != "All" for value in values):
-        yield field.unsupported("dryRun", values, ["All"])
 
 
 def delete_options(call: Call, params: Params, body: Obj | None) -> DeleteOptions:
@@ -100,19 +95,7 @@ def delete_options(call: Call, params: Params, body: Obj | None) -> DeleteOption
             "dryRun": params.getall("dryRun", []),
             "preconditions": {name: params.get(name) for name in ("uid", "resourceVersion")},
         }
-    policy, orphan = given.get("propagationPolicy"), given.get("orphanDependents")
-    problems = []
-    if policy is not None and orphan is not None:
-        detail = "orphanDependents and deletionPropagation cannot be both set"
-        problems.append(field.invalid("propagationPolicy", policy, detail))
-    if policy not in (None, "Foreground", "Background", "Orphan"):
-        problems.append(field.unsupported("propagationPolicy", policy, ("Foreground", "Background", "Orphan", "nil")))
-    _refuse("DeleteOptions", [*problems, *_check_dry_run(given.get("dryRun", []))])
-    call.dry_run = bool(given.get("dryRun"))
-    if orphan is not None:
-        policy = "Orphan" if orphan else "Background"
-    required = given.get("preconditions", {})
-    return DeleteOptions(given.get("gracePeriodSeconds"), policy, required.get("uid"), required.get("resourceVersion"))
+    return deletion.options_of(call, given)
 
 
 def query(call: Call, params: Params) -> Query:
