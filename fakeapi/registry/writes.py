@@ -64,7 +64,8 @@ async def update(call: Call, edit: Edit, *, may_create: bool = False) -> Obj:
             if not call.subresource and (may_create or (call.verb == "update" and call.strategy.creates_on_update)):
                 draft = edit(None)
                 _check_uid(call, draft["metadata"], "")
-                draft["metadata"].pop("resourceVersion", None)
+                if not call.dry_run:  # a real dry run echoes it
+                    draft["metadata"].pop("resourceVersion", None)
                 return await create(call, draft)
             raise errors.not_found(resource, call.name)
         old = await reads.served(call, current.obj)

@@ -10,7 +10,10 @@ from .fieldset import FieldSet
 from .model import Schema
 
 MAX_UPDATE_ENTRIES = 10
-_OWNED_METADATA = ("generateName", "labels", "annotations", "ownerReferences", "finalizers")
+_OWNED_METADATA = (
+    *("generateName", "labels", "annotations", "ownerReferences", "finalizers"),
+    *("deletionTimestamp", "deletionGracePeriodSeconds"),
+)
 
 
 class Manager(NamedTuple):
