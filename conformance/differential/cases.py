@@ -53,7 +53,9 @@ class Player:
         body = edited(base, case.edits)
         if case.verb == "create":
             stored = len(self.api.leftovers)
-            self.api.create(kind, body, query=_DRY)
+            reply = self.api.create(kind, body, query=_DRY)
+            if not reply.ok:  # a refusal may tell of a generated name
+                self.api.transcript.received(body["metadata"] | {"name": reply.body.get("details", {}).get("name")})
             del self.api.leftovers[stored:]  # a dry run leaves nothing, and its name may be another's
             return
         for _ in range(_ATTEMPTS):

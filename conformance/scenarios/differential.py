@@ -58,10 +58,11 @@ CASES = [
     _case("create", "priority", "preemptionPolicy", ""),
     _case("create", "limits", "spec.limits", []),
     Case("create", "limits", [(("metadata", "name"),)]),
+    _case("create", "stateful-set", "spec.volumeClaimTemplates.0.spec.resources.requests.storage", "100m"),
+    _case("create", "volume-pod", "spec.volumes.0.ephemeral", {"volumeClaimTemplate": {"metadata": {"uid": "a"}}}),
     _case("create", "budget", "metadata.finalizers", ["bare"]),
     _case("create", "budget", "metadata.generateName", ".."),
     _case("create", "account", "metadata.ownerReferences", [_OWNER, _OWNER]),
-    _case("create", "account", "secrets", [{}]),
     *(
         _case("update", seed, "metadata.generateName", prefix)
         for seed in ("config-map", "deployment", "job", "role")

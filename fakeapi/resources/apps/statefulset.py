@@ -8,7 +8,7 @@ from fakeapi.meta.objects import Obj, dig
 from fakeapi.registry.resource import AGE, NAME, STATUS, Resource
 from fakeapi.resources.autoscaling.scale import SCALE
 from fakeapi.resources.core import podspec
-from fakeapi.resources.core.podspec.claim import validate_claim_spec
+from fakeapi.resources.core.podspec.claim import claim_spec_warnings, validate_claim_spec
 from fakeapi.resources.core.podspec.defaults import default_claim_spec
 
 from . import workload
@@ -107,6 +107,8 @@ class StatefulSetStrategy(workload.WorkloadStrategy):
 
     def warnings(self, new: Obj, old: Obj | None) -> Iterator[str]:
         yield from super().warnings(new, old)
+        for index, claim in enumerate(new["spec"].get("volumeClaimTemplates", ()) if old is None else ()):
+            yield from claim_spec_warnings(f"spec.volumeClaimTemplates[{index}]", claim["spec"])
         if new["spec"]["revisionHistoryLimit"] < 0:
             detail = "a negative value retains all historical revisions; a value >= 0 is recommended"
             yield f"spec.revisionHistoryLimit: {detail}"

@@ -154,7 +154,7 @@ def _ephemeral(path: str, source: Obj) -> Errors:
     yield from checks.labels(f"{at}.metadata.labels", meta.get("labels", NOTHING))
     for name, value in meta.items():
         if value and name not in ("annotations", "labels"):
-            yield field.forbidden(f"{at}.metadata.{name}", "cannot be set")
+            yield field.forbidden(f"{at}.metadata.{'uID' if name == 'uid' else name}", "cannot be set")
     yield from validate_claim_spec(f"{at}.spec", template["spec"])
 
 
