@@ -25,7 +25,10 @@ def test_a_missing_program_fails_in_ci(no_build, monkeypatch):
     assert raised.type is tools.Unavailable
 
 
-@pytest.mark.parametrize(("name", "version"), [("kubectl", "v1.34.3"), ("kubectl-1.17", "v1.17.5")])
+@pytest.mark.parametrize(
+    ("name", "version"),
+    [("kubectl", "v1.34.3"), ("kubectl-1.17", "v1.17.5"), ("helm", "v4.2"), ("helm-4", "v4.2"), ("helm-3", "v3.19")],
+)
 def test_two_versions_of_one_program_coexist(name, version, tmp_path):
-    command = [tools.require(name), "version", "--client"]
+    command = [tools.require(name), "version", "--short" if name.startswith("helm") else "--client"]
     assert version in subprocess.check_output(command, text=True, env={"HOME": str(tmp_path)})

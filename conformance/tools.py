@@ -23,7 +23,7 @@ class Package:
     name: str
     version: str
     programs: tuple[str, ...]
-    suffix: str = ""  # added to the names of its links in BIN
+    suffixes: tuple[str, ...] = ("",)  # a program has a link in BIN for each, added to its name
 
     @property
     def prefix(self) -> Path:
@@ -31,7 +31,7 @@ class Package:
 
     @property
     def links(self) -> dict[str, Path]:
-        return {program + self.suffix: self.prefix / "bin" / program for program in self.programs}
+        return {name + suffix: self.prefix / "bin" / name for name in self.programs for suffix in self.suffixes}
 
     def is_installed(self) -> bool:
         return all(
@@ -41,9 +41,11 @@ class Package:
 
 PACKAGES = (
     Package("kubernetes-client", "1.34.3", ("kubectl",)),
-    Package("kubernetes-client", "1.17.5", ("kubectl",), suffix="-1.17"),
+    Package("kubernetes-client", "1.17.5", ("kubectl",), suffixes=("-1.17",)),
     Package("kubernetes-server", "1.34.3", ("kube-apiserver", "kube-controller-manager", "kube-scheduler")),
     Package("openshift-cli", "4.20.2", ("oc",)),
+    Package("kubernetes-helm", "4.2.0", ("helm",), suffixes=("", "-4")),
+    Package("kubernetes-helm", "3.19.0", ("helm",), suffixes=("-3",)),
     Package("etcd", "3.4.16", ("etcd",)),
 )
 
