@@ -1,6 +1,6 @@
 """The controllers that fakeapi comes with. They talk to each other only through objects."""
 
-from . import apiextensions, apps, auth, batch, core, network, node, openshift, storage
+from . import apiextensions, apps, auth, batch, core, network, node, openshift, policy, storage
 
 CONTROLLERS = (
     *apiextensions.CONTROLLERS,
@@ -8,6 +8,7 @@ CONTROLLERS = (
     *auth.CONTROLLERS,
     *apps.CONTROLLERS,
     *batch.CONTROLLERS,
+    *policy.CONTROLLERS,
     *network.CONTROLLERS,
     *storage.CONTROLLERS,
     *openshift.CONTROLLERS,
