@@ -1,6 +1,6 @@
 """The controllers that fakeapi comes with. They talk to each other only through objects."""
 
-from . import apiextensions, apps, auth, batch, core, network, node, openshift, policy, storage
+from . import apiextensions, apps, auth, autoscaling, batch, core, network, node, openshift, policy, storage
 
 CONTROLLERS = (
     *apiextensions.CONTROLLERS,
@@ -9,6 +9,7 @@ CONTROLLERS = (
     *apps.CONTROLLERS,
     *batch.CONTROLLERS,
     *policy.CONTROLLERS,
+    *autoscaling.CONTROLLERS,
     *network.CONTROLLERS,
     *storage.CONTROLLERS,
     *openshift.CONTROLLERS,
