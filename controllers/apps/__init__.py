@@ -1,6 +1,14 @@
 """Workloads of the apps group, and ReplicationController."""
 
+from .daemonset.controller import DaemonSetController
 from .deployment.controller import DeploymentController
 from .replicaset import ReplicaSetController, ReplicationControllerController
+from .statefulset.controller import StatefulSetController
 
-CONTROLLERS = (ReplicaSetController, ReplicationControllerController, DeploymentController)
+CONTROLLERS = (
+    ReplicaSetController,
+    ReplicationControllerController,
+    DeploymentController,
+    StatefulSetController,
+    DaemonSetController,
+)

@@ -1,0 +1,138 @@
+"""What the controllers of StatefulSets and DaemonSets share: a history of templates, and pods that each fill a slot."""
+
+import math
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence
+from typing import ClassVar, Generic, NamedTuple, TypeVar
+
+from fakeapi.meta.errors import ApiError
+from fakeapi.meta.objects import Key, Obj, controller_of, key_of, labels_of, name_of, namespace_of, uid_of
+from fakeapi.resources.apps.controllerrevision import CONTROLLER_REVISIONS
+from fakeapi.resources.core.pod import PODS
+from fakeapi.runtime.claims import Claims, selector_of
+from fakeapi.runtime.controller import Controller
+from fakeapi.store.indexes import Index
+
+from . import history
+from .tally import Slot, Tally, Verdict
+
+T = TypeVar("T")
+
+
+class History(NamedTuple):
+    latest: Obj
+    """The revision that holds the present template."""
+    twins: list[Obj]
+    """Any others that hold it too."""
+    old: list[Obj]
+    collisions: int
+
+
+class SlottedController(Controller, Generic[Slot]):
+    owns = (CONTROLLER_REVISIONS,)
+    hash_label: ClassVar[str]
+    """Where a revision shows its hash."""
+
+    def __init_subclass__(cls) -> None:
+        def by_slot(pod: Obj) -> tuple[Hashable, ...]:
+            owner = controller_of(pod)
+            return ((owner["uid"], cls.slot_of(pod, owner["name"])),) if owner and owner["kind"] == kind else ()
+
+        kind = cls.resource.kind
+        cls._by_slot = staticmethod(by_slot)
+
+    _by_slot: ClassVar[Index]
+
+    @staticmethod
+    def slot_of(pod: Obj, owner_name: str) -> Slot:
+        raise NotImplementedError
+
+    def belongs(self, owner: Obj, pod: Obj) -> bool:
+        """A condition on top of the selector."""
+        return True
+
+    def empty_slots(self) -> Iterable[Slot]:
+        """The slots that need a verdict even without a pod."""
+        return ()
+
+    def judge(self, owner: Obj, latest: Obj) -> Callable[[Slot, list[Obj]], Verdict]:
+        """A function from a slot and its pods to a verdict, good for one pass."""
+        raise NotImplementedError
+
+    def start(self) -> None:
+        self._tallies: dict[Key, tuple[Hashable, Tally[Slot]]] = {}
+        super().start()
+        self._pods = Claims(self, PODS, belongs=self.belongs)
+        self._revisions = Claims(self, CONTROLLER_REVISIONS)
+        self.watch(PODS, self._pod_changed)
+
+    def own_key(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
+        if old is not None and new is None:
+            self._tallies.pop(key_of(old), None)
+        return super().own_key(old, new)
+
+    def _pod_changed(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
+        return [
+            self.touch((namespace_of(pod), owner["name"]), self.slot_of(pod, owner["name"]))
+            for pod in (old, new)
+            if pod is not None and (owner := controller_of(pod)) is not None and owner["kind"] == self.resource.kind
+        ]
+
+    def touch(self, key: Key, slot: Slot) -> Key:
+        """Has the next pass over `key` judge that slot anew."""
+        if key in self._tallies:
+            self._tallies[key][1].touch(slot)
+        return key
+
+    def pods_in(self, owner: Obj, slot: Slot) -> list[Obj]:
+        return self.api.lookup(PODS, type(self)._by_slot, (uid_of(owner), slot))
+
+    async def survey(self, owner: Obj, latest: Obj) -> Tally[Slot]:
+        """Adopts and releases pods, and brings the tally up to date. A new spec or revision starts a new one."""
+        await self._pods.adopt(owner)
+        key, basis = key_of(owner), (uid_of(owner), owner["metadata"]["generation"], uid_of(latest))
+        if key not in self._tallies or self._tallies[key][0] != basis:
+            filled = (self.slot_of(pod, name_of(owner)) for pod in self.api.owned_by(PODS, owner))
+            self._tallies[key] = basis, Tally([*filled, *self.empty_slots()])
+        tally = self._tallies[key][1]
+        if stale := tally.take_stale(self.clock.now()):
+            judge, selector, strays = self.judge(owner, latest), selector_of(owner), False
+            for slot in stale:
+                pods = self.pods_in(owner, slot)
+                mine = [pod for pod in pods if selector.matches(labels_of(pod)) and self.belongs(owner, pod)]
+                strays |= len(mine) < len(pods)
+                tally.file(slot, judge(slot, mine))
+            if strays:
+                del self._tallies[key]  # so that a refused release is tried again
+                await self._pods.claim(owner)
+        if (expiry := tally.next_expiry()) < math.inf:
+            self.enqueue_at(key, expiry)
+        return tally
+
+    async def record(self, owner: Obj) -> History:
+        """Makes the template the newest revision. One that comes back keeps its name and takes the next number."""
+        same, old = history.split(owner, await self._revisions.claim(owner))
+        number, collisions = old[-1]["revision"] + 1 if old else 1, owner["status"].get("collisionCount", 0)
+        if same:
+            latest = same.pop()
+            if latest["revision"] < number:
+                latest = await self.api.update(CONTROLLER_REVISIONS, latest | {"revision": number})
+            return History(latest, same, old, collisions)
+        while True:
+            revision = history.new_revision(owner, number, collisions, self.hash_label)
+            taken = self.api.find(CONTROLLER_REVISIONS, key_of(revision))
+            if taken is None or taken["data"] == revision["data"]:
+                return History(taken or await self.api.create(CONTROLLER_REVISIONS, revision), [], old, collisions)
+            collisions += 1
+
+
+async def attempt(steps: Sequence[T], take: Callable[[T], Awaitable[object]]) -> ApiError | None:
+    """Takes steps in batches of 1, 2, 4 and so on. Returns the first refusal, after which no further batch starts."""
+    refusal = None
+    for count, step in enumerate(steps, 1):
+        try:
+            await take(step)
+        except ApiError as error:
+            refusal = refusal or error
+        if refusal is not None and not count & (count + 1):
+            break
+    return refusal
