@@ -9,7 +9,7 @@ from fakeapi.meta.objects import Obj
 from . import indexes
 from .job_spec import invalid_whole, is_indexed
 
-_CONDITIONS = ("Complete", "Failed", "FailureTarget", "SuccessCriteriaMet")
+_CONDITIONS = ("Complete", "Failed", "FailureTarget", "SuccessCriteriaMet", "Suspended")
 Changed = Callable[..., bool]
 
 
@@ -130,7 +130,9 @@ def _validate_change(spec: Obj, now: Obj, before: Obj) -> Errors:
             yield field.invalid(f"status.{name}", now.get(name, 0), f"cannot decrease the {name} counter")
     if "completionTime" in now and now["completionTime"] != before.get("completionTime", now["completionTime"]):
         yield field.immutable("status.completionTime", now["completionTime"])
-    if "startTime" in before and now.get("startTime") != before["startTime"] and not spec["suspend"]:
+    suspension = conditions.find(now.get("conditions"), "Suspended") or {}
+    resuming = before["Suspended"] and suspension.get("status") == "False"
+    if "startTime" in before and now.get("startTime") != before["startTime"] and not (spec["suspend"] or resuming):
         yield field.required("status.startTime", "startTime cannot be removed for unsuspended job")
     if before["SuccessCriteriaMet"] and not now["SuccessCriteriaMet"]:
         yield _refusal("cannot disable the SuccessCriteriaMet=True condition")
