@@ -6,11 +6,17 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .cluster.blocking import Cluster
     from .meta.errors import ApiError
+    from .registry.commands import ExecRequest, ExecResult
 
-__all__ = ["ApiError", "Cluster"]
+__all__ = ["ApiError", "Cluster", "ExecRequest", "ExecResult"]
 
 # pytest imports this package in every run, through the plugin, so nothing is loaded until it is asked for.
-_HOMES = {"ApiError": ".meta.errors", "Cluster": ".cluster.blocking"}
+_HOMES = {
+    "ApiError": ".meta.errors",
+    "Cluster": ".cluster.blocking",
+    "ExecRequest": ".registry.commands",
+    "ExecResult": ".registry.commands",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -10,6 +10,7 @@ from typing import Any, Self, TypeVar, Unpack
 
 from fakeapi.meta import conditions
 from fakeapi.meta.objects import Obj
+from fakeapi.registry.commands import ExecHandler, Registration
 
 from . import clients, manifests, options, programs
 from .instance import Instance
@@ -97,6 +98,16 @@ class Cluster:
         """As `kubectl`, for the real oc."""
         return self._run("oc", arguments, input, timeout)
 
+    def on_exec(self, handler: ExecHandler) -> Registration:
+        """Has `handler` answer the commands that clients exec in containers; as a context manager, only in its block.
+
+        It runs on a thread of its own, and may call the cluster. It returns stdout, an `ExecResult`, or None to leave
+        the command to older handlers and then to PodBehaviors. What it raises, the next call to the cluster raises.
+        """
+        if self._running is None:
+            raise RuntimeError(_NOT_RUNNING)
+        return self._running[0].plane.registry.exec_handlers.add(handler)
+
     def kubeconfig_for(
         self,
         *,
@@ -129,7 +140,9 @@ class Cluster:
         if self._running is None:
             raise RuntimeError(_NOT_RUNNING)
         instance, thread = self._running
-        return thread.wait(work(instance))
+        result = thread.wait(work(instance))
+        instance.plane.registry.exec_handlers.raise_failure()
+        return result
 
 
 class ClusterClock:

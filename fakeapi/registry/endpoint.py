@@ -12,6 +12,7 @@ from fakeapi.store.watch import Watch
 
 from . import applying
 from .call import Call
+from .sessions import Session
 
 Edit = Callable[[Obj | None], Obj]
 """Makes a fresh draft, given the current object or None. It runs again if the object changes meanwhile."""
@@ -83,5 +84,5 @@ class Endpoint:
     async def delete(self, call: Call, options: DeleteOptions) -> Obj:
         raise errors.method_not_allowed()
 
-    async def connect(self, call: Call, request: RawRequest) -> RawReply:
+    async def connect(self, call: Call, request: RawRequest) -> RawReply | Session:
         raise errors.method_not_allowed()

@@ -15,6 +15,7 @@ from fakeapi.store.table import Table
 from . import drafts
 from .admission import Admission, Chain
 from .call import Call
+from .commands import ExecHandlers
 from .endpoint import DeleteOptions, Endpoint, Page, Query
 from .keyring import Keyring
 from .outbound import Outbound
@@ -45,6 +46,7 @@ class Registry:
         self.resources = ServedResources(resources)
         self.admission = Chain(list(admission))
         self.outbound = Outbound()
+        self.exec_handlers = ExecHandlers()
         self.ca_certificate = ca_certificate
         self.keyring = keyring or Keyring(ca_certificate=ca_certificate)
 

@@ -27,7 +27,11 @@ async def answer(request: web.BaseRequest, call: Call, rest: tuple[str, ...]) ->
             raw = RawRequest(
                 request.method, rest, request.headers, await bodies.read(request, keep=not sub.discards_body)
             )
-            return await replies.raw(request, await endpoint_of(call).connect(call, raw), warnings)
+            if isinstance(reply := await endpoint_of(call).connect(call, raw), RawReply):
+                return await replies.raw(request, reply, warnings)
+            from .streams import upgrade
+
+            return await upgrade.run(request, reply, warnings)
         if request.method == "HEAD":
             raise errors.method_not_allowed()
         view = views.negotiate(request.headers.get("Accept", ""), streams=call.verb in ("list", "watch"))

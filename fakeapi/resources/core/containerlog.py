@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fakeapi.meta import checks, errors, field, times
 from fakeapi.meta.checks import Errors
-from fakeapi.meta.objects import Obj, dig, name_of, uid_of
+from fakeapi.meta.objects import Obj, name_of, uid_of
 from fakeapi.registry.call import Call
 from fakeapi.registry.endpoint import Endpoint, RawReply, RawRequest
 from fakeapi.registry.resource import Subresource
@@ -16,8 +16,8 @@ from fakeapi.store import indexes
 from fakeapi.store.logs import Line
 from fakeapi.store.store import Store
 
-_SPECS = ("initContainers", "containers", "ephemeralContainers")
-_STATUSES = ("containerStatuses", "initContainerStatuses", "ephemeralContainerStatuses")
+from .pod_streams import chosen_container, flag, is_running, pod_of, status_of
+
 _WAITING = {"ErrImagePull": "image can't be pulled", "ImagePullBackOff": "trying and failing to pull image"}
 
 
@@ -33,29 +33,26 @@ class LogOptions(NamedTuple):
 
 def stream_name(pod: Obj, container: str) -> str:
     """Where `store.logs` has the output of the container's latest run."""
-    return f"{container}/{_status_of(pod, container).get('restartCount', 0)}"
+    return f"{container}/{status_of(pod, container).get('restartCount', 0)}"
 
 
 async def pod_log(call: Call, pod: Obj, params: Mapping[str, str]) -> RawReply:
     """The log of a stored pod, as the query parameters of `pods/log` ask for it."""
     options = _options(name_of(pod), params)
-    container = _container(pod, params.get("container", ""))
+    container = chosen_container(pod, params.get("container", ""))["name"]
     if not pod["spec"].get("nodeName"):
         return RawReply(b"", code=204)
     stream, store = _stream(pod, container, previous=options.previous), call.registry.store
     since = options.since_time or 0.0
     if options.since_seconds is not None:
         since = call.registry.clock.now() - options.since_seconds
-    if options.follow and _is_running(pod, container, stream):
+    if options.follow and _is_live(pod, container, stream):
         return RawReply(_follow(store, uid_of(pod), container, stream, since, options))
     lines = _tail(store.logs.read(uid_of(pod), stream), options)
     return RawReply(_render(lines, since, options)[: options.limit_bytes])
 
 
 def _options(pod_name: str, params: Mapping[str, str]) -> LogOptions:
-    def flag(name: str) -> bool:
-        return params.get(name, "false").lower() not in ("false", "0")
-
     def number(name: str) -> int | None:
         if (text := params.get(name)) is not None and not re.fullmatch(r"[+-]?[0-9]{1,18}", text):
             raise errors.bad_request(f"strconv.ParseInt: parsing {field.quote(text)}: invalid syntax")
@@ -66,9 +63,9 @@ def _options(pod_name: str, params: Mapping[str, str]) -> LogOptions:
     except scalars.DecodeError as error:
         raise errors.bad_request(str(error)) from None
     options = LogOptions(
-        follow=flag("follow"),
-        previous=flag("previous"),
-        timestamps=flag("timestamps"),
+        follow=flag(params, "follow"),
+        previous=flag(params, "previous"),
+        timestamps=flag(params, "timestamps"),
         since_seconds=number("sinceSeconds"),
         since_time=times.parse(stamp) if stamp else None,
         tail_lines=number("tailLines"),
@@ -88,27 +85,9 @@ def _validate(options: LogOptions) -> Errors:
         yield field.invalid("sinceSeconds", options.since_seconds, "must be greater than 0")
 
 
-def _container(pod: Obj, asked: str) -> str:
-    spec = pod["spec"]
-    known: list[str] = [container["name"] for group in _SPECS for container in spec.get(group, ())]
-    if asked in known:
-        return asked
-    if asked:
-        raise errors.bad_request(f"container {asked} is not valid for pod {name_of(pod)}")
-    if len(spec["containers"]) > 1:
-        choice = f"choose one of: [{' '.join(known)}]"
-        raise errors.bad_request(f"a container name must be specified for pod {name_of(pod)}, {choice}")
-    return str(spec["containers"][0]["name"])
-
-
-def _status_of(pod: Obj, container: str) -> Obj:
-    statuses = (status for group in _STATUSES for status in dig(pod, "status", group, default=()))
-    return next((status for status in statuses if status["name"] == container), {})
-
-
 def _stream(pod: Obj, container: str, *, previous: bool) -> str:
     """While a container waits to run again, its latest run is also its previous one."""
-    status, subject = _status_of(pod, container), f'container "{container}" in pod "{name_of(pod)}"'
+    status, subject = status_of(pod, container), f'container "{container}" in pod "{name_of(pod)}"'
     if not status:
         raise errors.bad_request(f"{subject} is not available")
     has_ended_before, waiting = "terminated" in status["lastState"], status["state"].get("waiting")
@@ -120,8 +99,8 @@ def _stream(pod: Obj, container: str, *, previous: bool) -> str:
     return f"{container}/{status['restartCount'] - (previous and waiting is None)}"
 
 
-def _is_running(pod: Obj, container: str, stream: str) -> bool:
-    return "running" in _status_of(pod, container).get("state", ()) and stream == stream_name(pod, container)
+def _is_live(pod: Obj, container: str, stream: str) -> bool:
+    return is_running(pod, container) and stream == stream_name(pod, container)
 
 
 def _tail(lines: list[Line], options: LogOptions) -> list[Line]:
@@ -160,7 +139,7 @@ async def _follow(
             if chunk:
                 room = None if room is None else room - len(chunk)
                 yield chunk
-            elif pod is not None and uid_of(pod) == uid and _is_running(pod, container, stream):
+            elif pod is not None and uid_of(pod) == uid and _is_live(pod, container, stream):
                 await news.wait()
             else:
                 return
@@ -175,9 +154,7 @@ class LogEndpoint(Endpoint):
             raise errors.no_such_resource()
         if request.method != "GET":
             raise errors.method_not_allowed()
-        if (pod := call.table.find(call.key)) is None:
-            raise errors.not_found(call.resource, call.name)
-        return await pod_log(call, pod, call.params)
+        return await pod_log(call, pod_of(call), call.params)
 
 
 LOG = Subresource("log", verbs=("get",), endpoint=LogEndpoint(), raw=True)

@@ -1,0 +1,124 @@
+"""The Python callbacks that answer commands sent to containers. Nothing is ever run on the host."""
+
+import asyncio
+import inspect
+import logging
+import threading
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Self
+
+log = logging.getLogger("fakeapi")
+
+ReadStdin = Callable[[], bytes]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExecRequest:
+    """A command that a client wants run in a container."""
+
+    pod: str
+    namespace: str
+    container: str
+    command: list[str]
+    read_stdin: ReadStdin = field(default=bytes, repr=False, compare=False)
+    """Waits until the client ends its input or leaves, and returns all of it."""
+
+
+@dataclass(frozen=True)
+class ExecResult:
+    """What a command printed, and how it ended. Text is sent as UTF-8."""
+
+    stdout: str | bytes = ""
+    stderr: str | bytes = ""
+    exit_code: int = 0
+
+    def __post_init__(self) -> None:
+        for name, output in (("stdout", self.stdout), ("stderr", self.stderr)):
+            if not isinstance(output, str | bytes):
+                raise TypeError(f"{name} must be a str or bytes, not {output!r}")
+        if isinstance(self.exit_code, bool) or not isinstance(self.exit_code, int) or not 0 <= self.exit_code <= 255:
+            raise ValueError(f"exit_code must be a whole number from 0 to 255, not {self.exit_code!r}")
+
+
+ExecHandler = Callable[[ExecRequest], ExecResult | str | None]
+
+
+class Registration:
+    """A handler in force. A `with` block removes it at its end."""
+
+    def __init__(self, handlers: "ExecHandlers", handler: ExecHandler) -> None:
+        self._handlers, self._handler = handlers, handler
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        with suppress(ValueError):
+            self._handlers._registered.remove(self)
+        self._handlers.raise_failure()
+
+
+class ExecHandlers:
+    """Those of one cluster. Only `answer` needs the cluster's thread."""
+
+    def __init__(self) -> None:
+        self._registered: list[Registration] = []
+        self._failures: deque[BaseException] = deque(maxlen=1)
+
+    def add(self, handler: ExecHandler) -> Registration:
+        if not callable(handler) or inspect.iscoroutinefunction(handler):
+            raise TypeError(f"the handler must be a plain function that takes an ExecRequest, not {handler!r}")
+        self._registered.append(registration := Registration(self, handler))
+        return registration
+
+    def clear(self) -> None:
+        self._registered.clear()
+        self._failures.clear()
+
+    def raise_failure(self) -> None:
+        """Raises, once, the first exception of a handler since the last time."""
+        try:
+            failure = self._failures.pop()
+        except IndexError:
+            return
+        raise failure
+
+    async def answer(self, request: ExecRequest) -> ExecResult | None:
+        """From the newest handler that does not pass.
+
+        Each command has a thread of its own: handlers may call the cluster and wait for each other, and one that
+        hangs must not keep the cluster from stopping.
+        """
+        if not (handlers := [registration._handler for registration in self._registered[::-1]]):
+            return None
+        result: Future[ExecResult | None] = Future()
+        result.set_running_or_notify_cancel()
+        thread = threading.Thread(target=lambda: result.set_result(self._ask(handlers, request)), daemon=True)
+        thread.name = "fakeapi exec"
+        thread.start()
+        return await asyncio.wrap_future(result)
+
+    def _ask(self, handlers: list[ExecHandler], request: ExecRequest) -> ExecResult | None:
+        try:
+            for handler in handlers:
+                if (answer := handler(request)) is not None:
+                    return _as_result(answer)
+        except BaseException as error:  # pytest's failures are not Exceptions
+            log.exception("the exec handler failed on %s", request)
+            error.add_note(f"in the exec handler, on {request}")
+            if not self._failures:
+                self._failures.append(error)
+            return ExecResult(stderr=f"fakeapi: the exec handler raised {type(error).__name__}: {error}\n", exit_code=1)
+        return None
+
+
+def _as_result(answer: object) -> ExecResult:
+    if isinstance(answer, ExecResult):
+        return answer
+    if isinstance(answer, str | bytes):
+        return ExecResult(answer)
+    raise TypeError(f"an exec handler must return a str, an ExecResult or None, not {answer!r}")

@@ -1,0 +1,40 @@
+"""Plain descriptions of two-way streams. An endpoint returns one, and the server runs it over a WebSocket."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from .commands import ExecResult, ReadStdin
+
+LOOPBACK = "127.0.0.1"
+"""The only address that a port is ever forwarded to."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Session:
+    refusal: tuple[int, str] | None
+    """The HTTP status and text with which a kubelet would decline. Each protocol reports it in a way of its own."""
+    ended: Callable[[], Awaitable[None]]
+    """Returns when the pod or container at the far end is no more."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExecSession(Session):
+    command: tuple[str, ...]
+    stdin: bool
+    stdout: bool
+    stderr: bool
+    tty: bool
+    run: Callable[[ReadStdin], Awaitable[ExecResult]]
+
+
+class NotForwarded(Exception):
+    """Nobody declared where the port leads."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ForwardSession(Session):
+    ports: tuple[int, ...]
+    """Those in the URL. kubectl names a port with each connection instead."""
+    pod_id: str
+    local_port: Callable[[int], int]
+    """Where a port of the pod leads at this moment. Raises NotForwarded."""

@@ -1,0 +1,79 @@
+"""The `exec` subresource of pods. A command is answered by a handler or a PodBehavior, and never run."""
+
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+
+from fakeapi.meta import errors
+from fakeapi.meta.field import quote
+from fakeapi.meta.objects import Obj
+from fakeapi.registry.call import Call
+from fakeapi.registry.commands import ExecRequest, ExecResult, ReadStdin
+from fakeapi.registry.endpoint import Endpoint, RawRequest
+from fakeapi.registry.resource import Subresource
+from fakeapi.registry.sessions import ExecSession
+from fakeapi.resources.fakeapi_test import matching
+
+from . import pod_streams
+from .containerlog import stream_name
+
+_FLAGS = ("stdin", "stdout", "stderr", "tty")
+
+
+def scripted(replies: Iterable[Obj], command: Sequence[str]) -> ExecResult:
+    """The first of a PodBehavior's replies that matches. Without one the command is not found."""
+    line = " ".join(command)
+    for reply in replies:
+        if fnmatchcase(line, reply["command"]):
+            return ExecResult(reply.get("stdout", ""), reply.get("stderr", ""), reply.get("exitCode", 0))
+    advice = "Add it to `spec.exec` of a PodBehavior that matches this container, or answer it with cluster.on_exec()."
+    return ExecResult(stderr=f"fakeapi: the command {quote(line)} is not scripted. {advice}\n", exit_code=127)
+
+
+def _options(call: Call) -> Obj:
+    options: Obj = {name: pod_streams.flag(call.params, name) for name in _FLAGS}
+    options["container"] = call.params.get("container")
+    sent = {name: value for name, value in options.items() if value}
+    command = pod_streams.repeated(call.params, "command") or None
+    return {"kind": "PodExecOptions", "apiVersion": "v1", **sent, "command": command}
+
+
+def _refusal(pod: Obj, container: str, options: Obj) -> tuple[int, str] | None:
+    if not (options.get("stdin") or options.get("stdout") or (options.get("stderr") and not options.get("tty"))):
+        return 400, "you must specify at least 1 of stdin, stdout, stderr"
+    if not pod_streams.is_running(pod, container):
+        return 500, f"container not found ({quote(container)})"
+    return None
+
+
+class ExecEndpoint(Endpoint):
+    async def connect(self, call: Call, request: RawRequest) -> ExecSession:
+        if request.path:
+            raise errors.no_such_resource()
+        await call.registry.admission.connect(call, options := _options(call))
+        pod = pod_streams.pod_of(call)
+        container = pod_streams.chosen_container(pod, options.get("container", ""))
+        pod_streams.require_node(call, pod)
+        name, command = container["name"], tuple(options.get("command") or ())
+
+        async def run(read_stdin: ReadStdin) -> ExecResult:
+            asked = ExecRequest(
+                pod=call.name, namespace=call.namespace, container=name, command=list(command), read_stdin=read_stdin
+            )
+            if (result := await call.registry.exec_handlers.answer(asked)) is not None:
+                return result
+            behaviors = matching.behaviors_for(call.registry, pod, container)
+            return scripted(matching.answer(behaviors, "exec") or (), command)
+
+        def is_same_run(now: Obj) -> bool:
+            return pod_streams.is_running(now, name) and stream_name(now, name) == stream_name(pod, name)
+
+        return ExecSession(
+            refusal=_refusal(pod, name, options),
+            ended=lambda: pod_streams.until_over(call, pod, is_same_run),
+            command=command,
+            run=run,
+            **{flag: bool(options.get(flag)) for flag in _FLAGS},
+        )
+
+
+EXEC = Subresource("exec", ("create", "get"), "PodExecOptions", endpoint=ExecEndpoint(), raw=True)

@@ -1,0 +1,1 @@
+"""Runs the sessions of `exec` and `portforward` over WebSockets."""

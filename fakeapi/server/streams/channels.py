@@ -1,0 +1,41 @@
+"""Messages on a WebSocket. In the channel protocols, the first byte of each names its channel."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable
+from typing import Any
+
+from aiohttp import WSMsgType, web
+
+V1, V4, V5 = "channel.k8s.io", "v4.channel.k8s.io", "v5.channel.k8s.io"
+CHUNK = 32 * 1024
+
+
+async def messages(socket: web.WebSocketResponse) -> AsyncIterator[bytes]:
+    """Those that are not empty, until the client closes. Some clients send their bytes as text."""
+    async for message in socket:
+        if message.type is WSMsgType.BINARY and message.data:
+            yield message.data
+        elif message.type is WSMsgType.TEXT and message.data:
+            yield message.data.encode()
+
+
+async def send(socket: web.WebSocketResponse, channel: int, data: bytes) -> None:
+    for start in range(0, len(data), CHUNK):
+        await socket.send_bytes(bytes([channel]) + data[start : start + CHUNK])
+
+
+async def first_of(*work: Awaitable[Any]) -> None:
+    """Until one of them ends, whose exception is raised. None outlives the call."""
+    tasks = [asyncio.ensure_future(each) for each in work]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        await cancel(*tasks)
+    for task in done:
+        task.result()
+
+
+async def cancel(*tasks: asyncio.Future[Any]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)
