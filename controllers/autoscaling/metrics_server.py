@@ -1,0 +1,24 @@
+"""Plays the part of the metrics-server add-on. Without it, nothing serves its API group."""
+
+from fakeapi.meta.objects import Key
+from fakeapi.resources.apiregistration.apiservice import API_SERVICES
+from fakeapi.resources.metrics.readings import GROUP, METRICS, VERSION
+from fakeapi.runtime.controller import Controller
+
+_NAME = f"{VERSION}.{GROUP}"
+
+
+class MetricsServer(Controller):
+    name = component = manager = "metrics-server"
+    resource = API_SERVICES
+
+    def start(self) -> None:
+        self.context.registry.resources.change(add=METRICS)
+        self.enqueue(("", _NAME))
+
+    async def reconcile(self, key: Key) -> None:
+        """Registers the group, for the scripts that wait for its APIService."""
+        if self.api.find(API_SERVICES, key) is None:
+            spec = {"group": GROUP, "version": VERSION, "groupPriorityMinimum": 100, "versionPriority": 100}
+            kind = {"apiVersion": API_SERVICES.api_version, "kind": API_SERVICES.kind}
+            await self.api.create(API_SERVICES, kind | {"metadata": {"name": _NAME}, "spec": spec})
