@@ -12,8 +12,9 @@ from conformance.real.kubelet import FATES
 
 @contextlib.contextmanager
 def fake_cluster(**options: Any) -> Iterator[Server]:
-    """The real side has no provisioner, and so no default StorageClass."""
-    with fakeapi.Cluster(seed=1, nodes=NODES, openshift=False, disable_controller="provisioner", **options) as cluster:
+    """The real side has no provisioner, and so no default StorageClass, and no node lifecycle controller."""
+    absent = "provisioner", "node-lifecycle"
+    with fakeapi.Cluster(seed=1, nodes=NODES, openshift=False, disable_controller=absent, **options) as cluster:
         server = Server.from_kubeconfig(cluster.kubeconfig)
         with contextlib.closing(Connection(server)) as connection:
             connection.call("DELETE", "/apis/storage.k8s.io/v1/storageclasses/standard")

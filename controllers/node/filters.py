@@ -1,15 +1,16 @@
 """Why a pod cannot go to a node, in the real scheduler's words. The first filter that objects speaks for the node."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from fakeapi.meta.objects import Obj
 from fakeapi.resources.core.node_fit import matches_node, required_node_terms, tolerates
 
+from .health import UNSCHEDULABLE
 from .placement import ANY_ADDRESS, Demand, Site
 
-_CORDON = {"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule"}
+_CORDON = {"key": UNSCHEDULABLE, "effect": "NoSchedule"}
 
 
 class Objection(NamedTuple):
@@ -18,6 +19,16 @@ class Objection(NamedTuple):
     """It would stand even if the node's pods were gone."""
 
 
+class Unplaceable(Exception):
+    """Without objections, the pod was refused before any node was looked at."""
+
+    def __init__(self, why: str, objections: Sequence[Objection] = (), could_preempt: bool = False) -> None:
+        super().__init__(why)
+        self.objections, self.could_preempt = objections, could_preempt
+
+
+Check = Callable[[Obj], Objection | None]
+"""A filter that was made for one pod. Takes a node."""
 Filter = Callable[[Obj, Demand, Site], Objection | None]
 """Takes the pod's spec."""
 
@@ -30,11 +41,12 @@ def cordon(spec: Obj, demand: Demand, site: Site) -> Objection | None:
     return None
 
 
+def repels(node: Obj, spec: Obj) -> bool:
+    return any(t["effect"] != "PreferNoSchedule" and not tolerates(spec, t) for t in node["spec"].get("taints", ()))
+
+
 def taints(spec: Obj, demand: Demand, site: Site) -> Objection | None:
-    for taint in site.node["spec"].get("taints", ()):
-        if taint["effect"] != "PreferNoSchedule" and not tolerates(spec, taint):
-            return Objection(("node(s) had untolerated taint(s)",))
-    return None
+    return Objection(("node(s) had untolerated taint(s)",)) if repels(site.node, spec) else None
 
 
 def node_affinity(spec: Obj, demand: Demand, site: Site) -> Objection | None:
@@ -63,9 +75,12 @@ def resources(spec: Obj, demand: Demand, site: Site) -> Objection | None:
 FILTERS: list[Filter] = [cordon, taints, node_affinity, host_ports, resources]
 
 
-def objection_to(spec: Obj, demand: Demand, site: Site) -> Objection | None:
-    for check in FILTERS:
-        if (objection := check(spec, demand, site)) is not None:
+def objection_to(spec: Obj, demand: Demand, site: Site, checks: Iterable[Check]) -> Objection | None:
+    for each in FILTERS:
+        if (objection := each(spec, demand, site)) is not None:
+            return objection
+    for check in checks:
+        if (objection := check(site.node)) is not None:
             return objection
     return None
 
@@ -81,20 +96,24 @@ def named_nodes(spec: Obj) -> set[str] | None:
     return named if terms else None
 
 
-def explain(spec: Obj, objections: list[Objection]) -> str:
-    """The message for a pod to which every node objects."""
-    if not objections:
+def tally(reasons: Iterable[str]) -> str:
+    return ", ".join(sorted(f"{count} {reason}" for reason, count in Counter(reasons).items()))
+
+
+def explain(spec: Obj, refusal: Unplaceable, nodes: int) -> str:
+    if not nodes:
         return "no nodes available to schedule pods"
-
-    def tally(reasons: Iterable[str]) -> str:
-        counted = sorted(f"{count} {reason}" for reason, count in Counter(reasons).items())
-        return f"0/{len(objections)} nodes are available: {', '.join(counted)}."
-
-    preemption = "not eligible due to preemptionPolicy=Never."
-    if spec.get("preemptionPolicy") != "Never":
-        preemption = tally(
+    opening = f"0/{nodes} nodes are available:"
+    if not refusal.objections:
+        return f"{opening} {refusal}. not found"
+    if spec.get("preemptionPolicy") == "Never":
+        preemption = "not eligible due to preemptionPolicy=Never."
+    elif refusal.could_preempt:
+        preemption = "pods of lower priority might make room, but fakeapi does not simulate preemption."
+    else:
+        outlooks = tally(
             "Preemption is not helpful for scheduling" if lasting else "No preemption victims found for incoming pod"
-            for _, lasting in objections
+            for _, lasting in refusal.objections
         )
-    refusals = tally(reason for objection in objections for reason in objection.reasons)
-    return f"{refusals} no new claims to deallocate, preemption: {preemption}"
+        preemption = f"{opening} {outlooks}."
+    return f"{opening} {refusal}. no new claims to deallocate, preemption: {preemption}"

@@ -11,9 +11,11 @@ from fakeapi.meta.objects import Key, Obj, is_terminating, key_of, name_of, uid_
 from fakeapi.resources.core.configmap import CONFIG_MAPS
 from fakeapi.resources.core.containerlog import stream_name
 from fakeapi.resources.core.node import NODES
+from fakeapi.resources.core.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS
 from fakeapi.resources.core.pod import PODS
 from fakeapi.resources.core.pod_state import by_node, is_finished
 from fakeapi.resources.core.secret import SECRETS
+from fakeapi.resources.fakeapi_test.matching import newest_first
 from fakeapi.resources.fakeapi_test.podbehavior import POD_BEHAVIORS
 from fakeapi.runtime.controller import Context, Controller
 from fakeapi.runtime.program import Process, Program
@@ -21,12 +23,13 @@ from fakeapi.store.logs import MAX_LINES
 
 from .addresses import PodAddresses, host_address
 from .decision import Decision, Facts, Note
+from .health import failure_of
 from .lifecycle import STATUSES, decide
 from .scripts import scripts_for
 
 MOMENT = 0.3
 """The nominal seconds that a container takes to start, to pass a probe or to stop."""
-_SOURCES = {"ConfigMap": CONFIG_MAPS, "Secret": SECRETS}
+_SOURCES = {"ConfigMap": CONFIG_MAPS, "Secret": SECRETS, "PersistentVolumeClaim": PERSISTENT_VOLUME_CLAIMS}
 Source = tuple[str, Key]
 
 
@@ -74,7 +77,7 @@ class Kubelet(Controller):
 
     def _node_changed(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         node = new or old
-        if node is None or (old and new):
+        if node is None or (old and new and failure_of(old) == failure_of(new)):
             return ()
         return [key_of(pod) for pod in self.api.lookup(PODS, by_node, name_of(node))]
 
@@ -84,7 +87,7 @@ class Kubelet(Controller):
     async def reconcile(self, key: Key) -> None:
         pod = self.api.find(PODS, key)
         node = pod and self.api.find(NODES, ("", pod["spec"].get("nodeName", "")))
-        if not pod or not node:
+        if not pod or not node or failure_of(node):
             self._forget(key)
         elif not is_finished(pod):
             await self._sync(key, pod, node)
@@ -123,8 +126,7 @@ class Kubelet(Controller):
 
     def _newest_behaviors(self) -> list[Obj]:
         if self._behaviors is None:
-            newest_first = sorted(self.api.lookup(POD_BEHAVIORS), key=self.api.birth, reverse=True)
-            self._behaviors = [behavior["spec"] for behavior in newest_first]
+            self._behaviors = newest_first(self.api.registry)
         return self._behaviors
 
     def _read(self, key: Key, worker: _Worker, kind: str, name: str) -> Obj | None:

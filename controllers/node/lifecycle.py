@@ -73,7 +73,7 @@ def _containers(decision: Decision, group: str) -> list[Container]:
 def _has_volumes(decision: Decision) -> bool:
     """Volumes are mounted once, before the pod gets its address."""
     facts = decision.facts
-    problems = [] if "podIP" in decision.status else list(needs.mount_problems(facts.pod["spec"], facts.find))
+    problems = [] if "podIP" in decision.status else list(needs.mount_problems(facts.pod, facts.find))
     decision.standing += [Note("Warning", "FailedMount", problem) for problem in problems]
     return not problems
 

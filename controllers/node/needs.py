@@ -1,11 +1,12 @@
-"""The ConfigMaps and Secrets that a pod cannot start without, and the kubelet's words for their absence."""
+"""The ConfigMaps, Secrets and claims that a pod cannot start without, and the kubelet's words for their absence."""
 
 from collections.abc import Callable, Iterator
 
-from fakeapi.meta.objects import Obj
+from fakeapi.meta.objects import Obj, namespace_of
+from fakeapi.resources.core.persistentvolumeclaim import claim_name
 
 Find = Callable[[str, str], Obj | None]
-"""From `ConfigMap` or `Secret` and a name to that object in the pod's namespace."""
+"""From a kind and a name to that object in the pod's namespace."""
 
 _TOKEN_VOLUME = "kube-api-access-"
 _MISSING_ITEM = {
@@ -14,10 +15,23 @@ _MISSING_ITEM = {
 }
 
 
-def mount_problems(spec: Obj, find: Find) -> Iterator[str]:
-    for volume in spec.get("volumes", ()):
-        if not volume["name"].startswith(_TOKEN_VOLUME) and (problem := _volume_problem(volume, find)):
+def mount_problems(pod: Obj, find: Find) -> Iterator[str]:
+    for volume in pod["spec"].get("volumes", ()):
+        if volume["name"].startswith(_TOKEN_VOLUME):
+            continue
+        if claim := claim_name(pod, volume):
+            if problem := _claim_problem(claim, find):
+                lists = "unmounted volumes=[{0}], unattached volumes=[], failed to process volumes=[{0}]"
+                cause = f"error processing PVC {namespace_of(pod)}/{claim}: {problem}"
+                yield f"Unable to attach or mount volumes: {lists.format(volume['name'])}: {cause}"
+        elif problem := _volume_problem(volume, find):
             yield f'MountVolume.SetUp failed for volume "{volume["name"]}" : {problem}'
+
+
+def _claim_problem(name: str, find: Find) -> str:
+    if (claim := find("PersistentVolumeClaim", name)) is None:
+        return f'failed to fetch PVC from API server: persistentvolumeclaims "{name}" not found'
+    return "" if claim["status"].get("phase") == "Bound" else "PVC is not bound"
 
 
 def _volume_problem(volume: Obj, find: Find) -> str:

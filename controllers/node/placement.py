@@ -20,6 +20,7 @@ class Demand(NamedTuple):
     requests: dict[str, int]
     ports: list[HostPort]
     workload: str
+    priority: int
 
 
 def demand_of(pod: Obj) -> Demand:
@@ -31,7 +32,7 @@ def demand_of(pod: Obj) -> Demand:
         for port in container.get("ports", ())
         if port.get("hostPort")
     ]
-    return Demand({"pods": 1000, **requests_of(spec)}, ports, owner["uid"] if owner else "")
+    return Demand({"pods": 1000, **requests_of(spec)}, ports, owner["uid"] if owner else "", spec.get("priority", 0))
 
 
 @dataclass(slots=True)
@@ -42,6 +43,10 @@ class Site:
     allocatable: dict[str, int] = field(default_factory=dict)
     used: Counter[str] = field(default_factory=Counter)
     ports: Counter[HostPort] = field(default_factory=Counter)
+    priorities: Counter[int] = field(default_factory=Counter)
+
+    def has_pod_below(self, priority: int) -> bool:
+        return any(count and other < priority for other, count in self.priorities.items())
 
     @property
     def pods(self) -> int:
@@ -74,12 +79,17 @@ class Placement:
         self.sites: dict[str, Site] = {}
         self.nodes = Ranking()
         """The nodes that exist, by their number of pods."""
+        self.reluctant: set[str] = set()
+        """The nodes with a PreferNoSchedule taint."""
         self._workloads: dict[str, Ranking] = {}
         self._lost: set[str] = set()
 
     def set_node(self, name: str, node: Obj | None) -> None:
         site = self.sites.setdefault(name, Site())
         site.node = node or {}
+        self.reluctant.discard(name)
+        if any(taint["effect"] == "PreferNoSchedule" for taint in dig(node, "spec", "taints", default=())):
+            self.reluctant.add(name)
         offered = dig(node, "status", "allocatable", default={})
         site.allocatable = {resource: quantity.millis(amount) for resource, amount in offered.items()}
         if (node is not None) != (name in self.nodes.counts):
@@ -90,6 +100,7 @@ class Placement:
         site = self.sites.get(name) or self.sites.setdefault(name, Site())
         for resource, amount in demand.requests.items():
             site.used[resource] += sign * amount
+        site.priorities[demand.priority] += sign
         if demand.ports:
             site.ports = site.ports + Counter(demand.ports) if sign > 0 else site.ports - Counter(demand.ports)
         self._rank(name, site)

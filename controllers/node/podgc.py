@@ -1,23 +1,24 @@
-"""Removes the pods that no kubelet ever will: those of a node that is gone."""
+"""Removes the pods that no kubelet ever will: those of a node that is gone, or declared out of service."""
 
 from collections.abc import Iterable
 
-from fakeapi.meta import conditions
-from fakeapi.meta.objects import Key, Obj, key_of, put
+from fakeapi.meta.objects import Key, Obj, is_terminating, key_of, put
 from fakeapi.resources.core.node import NODES
 from fakeapi.resources.core.pod import PODS
+from fakeapi.resources.core.pod_eviction import as_disruption_target
 from fakeapi.resources.core.pod_state import by_node, is_finished
 from fakeapi.runtime.controller import Context, Controller
 
+from .health import failure_of
+
 QUARANTINE = 40
 """The seconds that a missing node has to appear."""
-_DISRUPTED = {
-    "type": "DisruptionTarget",
-    "status": "True",
-    "lastProbeTime": None,
-    "reason": "DeletionByPodGC",
-    "message": "PodGC: node no longer exists",
-}
+_ORPHANED = "DeletionByPodGC", "PodGC: node no longer exists"
+
+
+def _is_out_of_service(node: Obj) -> bool:
+    declared = any(taint["key"] == "node.kubernetes.io/out-of-service" for taint in node["spec"].get("taints", ()))
+    return declared and failure_of(node) is not None
 
 
 class PodGarbageCollector(Controller):
@@ -29,32 +30,38 @@ class PodGarbageCollector(Controller):
         self._missed_at: dict[Key, float] = {}
 
     def start(self) -> None:
-        self.watch(NODES, lambda old, new: [key_of(old)] if old and not new else self._missed(new))
+        super().start()
         self.watch(PODS, self._pod_changed)
 
-    def _missed(self, node: Obj | None) -> Iterable[Key]:
-        return [key_of(node)] if node and key_of(node) in self._missed_at else ()
+    def own_key(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
+        matters = new is None or key_of(new) in self._missed_at or _is_out_of_service(new)
+        return super().own_key(old, new) if matters else ()
 
     def _pod_changed(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
-        if new is None or (old and old["spec"] is new["spec"]) or "nodeName" not in new["spec"]:
+        if new is None or "nodeName" not in new["spec"]:
             return ()
-        node = "", new["spec"]["nodeName"]
-        return () if self.api.find(NODES, node) else (node,)
+        if old and old["spec"] is new["spec"] and not is_terminating(new):
+            return ()
+        node = self.api.find(NODES, key := ("", new["spec"]["nodeName"]))
+        return (key,) if node is None or _is_out_of_service(node) else ()
 
     async def reconcile(self, key: Key) -> None:
-        pods = [] if self.api.find(NODES, key) else self.api.lookup(PODS, by_node, key[1])
-        if pods and (due := self._missed_at.setdefault(key, self.clock.now()) + QUARANTINE) > self.clock.now():
-            self.enqueue_at(key, due)
-            return
+        if (node := self.api.find(NODES, key)) is not None:
+            on_node = self.api.lookup(PODS, by_node, key[1]) if _is_out_of_service(node) else []
+            pods = list(filter(is_terminating, on_node))
+        else:
+            pods = self.api.lookup(PODS, by_node, key[1])
+            if pods and (due := self._missed_at.setdefault(key, self.clock.now()) + QUARANTINE) > self.clock.now():
+                self.enqueue_at(key, due)
+                return
         for pod in pods:
             if not is_finished(pod):
-                await self.api.set_status(PODS, pod, self._failed(pod))
+                await self.api.set_status(PODS, pod, self._failed(pod, orphaned=node is None))
             await self.api.delete(PODS, pod, grace_period=0, propagation=None)
         self._missed_at.pop(key, None)
 
-    def _failed(self, pod: Obj) -> Obj:
-        condition, status = dict(_DISRUPTED), pod["status"] | {"phase": "Failed"}
-        for part in (condition, status):
-            put(part, "observedGeneration", pod["metadata"].get("generation"))
-        status["conditions"] = conditions.replaced(status.get("conditions"), condition, self.clock.stamp())
-        return dict(status)
+    def _failed(self, pod: Obj, *, orphaned: bool) -> Obj:
+        generation = pod["metadata"].get("generation")
+        status: Obj = pod["status"] | {"phase": "Failed"}
+        put(status, "observedGeneration", generation)
+        return as_disruption_target(status, *_ORPHANED, self.clock.stamp(), generation) if orphaned else status

@@ -3,11 +3,11 @@
 import re
 import shlex
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from fakeapi.meta.objects import Obj, labels_of, name_of, namespace_of
+from fakeapi.meta.objects import Obj
 from fakeapi.resources.core.pod_state import is_sidecar
+from fakeapi.resources.fakeapi_test import matching
 from fakeapi.resources.fakeapi_test.podbehavior import ENDLESS
 from fakeapi.runtime.program import Program
 
@@ -39,49 +39,35 @@ def scripts_for(pod: Obj, behaviors: Sequence[Obj], program: Program | None) -> 
     spec = pod["spec"]
     scripts: dict[str, Script] = {}
     serves = spec["restartPolicy"] == "Always"
-    behaviors = [behavior for behavior in behaviors if _matches_pod(behavior["match"], pod)]
+    behaviors = [behavior for behavior in behaviors if matching.steers(behavior)]
     for container in spec["containers"]:
         if program is not None and not scripts:
             usual = Script(runs_program=True, delayable=program.delayable)
         else:
             usual = SERVES if serves else read_command(container) or SUCCEEDS
-        scripts[container["name"]] = _overruled(usual, container, behaviors)
+        scripts[container["name"]] = _overruled(usual, matching.among(behaviors, pod, container))
     for container in spec.get("initContainers", ()):
-        by_image = [behavior for behavior in behaviors if "image" in behavior["match"]]
+        told = matching.among(behaviors, pod, container)
         if is_sidecar(container):
             usual = SERVES
         else:
             usual = SUCCEEDS if serves else read_command(container) or SUCCEEDS
-            by_image = [behavior for behavior in by_image if not _is_meant_for_main(behavior, spec)]
-        scripts[container["name"]] = _overruled(usual, container, by_image)
+            told = [behavior for behavior in told if not _is_meant_for_main(behavior, pod)]
+        scripts[container["name"]] = _overruled(usual, told)
     for container in spec.get("ephemeralContainers", ()):
-        by_image = [behavior for behavior in behaviors if "image" in behavior["match"]]
-        scripts[container["name"]] = _overruled(read_command(container) or SERVES, container, by_image)
+        told = matching.among(behaviors, pod, container)
+        scripts[container["name"]] = _overruled(read_command(container) or SERVES, told)
     return scripts
 
 
-def _matches_pod(match: Obj, pod: Obj) -> bool:
-    return (
-        fnmatchcase(name_of(pod), match.get("name", "*"))
-        and fnmatchcase(namespace_of(pod), match.get("namespace", "*"))
-        and match.get("labels", {}).items() <= labels_of(pod).items()
-    )
-
-
-def _matches_image(behavior: Obj, container: Obj) -> bool:
-    return fnmatchcase(container.get("image", ""), behavior["match"].get("image", "*"))
-
-
-def _is_meant_for_main(behavior: Obj, spec: Obj) -> bool:
+def _is_meant_for_main(behavior: Obj, pod: Obj) -> bool:
     """An init container that shares the image of a main container is not held up by `Running` or `NeverReady`."""
-    return behavior.get("outcome") in ENDLESS and any(_matches_image(behavior, main) for main in spec["containers"])
+    mains = pod["spec"]["containers"]
+    return behavior.get("outcome") in ENDLESS and any(matching.applies(behavior, pod, main) for main in mains)
 
 
-def _overruled(usual: Script, container: Obj, behaviors: Sequence[Obj]) -> Script:
-    for behavior in behaviors:
-        if _matches_image(behavior, container):
-            return _as_told(usual, behavior)
-    return usual
+def _overruled(usual: Script, behaviors: Sequence[Obj]) -> Script:
+    return _as_told(usual, behaviors[0]) if behaviors else usual
 
 
 def _as_told(usual: Script, behavior: Obj) -> Script:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from fakeapi.meta import field
 from fakeapi.meta.objects import Key, Obj, annotations_of, dig, key_of, merged, name_of, uid_of
-from fakeapi.resources.core.node import NODES
+from fakeapi.resources.core import volume_fit
 from fakeapi.resources.core.persistentvolume import PERSISTENT_VOLUMES
 from fakeapi.resources.core.persistentvolumeclaim import (
     PERSISTENT_VOLUME_CLAIMS,
@@ -16,11 +16,10 @@ from fakeapi.resources.core.persistentvolumeclaim import (
 )
 from fakeapi.resources.core.pod import PODS
 from fakeapi.resources.core.pod_state import is_finished
+from fakeapi.resources.core.volume_fit import BIND_COMPLETED, BOUND_BY_CONTROLLER, claim_key, is_meant_for, mismatch
 from fakeapi.resources.storage.storageclass import NO_PROVISIONER, STORAGE_CLASSES, default_class, is_default
 from fakeapi.runtime.controller import Controller
 
-from . import matching
-from .matching import BIND_COMPLETED, BOUND_BY_CONTROLLER, claim_key, is_meant_for, mismatch
 from .volumes import set_phase, sync_volume
 
 _EXTERNAL = (
@@ -37,7 +36,7 @@ class Binder(Controller):
     resource = PERSISTENT_VOLUME_CLAIMS
 
     def start(self) -> None:
-        self._shapes: defaultdict[str, set[matching.Shape]] = defaultdict(set)  # of the free volumes, by class
+        self._shapes: defaultdict[str, set[volume_fit.Shape]] = defaultdict(set)  # of the free volumes, by class
         self.watch(PERSISTENT_VOLUMES, self._around_volume)
         self.watch(PERSISTENT_VOLUME_CLAIMS, self._around_claim)
         self.watch(STORAGE_CLASSES, self._waiting_for_class)
@@ -46,27 +45,25 @@ class Binder(Controller):
     def _around_volume(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         volume = new or old
         assert volume is not None
-        for storage_class, shape in matching.free_volumes_by_shape(volume):
+        for storage_class, shape in volume_fit.free_volumes_by_shape(volume):
             self._shapes[storage_class].add(shape)
-        naming = self.api.lookup(PERSISTENT_VOLUME_CLAIMS, matching.claims_by_volume, name_of(volume))
+        naming = self.api.lookup(PERSISTENT_VOLUME_CLAIMS, volume_fit.claims_by_volume, name_of(volume))
         return [key_of(volume), *filter(None, [claim_key(volume)]), *map(key_of, naming)]
 
     def _around_claim(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         claim = new or old
         assert claim is not None
-        return map(key_of, [claim, *self.api.lookup(PERSISTENT_VOLUMES, matching.volumes_by_claim, key_of(claim))])
+        return map(key_of, [claim, *self.api.lookup(PERSISTENT_VOLUMES, volume_fit.volumes_by_claim, key_of(claim))])
 
     def _waiting_for_class(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         wanted = () if new is None else (name_of(new), None) if is_default(new) else (name_of(new),)
         return [key_of(claim) for name in wanted for claim in self._waiting(name)]
 
     def _waiting_for_pod(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
-        if new is None or (old is not None and old["spec"].get("nodeName") == new["spec"].get("nodeName")):
-            return ()
-        return pods_by_claim(new)
+        return pods_by_claim(new) if new and not old else ()
 
     def _waiting(self, storage_class: str | None) -> list[Obj]:
-        return self.api.lookup(PERSISTENT_VOLUME_CLAIMS, matching.waiting_claims_by_class, storage_class)
+        return self.api.lookup(PERSISTENT_VOLUME_CLAIMS, volume_fit.waiting_claims_by_class, storage_class)
 
     async def reconcile(self, key: Key) -> None:
         if key[0]:
@@ -77,8 +74,8 @@ class Binder(Controller):
 
     async def _offer(self, volume: Obj) -> None:
         """Shows a free volume to the claims that wait, until one takes it."""
-        for claim in self._waiting(class_of(volume)) if matching.free_volumes_by_shape(volume) else ():
-            if matching.suits(volume, claim):
+        for claim in self._waiting(class_of(volume)) if volume_fit.free_volumes_by_shape(volume) else ():
+            if volume_fit.suits(volume, claim):
                 await self._sync_claim(key_of(claim))
                 if self.api.find(PERSISTENT_VOLUMES, key_of(volume)) is not volume:
                     return
@@ -87,7 +84,7 @@ class Binder(Controller):
         if (claim := self.api.find(PERSISTENT_VOLUME_CLAIMS, key)) is None:
             return
         volume = self.api.find(PERSISTENT_VOLUMES, ("", claim["spec"].get("volumeName", "")))
-        if matching.was_bound(claim):
+        if volume_fit.was_bound(claim):
             await self._keep_bound(claim, volume)
         elif "volumeName" not in claim["spec"]:
             await self._find_volume(claim)
@@ -117,69 +114,63 @@ class Binder(Controller):
             self.events.warning(await self._set_unbound(claim, "Lost"), reason, message)
 
     async def _find_volume(self, claim: Obj) -> None:
-        for volume in self.api.lookup(PERSISTENT_VOLUMES, matching.volumes_by_claim, key_of(claim)):
+        for volume in self.api.lookup(PERSISTENT_VOLUMES, volume_fit.volumes_by_claim, key_of(claim)):
             if is_meant_for(volume, claim) and not mismatch(volume, claim, any_class=True):
                 await self._bind(claim, volume)
                 return
         storage_class = self.api.find(STORAGE_CLASSES, ("", class_of(claim)))
-        node, waits = None, dig(storage_class, "volumeBindingMode") == "WaitForFirstConsumer"
-        if waits and (node := self._consuming_node(claim)) is None:
-            return
-        if best := self._best_volume(claim, node):
+        waits = dig(storage_class, "volumeBindingMode") == "WaitForFirstConsumer"
+        if waits and SELECTED_NODE not in annotations_of(claim):
+            self._say_what_is_awaited(claim)
+        elif not waits and (best := self._best_volume(claim)):
             await self._bind(claim, best)
         elif not names_a_class(claim) and (default := default_class(self.context.registry)):
             await self.api.update(
                 PERSISTENT_VOLUME_CLAIMS, merged(claim, {"spec": {"storageClassName": name_of(default)}})
             )
         elif class_of(claim):
-            await self._ask_provisioner(claim, storage_class, node)
+            await self._ask_provisioner(claim, storage_class)
         else:
             message = "no persistent volumes available for this claim and no storage class is set"
             self.events.normal(claim, "FailedBinding", message)
 
-    def _best_volume(self, claim: Obj, node: Obj | None) -> Obj | None:
+    def _best_volume(self, claim: Obj) -> Obj | None:
         table, storage_class = self.context.registry.table(PERSISTENT_VOLUMES), class_of(claim)
         for shape in sorted(self._shapes.get(storage_class, ())):
-            if not (rows := table.bucket(matching.free_volumes_by_shape, (storage_class, shape))):
+            if not (rows := table.bucket(volume_fit.free_volumes_by_shape, (storage_class, shape))):
                 self._shapes[storage_class].discard(shape)
             for row in rows.values() if shape.serves(claim) else ():
-                if matching.suits(row.obj, claim) and (node is None or matching.reaches(row.obj, node)):
+                if volume_fit.suits(row.obj, claim):
                     return row.obj
         return None
 
-    def _consuming_node(self, claim: Obj) -> Obj | None:
-        """The selected node, or else that of a pod which mounts the claim. With none, an event says what is awaited."""
-        pods = [pod for pod in self.api.lookup(PODS, pods_by_claim, key_of(claim)) if not is_finished(pod)]
-        for name in (annotations_of(claim).get(SELECTED_NODE), *(pod["spec"].get("nodeName") for pod in pods)):
-            if name and (node := self.api.find(NODES, ("", name))):
-                return node
+    def _say_what_is_awaited(self, claim: Obj) -> None:
+        """It is the scheduler that finds a volume for such a claim, or selects a node for a new one."""
+        consumers = self.api.lookup(PODS, pods_by_claim, key_of(claim))
+        pods = [pod for pod in consumers if "nodeName" not in pod["spec"] and not is_finished(pod)]
         if pods:
             subject = f"pod{'s' * (len(pods) > 1)} {','.join(map(name_of, pods))}"
             self.events.normal(claim, "WaitForPodScheduled", f"waiting for {subject} to be scheduled")
         else:
             self.events.normal(claim, "WaitForFirstConsumer", "waiting for first consumer to be created before binding")
-        return None
 
-    async def _ask_provisioner(self, claim: Obj, storage_class: Obj | None, node: Obj | None) -> None:
+    async def _ask_provisioner(self, claim: Obj, storage_class: Obj | None) -> None:
         if storage_class is None:
             missing = f"storageclass.storage.k8s.io {field.quote(class_of(claim))} not found"
             self.events.warning(claim, "ProvisioningFailed", missing)
         elif (provisioner := storage_class["provisioner"]) == NO_PROVISIONER:
             self.events.warning(claim, "ProvisioningFailed", f"no volume plugin matched name: {provisioner}")
-        elif annotations_of(claim).get(matching.WANTED_PROVISIONER) != provisioner:
-            marks = dict.fromkeys((matching.WANTED_PROVISIONER, matching.BETA_WANTED_PROVISIONER), provisioner)
-            marks |= {SELECTED_NODE: name_of(node)} if node else {}
+        elif annotations_of(claim).get(volume_fit.WANTED_PROVISIONER) != provisioner:
+            marks = dict.fromkeys((volume_fit.WANTED_PROVISIONER, volume_fit.BETA_WANTED_PROVISIONER), provisioner)
             claim = await self.api.update(PERSISTENT_VOLUME_CLAIMS, merged(claim, {"metadata": {"annotations": marks}}))
             self.events.normal(claim, "ExternalProvisioning", _EXTERNAL.format(provisioner))
 
     async def _bind(self, claim: Obj, volume: Obj) -> None:
         """Four writes, each of them skipped once it is done."""
         if dig(volume, "spec", "claimRef", "uid") != uid_of(claim):
-            marks = {} if is_meant_for(volume, claim) else {BOUND_BY_CONTROLLER: "yes"}
-            patch: Obj = {"metadata": {"annotations": marks}, "spec": {"claimRef": matching.reference_to(claim)}}
-            volume = await self.api.update(PERSISTENT_VOLUMES, merged(volume, patch))
+            volume = await self.api.update(PERSISTENT_VOLUMES, volume_fit.kept_for(volume, claim))
         spec = (await set_phase(self, volume, "Bound"))["spec"]
-        if not matching.was_bound(claim):
+        if not volume_fit.was_bound(claim):
             marks = {BIND_COMPLETED: "yes"} | ({} if "volumeName" in claim["spec"] else {BOUND_BY_CONTROLLER: "yes"})
             patch = {"metadata": {"annotations": marks}, "spec": {"volumeName": name_of(volume)}}
             claim = await self.api.update(PERSISTENT_VOLUME_CLAIMS, merged(claim, patch))

@@ -6,9 +6,8 @@ from fakeapi.meta import field
 from fakeapi.meta.objects import Obj, annotations_of, dig, is_terminating, merged, name_of, uid_of
 from fakeapi.resources.core.persistentvolume import PERSISTENT_VOLUMES
 from fakeapi.resources.core.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS
+from fakeapi.resources.core.volume_fit import BOUND_BY_CONTROLLER, PROVISIONED_BY, claim_key
 from fakeapi.runtime.controller import Controller
-
-from .matching import BOUND_BY_CONTROLLER, PROVISIONED_BY, claim_key
 
 
 def has_driver(volume: Obj) -> bool:

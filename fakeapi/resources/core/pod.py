@@ -13,12 +13,13 @@ from fakeapi.registry.strategy import Strategy
 from . import pod_creation, pod_status, pod_table, pod_updates
 from .containerlog import LOG
 from .pod_binding import BINDING, BindingEndpoint
+from .pod_eviction import EVICTION
 from .pod_state import is_finished
 from .podspec import template_warnings
 from .podspec.containers import validate_image_spelling
 from .podspec.defaults import default_pod_spec, drop_disabled
 from .podspec.validation import validate_annotations, validate_spec
-from .proxy import NotSimulated, proxy, stream
+from .proxy import proxy, stream
 
 
 class PodStrategy(Strategy):
@@ -131,7 +132,7 @@ PODS = Resource(
         stream("attach", "PodAttachOptions", "attaching to a container"),
         BINDING,
         Subresource("ephemeralcontainers", strategy=EphemeralContainersStrategy()),
-        Subresource("eviction", ("create",), "Eviction", "policy/v1", NotSimulated("eviction"), raw=True),
+        EVICTION,
         stream("exec", "PodExecOptions", "running a command in a container"),
         LOG,
         stream("portforward", "PodPortForwardOptions", "forwarding a port"),

@@ -5,9 +5,22 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from fakeapi.meta import field, selectors
-from fakeapi.meta.objects import Key, Obj, annotations_of, dig, is_terminating, key_of, labels_of, name_of, uid_of
-from fakeapi.resources.core.persistentvolume import capacity_of
-from fakeapi.resources.core.persistentvolumeclaim import class_of, names_a_class, requested
+from fakeapi.meta.objects import (
+    Key,
+    Obj,
+    annotations_of,
+    dig,
+    is_terminating,
+    key_of,
+    labels_of,
+    merged,
+    name_of,
+    uid_of,
+)
+
+from .node_fit import term_matches
+from .persistentvolume import capacity_of
+from .persistentvolumeclaim import class_of, names_a_class, requested
 
 BIND_COMPLETED = "pv.kubernetes.io/bind-completed"
 BOUND_BY_CONTROLLER = "pv.kubernetes.io/bound-by-controller"
@@ -46,6 +59,10 @@ def free_volumes_by_shape(volume: Obj) -> list[tuple[str, Shape]]:
     return [(class_of(volume), Shape(len(modes), capacity_of(volume), modes))]
 
 
+def free_volumes_by_class(volume: Obj) -> Collection[Hashable]:
+    return [storage_class for storage_class, _ in free_volumes_by_shape(volume)]
+
+
 def claims_by_volume(claim: Obj) -> Collection[Hashable]:
     return (claim["spec"]["volumeName"],) if "volumeName" in claim["spec"] else ()
 
@@ -69,6 +86,13 @@ def is_meant_for(volume: Obj, claim: Obj) -> bool:
 def reference_to(claim: Obj) -> Obj:
     parts = {name: claim["metadata"][name] for name in ("namespace", "name", "uid", "resourceVersion")}
     return {"kind": "PersistentVolumeClaim", "apiVersion": "v1", **parts}
+
+
+def kept_for(volume: Obj, claim: Obj) -> Obj:
+    """The volume with a reference to the claim, which is the first step of binding."""
+    marks = {} if is_meant_for(volume, claim) else {BOUND_BY_CONTROLLER: "yes"}
+    kept: Obj = merged(volume, {"metadata": {"annotations": marks}, "spec": {"claimRef": reference_to(claim)}})
+    return kept
 
 
 def mismatch(volume: Obj, claim: Obj, *, any_class: bool = False) -> str:
@@ -95,9 +119,4 @@ def suits(volume: Obj, claim: Obj) -> bool:
 def reaches(volume: Obj, node: Obj) -> bool:
     """Whether the volume's node affinity admits the node."""
     terms = dig(volume, "spec", "nodeAffinity", "required", "nodeSelectorTerms")
-    return terms is None or any(
-        term
-        and selectors.of_expressions(term.get("matchExpressions", [])).matches(labels_of(node))
-        and selectors.of_expressions(term.get("matchFields", [])).matches({"metadata.name": name_of(node)})
-        for term in terms
-    )
+    return terms is None or any(term_matches(term, node) for term in terms)

@@ -1,0 +1,1 @@
+"""Where pods go, and what takes them away again."""

@@ -1,0 +1,42 @@
+"""The scheduler's decision: a node for a pod."""
+
+from collections.abc import Iterable
+from itertools import chain
+
+from fakeapi.meta.objects import Obj
+
+from . import filters, preferences
+from .census import Census
+from .filters import Check, Objection, Unplaceable
+from .neighbours import Neighbours
+from .placement import Placement, demand_of
+
+
+def choose(pod: Obj, placement: Placement, census: Census, checks: Iterable[Check], promised: str | None) -> Obj:
+    """Raises Unplaceable. A node that was `promised` to the pod wins for as long as it fits."""
+    spec, demand, neighbours = pod["spec"], demand_of(pod), Neighbours(pod, census, placement)
+    checks, loads = [*checks, *neighbours.checks()], placement.nodes.counts
+    candidates: Iterable[str] = placement.candidates(demand.workload)
+    if (named := filters.named_nodes(spec)) is not None:
+        candidates = sorted((name for name in named if name in loads), key=lambda name: (loads[name], name))
+    elif promised in loads:
+        candidates = chain([promised], candidates)
+    is_choosy = placement.reluctant or preferences.preferred_node_terms(spec) or neighbours.has_preferences()
+    fitting: list[Obj] = []
+    objections: dict[str, Objection] = {}
+    for name in candidates:
+        site = placement.sites[name]
+        if (objection := filters.objection_to(spec, demand, site, checks)) is not None:
+            objections[name] = objection
+        elif is_choosy and name != promised:
+            fitting.append(site.node)
+        else:
+            return site.node
+    if fitting:
+        return preferences.best(spec, neighbours, fitting)
+    could_preempt = any(
+        not objection.lasting and placement.sites[name].has_pod_below(demand.priority)
+        for name, objection in objections.items()
+    )
+    everyone = [*objections.values(), *[filters.NOT_NAMED] * (len(loads) - len(objections))]
+    raise Unplaceable(filters.tally(reason for each in everyone for reason in each.reasons), everyone, could_preempt)

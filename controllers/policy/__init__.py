@@ -1,0 +1,5 @@
+"""Disruption budgets."""
+
+from .disruption import DisruptionController
+
+CONTROLLERS = (DisruptionController,)

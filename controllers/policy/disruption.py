@@ -1,0 +1,108 @@
+"""Keeps the status of each PodDisruptionBudget, which is all that an eviction reads of it."""
+
+from collections.abc import Iterable, Sequence
+
+from fakeapi.meta import selectors, times
+from fakeapi.meta.objects import Key, Obj, controller_of, is_terminating, key_of, labels_of, name_of, put, scaled
+from fakeapi.resources.core.pod import PODS
+from fakeapi.resources.core.pod_state import is_ready
+from fakeapi.resources.policy.budgets import allowing, budgets_of
+from fakeapi.resources.policy.pdb import POD_DISRUPTION_BUDGETS
+from fakeapi.runtime.controller import Controller
+
+from .scales import UnknownScale, total_scale
+
+DELETION_SECONDS = 120
+"""How long a pod that was granted an eviction counts as gone, although it is still there."""
+_UNMANAGED = (
+    "Pods selected by this PodDisruptionBudget (selector: {}) were found to be unmanaged. As a result, the status of "
+    "the PDB cannot be calculated correctly, which may result in undefined behavior. To account for these pods please "
+    'set ".spec.minAvailable" field of the PDB to an integer value.'
+)
+
+
+def desired_healthy(spec: Obj, expected: int) -> int:
+    if "maxUnavailable" in spec:
+        return max(0, expected - scaled(spec["maxUnavailable"], expected, round_up=True))
+    return scaled(spec.get("minAvailable", 0), expected, round_up=True)
+
+
+def status_of(budget: Obj, pods: Sequence[Obj], expected: int, disrupted: Obj, now: str) -> Obj:
+    healthy = sum(is_ready(pod) and not is_terminating(pod) and name_of(pod) not in disrupted for pod in pods)
+    desired = desired_healthy(budget["spec"], expected)
+    status = budget["status"] | {"observedGeneration": budget["metadata"]["generation"]}
+    status |= {"currentHealthy": healthy, "desiredHealthy": desired, "expectedPods": expected}
+    put(status, "disruptedPods", disrupted)
+    return allowing(status, max(0, healthy - desired) if expected else 0, now)
+
+
+class DisruptionController(Controller):
+    name = "disruption"
+    resource = POD_DISRUPTION_BUDGETS
+
+    def start(self) -> None:
+        self.events = self.events._replace(component="controllermanager")
+        self._budgets = self.context.registry.table(self.resource)
+        super().start()
+        self.watch(PODS, self._pod_changed)
+
+    def _pod_changed(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
+        if not self._budgets.rows or _standing(old) == _standing(new):
+            return ()
+        return [key_of(budget) for pod in (old, new) if pod for budget in budgets_of(self.context.registry, pod)]
+
+    async def reconcile(self, key: Key) -> None:
+        if (budget := self.api.find(self.resource, key)) is None:
+            return
+        selector = budget["spec"].get("selector")
+        pods = [] if selector is None else self.api.select(PODS, key[0], selectors.of_label_selector(selector))
+        if not pods:
+            self.events.normal(budget, "NoPods", "No matching pods found")
+        try:
+            expected = await self._expected(budget, pods)
+        except UnknownScale as error:
+            message = f"Failed to calculate the number of expected pods: {error}"
+            self.events.warning(budget, "CalculateExpectedPodCountFailed", message)
+            status = allowing(budget["status"], 0, self.clock.stamp(), failure=str(error))
+        else:
+            status = status_of(budget, pods, expected, self._still_disrupted(budget, pods), self.clock.stamp())
+        await self.api.set_status(self.resource, budget, status)
+
+    async def _expected(self, budget: Obj, pods: Sequence[Obj]) -> int:
+        """Only a whole `minAvailable` can do without the sizes of the pods' owners."""
+        spec = budget["spec"]
+        if "maxUnavailable" not in spec and not isinstance(spec.get("minAvailable"), str):
+            return len(pods) if "minAvailable" in spec else 0
+        total = await total_scale(self.api, pods)
+        if not all(map(controller_of, pods)):
+            self.events.warning(budget, "UnmanagedPods", _UNMANAGED.format(_as_go_prints(spec["selector"])))
+        return total
+
+    def _still_disrupted(self, budget: Obj, pods: Sequence[Obj]) -> Obj:
+        granted, kept = budget["status"].get("disruptedPods", {}), {}
+        for pod in pods if granted else ():
+            if not (since := granted.get(name_of(pod))) or is_terminating(pod):
+                continue
+            if (due := times.parse(since) + DELETION_SECONDS) > self.clock.now():
+                kept[name_of(pod)] = since
+                self.enqueue_at(key_of(budget), due)
+            else:
+                message = f"Pod was expected by PDB {'/'.join(key_of(budget))} to be deleted but it wasn't"
+                self.events.warning(pod, "NotDeleted", message)
+        return kept
+
+
+def _standing(pod: Obj | None) -> object:
+    """All that a budget reads of a pod."""
+    return pod and (labels_of(pod), is_ready(pod), is_terminating(pod), controller_of(pod))
+
+
+def _as_go_prints(selector: Obj) -> str:
+    labels = "".join(f"{key}: {value}," for key, value in sorted(selector.get("matchLabels", {}).items()))
+    terms = "".join(
+        f"LabelSelectorRequirement{{Key:{term['key']},Operator:{term['operator']},"
+        f"Values:[{' '.join(term.get('values', ()))}],}},"
+        for term in selector.get("matchExpressions", ())
+    )
+    fields = f"MatchLabels:map[string]string{{{labels}}},MatchExpressions:[]LabelSelectorRequirement{{{terms}}},"
+    return f"&LabelSelector{{{fields}}}"
