@@ -14,6 +14,7 @@ from fakeapi.runtime.pods import is_namespace_terminating
 from . import timetable
 
 _MANY_MISSED = 100
+_TIMING = ("schedule", "timeZone")
 
 
 def _by_cron_job(job: Obj) -> Collection[Hashable]:
@@ -28,6 +29,14 @@ class CronJobController(Controller):
     name = "cronjob"
     resource = CRON_JOBS
     owns = (JOBS,)
+
+    def own_key(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
+        """A new schedule is first looked at when it next comes, though it may have a run to catch up on."""
+        retimed = old and new and any(old["spec"].get(part) != new["spec"].get(part) for part in _TIMING)
+        if new and retimed and (upcoming := timetable.timing(new, self.clock.now()).upcoming) is not None:
+            self.enqueue_at(key_of(new), upcoming)
+            return ()
+        return super().own_key(old, new)
 
     def owner_keys(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         """The progress of a running Job is no news."""

@@ -75,12 +75,11 @@ class Progress:
 
 
 def deadline_of(job: Obj, now: float) -> float:
-    """Infinite if there is none. It counts from the start, or from the latest resumption."""
+    """Infinite if there is none. A resumption moves `startTime`, but as in 1.34 too late for a deadline now past."""
     spec, started = job["spec"], job["status"].get("startTime")
     if spec["suspend"] or "activeDeadlineSeconds" not in spec:
         return math.inf
-    since = times.parse(started) if started and not conditions.is_true(job, "Suspended") else now
-    return since + int(spec["activeDeadlineSeconds"])
+    return (times.parse(started) if started else now) + int(spec["activeDeadlineSeconds"])
 
 
 def early_verdict(progress: Progress, now: float) -> Verdict | None:

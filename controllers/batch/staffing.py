@@ -70,5 +70,5 @@ def _surplus(progress: Progress, wanted: int) -> list[Obj]:
                 surplus.append(loser)
         kept = list(holders.values())
     if len(kept) > wanted:
-        surplus += sorted(reversed(kept), key=pods.usefulness)[: len(kept) - wanted]
+        surplus += sorted(kept, key=pods.usefulness, reverse=True)[wanted:]
     return surplus
