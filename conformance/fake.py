@@ -12,8 +12,8 @@ from conformance.real.kubelet import FATES
 
 @contextlib.contextmanager
 def fake_cluster(**options: Any) -> Iterator[Server]:
-    """The real side has no provisioner, and so no default StorageClass, and no node lifecycle controller."""
-    absent = "provisioner", "node-lifecycle"
+    """Without the controllers that the real side lacks. With no provisioner, it has no default StorageClass."""
+    absent = "provisioner", "node-lifecycle", "ingress-address", "metrics-server"
     with fakeapi.Cluster(seed=1, nodes=NODES, openshift=False, disable_controller=absent, **options) as cluster:
         server = Server.from_kubeconfig(cluster.kubeconfig)
         with contextlib.closing(Connection(server)) as connection:

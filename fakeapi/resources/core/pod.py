@@ -14,6 +14,8 @@ from . import pod_creation, pod_status, pod_table, pod_updates
 from .containerlog import LOG
 from .pod_binding import BINDING, BindingEndpoint
 from .pod_eviction import EVICTION
+from .pod_exec import EXEC
+from .pod_forward import PORT_FORWARD
 from .pod_state import is_finished
 from .podspec import template_warnings
 from .podspec.containers import validate_image_spelling
@@ -133,9 +135,9 @@ PODS = Resource(
         BINDING,
         Subresource("ephemeralcontainers", strategy=EphemeralContainersStrategy()),
         EVICTION,
-        stream("exec", "PodExecOptions", "running a command in a container"),
+        EXEC,
         LOG,
-        stream("portforward", "PodPortForwardOptions", "forwarding a port"),
+        PORT_FORWARD,
         proxy("Pod"),
         Subresource("resize", strategy=ResizeStrategy()),
         STATUS,
