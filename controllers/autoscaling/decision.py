@@ -95,10 +95,9 @@ def follow_metrics(decision: Decision, spec: Obj, seen: Observed) -> None:
     decision.warnings += [(failure.reason, failure.cause) for failure in failures]
     decision.again_at = min((at for at in map(cpu_counts_from, seen.pods) if at > seen.now), default=math.inf)
     if best is None or (failures and best.replicas < seen.replicas):
-        reason, subject, cause = failures[0]
+        reason, cause, first = failures[0]
         decision.condition("ScalingActive", False, reason, f"the HPA was unable to compute the replica count: {cause}")
-        summary = f"invalid metrics ({len(failures)} invalid out of {len(results)}), first error is: "
-        summary += f"failed to get {subject} metric value: {cause}"
+        summary = f"invalid metrics ({len(failures)} invalid out of {len(results)}), first error is: {first}"
         decision.warnings.append(("FailedComputeMetricsReplicas", summary))
         return
     paced = pace(spec, seen.replicas, best.replicas, decision.history, seen.now)

@@ -40,8 +40,9 @@ class Proposal(NamedTuple):
 
 class Failure(NamedTuple):
     reason: str
-    subject: str
     cause: str
+    summary: str
+    """The cause, with the metric named."""
 
 
 class _NoValueError(Exception):
@@ -52,14 +53,18 @@ def propose(metric: Obj, seen: Observed) -> Proposal | Failure:
     kind = metric["type"]
     source, reason = metric[SOURCES[kind]], f"FailedGet{kind}Metric"
     if kind in ("Pods", "Object", "External"):
-        subject = f"{source['metric']['name']} external" if kind == "External" else kind.lower()
-        return Failure(reason, subject, _without_adapter(kind, source, seen.namespace))
+        name, cause = source["metric"]["name"], _without_adapter(kind, source, seen.namespace)
+        subject = f"{name} external" if kind == "External" else kind.lower()
+        wrapped = kind == "External" or (kind == "Object" and source["target"]["type"] == "AverageValue")
+        context = f"failed to get {name} {kind.lower()} metric: " if wrapped else ""
+        return Failure(reason, cause, f"failed to get {subject} metric value: {context}{cause}")
     try:
         replicas, basis, current = _by_resource(source, seen)
     except _NoValueError as error:
-        subject = f"{source['name']} {'resource' if kind == 'Resource' else 'container'}"
+        subject = f"{source['name']} resource" if kind == "Resource" else f"{source['container']} container"
         measure = "usage" if "averageValue" in source["target"] else "utilization"
-        return Failure(reason, subject, f"failed to get {source['name']} {measure}: {error}")
+        cause = f"failed to get {source['name']} {measure}: {error}"
+        return Failure(reason, cause, f"failed to get {subject} metric value: {cause}")
     named = {name: value for name, value in source.items() if name != "target"}
     return Proposal(replicas, basis, {"type": kind, SOURCES[kind]: named | {"current": current}})
 
@@ -151,9 +156,9 @@ def _without_adapter(kind: str, source: Obj, namespace: str) -> str:
         about = source["describedObject"]
         return f"unable to get metric {name}: {about['kind']} on {namespace} {about['name']}/{_NO_ADAPTER}"
     return (
-        f"failed to get external metric {name}: unable to get external metric {namespace}/{name}/"
+        f"unable to get external metric {namespace}/{name}/"
         f"{_as_go_prints(source['metric'].get('selector'))}: unable to fetch metrics from external metrics API: "
-        f"{_UNSERVED} (get {name.lower()}.external.metrics.k8s.io)"
+        f"{_UNSERVED} (get {name}.external.metrics.k8s.io)"
     )
 
 
