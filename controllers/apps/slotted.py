@@ -1,7 +1,7 @@
 """What the controllers of StatefulSets and DaemonSets share: a history of templates, and pods that each fill a slot."""
 
 import math
-from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Hashable, Iterable, Sequence
 from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 from fakeapi.meta.errors import ApiError
@@ -10,7 +10,6 @@ from fakeapi.resources.apps.controllerrevision import CONTROLLER_REVISIONS
 from fakeapi.resources.core.pod import PODS
 from fakeapi.runtime.claims import Claims, selector_of
 from fakeapi.runtime.controller import Controller
-from fakeapi.store.indexes import Index
 
 from . import history
 from .tally import Slot, Tally, Verdict
@@ -32,19 +31,16 @@ class SlottedController(Controller, Generic[Slot]):
     hash_label: ClassVar[str]
     """Where a revision shows its hash."""
 
-    def __init_subclass__(cls) -> None:
-        def by_slot(pod: Obj) -> tuple[Hashable, ...]:
-            owner = controller_of(pod)
-            return ((owner["uid"], cls.slot_of(pod, owner["name"])),) if owner and owner["kind"] == kind else ()
-
-        kind = cls.resource.kind
-        cls._by_slot = staticmethod(by_slot)
-
-    _by_slot: ClassVar[Index]
-
     @staticmethod
     def slot_of(pod: Obj, owner_name: str) -> Slot:
         raise NotImplementedError
+
+    @classmethod
+    def by_slot(cls, pod: Obj) -> Collection[Hashable]:
+        """An index of pods: under their controller's UID and their slot."""
+        if (owner := controller_of(pod)) is None or owner["kind"] != cls.resource.kind:
+            return ()
+        return ((owner["uid"], cls.slot_of(pod, owner["name"])),)
 
     def belongs(self, owner: Obj, pod: Obj) -> bool:
         """A condition on top of the selector."""
@@ -84,15 +80,16 @@ class SlottedController(Controller, Generic[Slot]):
         return key
 
     def pods_in(self, owner: Obj, slot: Slot) -> list[Obj]:
-        return self.api.lookup(PODS, type(self)._by_slot, (uid_of(owner), slot))
+        return self.api.lookup(PODS, self.by_slot, (uid_of(owner), slot))
 
     async def survey(self, owner: Obj, latest: Obj) -> Tally[Slot]:
         """Adopts and releases pods, and brings the tally up to date. A new spec or revision starts a new one."""
         await self._pods.adopt(owner)
         key, basis = key_of(owner), (uid_of(owner), owner["metadata"]["generation"], uid_of(latest))
         if key not in self._tallies or self._tallies[key][0] != basis:
-            filled = (self.slot_of(pod, name_of(owner)) for pod in self.api.owned_by(PODS, owner))
-            self._tallies[key] = basis, Tally([*filled, *self.empty_slots()])
+            self._tallies[key] = basis, Tally(self.empty_slots())
+            for pod in self.api.owned_by(PODS, owner):
+                self.touch(key, self.slot_of(pod, name_of(owner)))
         tally = self._tallies[key][1]
         if stale := tally.take_stale(self.clock.now()):
             judge, selector, strays = self.judge(owner, latest), selector_of(owner), False

@@ -64,7 +64,7 @@ def has_identity(owner: Obj, ordinal: int, pod: Obj) -> bool:
 
 def with_identity(owner: Obj, ordinal: int, pod: Obj) -> Obj:
     """With the labels of its ordinal, and a volume for each claim, which replaces any other of that name."""
-    pod = merged(pod, {"metadata": {"labels": {POD_NAME: name_of(pod), POD_INDEX: str(ordinal)}}})
+    pod = dict(merged(pod, {"metadata": {"labels": {POD_NAME: name_of(pod), POD_INDEX: str(ordinal)}}}))
     if not _mounts(pod, claims := _claim_names(owner, ordinal)):
         volumes = [{"name": name, "persistentVolumeClaim": {"claimName": claim}} for name, claim in claims.items()]
         volumes += [each for each in pod["spec"].get("volumes", ()) if each["name"] not in claims]

@@ -65,7 +65,7 @@ def _gaps(present: Sequence[int], wanted: range) -> Iterator[int]:
     """The wanted ordinals that have no pod, from the lowest up."""
     while wanted:
         span, start = _span(present, wanted), wanted.start
-        gap = start + bisect_left(span, True, key=lambda at: present[at] - start > at - span.start)  # noqa: B023
+        gap = start + bisect_left(span, True, key=lambda at: present[at] - start > at - span.start)
         if gap in wanted:
             yield gap
         wanted = range(gap + 1, wanted.stop)
@@ -74,7 +74,7 @@ def _gaps(present: Sequence[int], wanted: range) -> Iterator[int]:
 def steps(owner: Obj, pods: Tally[int]) -> list[Step]:
     if is_terminating(owner):
         return []
-    return list(_in_parallel(owner, pods) if is_parallel(owner) else _in_order(owner, pods))
+    return list(dict.fromkeys(_in_parallel(owner, pods) if is_parallel(owner) else _in_order(owner, pods)))
 
 
 def is_parallel(owner: Obj) -> bool:
@@ -128,7 +128,7 @@ def is_held_back(owner: Obj, ordinal: int) -> bool:
     """Whether a new pod takes the current revision, not the latest."""
     strategy = owner["spec"]["updateStrategy"]
     held = dig(strategy, "rollingUpdate", "partition", default=owner["status"].get("currentReplicas", 0))
-    return strategy["type"] == "RollingUpdate" and ordinal < identity.ordinals(owner).start + held
+    return bool(strategy["type"] == "RollingUpdate" and ordinal < identity.ordinals(owner).start + held)
 
 
 def status_of(owner: Obj, pods: Tally[int], current: str, latest: str, collisions: int) -> Obj:
