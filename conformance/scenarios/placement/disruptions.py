@@ -5,8 +5,9 @@ from typing import Any
 from conformance.client import Obj
 from conformance.harness import Kind, Recorder, scenario
 from conformance.harness.kinds import CONFIG_MAPS, DEPLOYMENTS, NODES, PODS, REPLICATION_CONTROLLERS
-from conformance.harness.manifests import config_map, deployment, owner_reference, template
+from conformance.harness.manifests import config_map, deployment, owner_reference, parked_pod, template
 from conformance.harness.rollouts import condition, is_observed, note_events, rolled_out
+from conformance.scenarios.webhooks._setup import MUTATING, VALIDATING, declared, hook, note_last_review, rule, serving
 
 from ._common import labelled, on, running
 
@@ -87,9 +88,9 @@ def a_budget_is_spent(api: Recorder) -> None:
         running(api, name, WEB)
     budget(api, "web", minAvailable=1)
     evict(api, "a", {"dryRun": "All"})
-    with api.watch(BUDGETS) as watch:
+    with api.quiet.watch(BUDGETS) as watch:
         evict(api, "a")
-        watch.take(1)
+        api.note("spent", watch.take(1)[0]["object"]["status"])
     api.wait_gone(PODS, "a")
     api.note("after", api.wait(BUDGETS, "web", lambda found: found["status"]["expectedPods"] == 1)["status"])
     evict(api, "b")
@@ -116,6 +117,16 @@ def unhealthy_pods_and_budgets(api: Recorder) -> None:
         api.wait(BUDGETS, "web", is_observed)
         evict(api, name)
         evict(api, "healthy")
+
+
+@scenario(covers=["pods/eviction", "webhooks/review"])
+def webhooks_see_the_eviction_and_no_delete(api: Recorder) -> None:
+    rules = [rule("pods/eviction", operations=["CREATE"]), rule("pods", operations=["DELETE"])]
+    for kind in (MUTATING, VALIDATING):
+        api.quiet.create(PODS, parked_pod("web"))
+        with serving(api) as server, declared(api, kind, hook(api, server, rules=rules)):
+            evict(api, "web", gracePeriodSeconds=3)
+            note_last_review(api, server)
 
 
 @scenario(covers=["nodes/taint-eviction", "nodes/drain"], exclusive=True)
