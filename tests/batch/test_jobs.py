@@ -170,4 +170,4 @@ def test_a_new_schedule_takes_effect_when_it_next_comes(cluster):
     cluster.clock.advance(5400)
     cluster.apply(cron_job("@hourly"))
     cluster.clock.advance(3600)
-    assert births(cluster, "jobs", start) == [7100]
+    assert births(cluster, "jobs", start) == [7200]
