@@ -3,6 +3,7 @@
 from conformance.harness import Recorder, scenario
 from conformance.harness.kinds import PODS
 from conformance.harness.manifests import container, parked_pod
+from conformance.scenarios.webhooks._setup import VALIDATING, declared, hook, note_reviews, rule, serving
 
 QUERIES = {
     "exec": ["", "?command=ls&stdout=true", "?container=other", "?container=main", "/more"],
@@ -23,3 +24,15 @@ def refusals(api: Recorder) -> None:
                 api.request("GET", path + query)
             api.request("POST", path)
             api.request("PUT", path)
+
+
+@scenario(covers=["pods/exec", "pods/portforward", "webhooks/review"])
+def a_webhook_sees_the_options(api: Recorder) -> None:
+    rules = [rule("pods/exec", "pods/portforward", operations=["CONNECT"])]
+    with (
+        serving(api, lambda request: {"allowed": False}) as server,
+        declared(api, VALIDATING, hook(api, server, rules=rules)),
+    ):
+        for rest in ("exec", "exec?command=ls&command=-l&stdin=1&tty=0&container=a", "portforward?ports=1,2&ports=3"):
+            api.request("GET", f"{api.path(PODS, 'missing')}/{rest}")
+        note_reviews(api, server)

@@ -18,7 +18,7 @@ class Link:
     def __init__(self, session: ForwardSession, port: int) -> None:
         self._session, self._port = session, port
         self._upward: asyncio.Queue[bytes | None] = asyncio.Queue(_BACKLOG)
-        self._transport: asyncio.WriteTransport | None = None
+        self._writer: asyncio.StreamWriter | None = None
         self._dropping = self._aborted = False
         self._uploaded = asyncio.Event()
 
@@ -40,8 +40,8 @@ class Link:
     def abort(self) -> None:
         self._aborted = True
         self._drop_input()
-        if self._transport is not None:
-            self._transport.abort()
+        if self._writer is not None:
+            self._writer.transport.abort()
 
     async def run(self, deliver: Callable[[bytes], Awaitable[None]]) -> str:
         """Until the server ends its side. Returns the kubelet's complaint, or nothing."""
@@ -60,7 +60,7 @@ class Link:
         except OSError as error:
             failed = f"failed to connect to localhost:{self._port} inside namespace"
             raise NotForwarded(f"{failed}: dial tcp4 {address}: connect: {_reason(error)}") from None
-        self._transport = writer.transport
+        self._writer = writer
         writer.transport.set_write_buffer_limits(0)  # so that what is drained survives an abort
         uploading = asyncio.create_task(self._upload(writer))
         try:

@@ -1,0 +1,49 @@
+import asyncio
+import ssl
+from contextlib import asynccontextmanager
+
+import aiohttp
+import pytest
+
+from fakeapi.cluster.blocking import access_to
+
+
+@pytest.fixture
+def cluster(fake_cluster):
+    """With a running pod, `web`."""
+    spec = {"containers": [{"name": "app", "image": "shop:1"}]}
+    metadata = {"name": "web", "labels": {"app": "web"}}
+    fake_cluster.apply({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec})
+    return fake_cluster
+
+
+@pytest.fixture
+def behave(cluster):
+    def behave(name="rule", **spec):
+        cluster.apply(
+            {"apiVersion": "fakeapi.test/v1", "kind": "PodBehavior", "metadata": {"name": name}, "spec": spec}
+        )
+
+    return behave
+
+
+@pytest.fixture
+def dial():
+    """Opens a WebSocket to a subresource of the pod `web`."""
+
+    @asynccontextmanager
+    async def dial(cluster, path, *protocols, method="GET"):
+        access = access_to(cluster)
+        async with (
+            asyncio.timeout(60),
+            aiohttp.ClientSession(headers={"Authorization": f"Bearer {access.token}"}) as session,
+            session.ws_connect(
+                f"{access.url}/api/v1/namespaces/default/pods/web/{path}",
+                method=method,
+                protocols=protocols,
+                ssl=ssl.create_default_context(cafile=access.ca_file),
+            ) as socket,
+        ):
+            yield socket
+
+    return dial
