@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+import orjson
+
 from fakeapi.meta.objects import Obj, annotations_of, labels_of, name_of, namespace_of, owner_reference
 
 from .deployment.revisions import template_hash
@@ -30,7 +32,8 @@ def new_revision(owner: Obj, number: int, collisions: int, hash_label: str) -> O
             "annotations": dict(annotations_of(owner)),
             "ownerReferences": [owner_reference(owner)],
         },
-        "data": data_of(owner),
+        # kubectl tells whether a rollback would change anything by comparing bytes, with the keys in order.
+        "data": orjson.loads(orjson.dumps(data_of(owner), option=orjson.OPT_SORT_KEYS)),
         "revision": number,
     }
 

@@ -64,7 +64,15 @@ class DaemonSetController(SlottedController[str]):
     def _node_changed(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         if (node := new or old) is None or _placing(old) == _placing(new):
             return ()
-        return [self.touch(key_of(owner), name_of(node)) for owner in self.api.lookup(DAEMON_SETS)]
+        owners = self.api.lookup(DAEMON_SETS)
+        for owner in owners:
+            self.touch(key_of(owner), name_of(node))
+        return [key_of(owner) for owner in owners if new is None or self._is_wrong(owner, new)]
+
+    def _is_wrong(self, owner: Obj, node: Obj) -> bool:
+        """Whether a pod must come or go. As on a real cluster, a change to the counts alone waits for the next pass."""
+        fit = placement.fit(placement.daemon_spec(owner), node)
+        return fit is (placement.Fit.UNFIT if self.pods_in(owner, name_of(node)) else placement.Fit.WANTED)
 
     async def reconcile(self, key: Key) -> None:
         if (owner := self.api.find(DAEMON_SETS, key)) is None or is_terminating(owner):
