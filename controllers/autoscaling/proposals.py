@@ -55,8 +55,11 @@ def propose(metric: Obj, seen: Observed) -> Proposal | Failure:
     if kind in ("Pods", "Object", "External"):
         name, cause = source["metric"]["name"], _without_adapter(kind, source, seen.namespace)
         subject = f"{name} external" if kind == "External" else kind.lower()
-        wrapped = kind == "External" or (kind == "Object" and source["target"]["type"] == "AverageValue")
-        context = f"failed to get {name} {kind.lower()} metric: " if wrapped else ""
+        context = ""
+        if kind != "Pods" and "averageValue" in source["target"]:
+            context = f"failed to get {name} {kind.lower()} metric: "
+        elif kind == "External":
+            context = f"failed to get external metric {name}: "
         return Failure(reason, cause, f"failed to get {subject} metric value: {context}{cause}")
     try:
         replicas, basis, current = _by_resource(source, seen)
