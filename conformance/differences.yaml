@@ -175,16 +175,6 @@
   paths: [$.message, "$.details.causes[*].message"]
   text: '\{"(ID|type)":.*\}(?=: only \[)'
 
-- reason: >-
-    Both servers refuse a schema keyword that a CustomResourceDefinition does not support. The real one goes on to list
-    the faults inside it.
-  scenarios: differential.*
-  kind: Status
-  having: $.details.causes[?search(@.field, '[.](definitions|dependencies|patternProperties|additionalItems)')]
-  paths:
-    - $.message
-    - $.details.causes[?search(@.field, '[.](definitions|dependencies|patternProperties|additionalItems)[^a-z]')]
-
 - reason: The CEL compiler is another implementation, with wording of its own.
   scenarios: differential.*
   kind: Status

@@ -74,6 +74,20 @@ def test_random_histories_find_a_lost_precondition(search, monkeypatch):
     assert "real: 409 Operation cannot be fulfilled" in search.report()
 
 
+def test_only_the_known_crash_of_the_real_server_is_passed_over(search, monkeypatch):
+    version = ("spec", "versions", 0)
+    edits = [
+        ((*version, "selectableFields"), [{"jsonPath": ".spec"}]),
+        ((*version, "schema", "openAPIV3Schema", "id"), "a"),
+    ]
+    search.try_case(Case("create", "definition", edits))
+    assert not search.findings
+
+    monkeypatch.setattr("fakeapi.resources.apiextensions.version_validation._selectable", lambda *args: ())
+    search.try_case(Case("create", "definition", edits))
+    assert list(search.findings) == ["2 answers where the real server hangs up"]
+
+
 def test_edits_set_remove_and_append():
     manifest = {"a": [1, 2], "b": {"c": 1}}
     edits = [(("a", 0),), (("a", 5), 3), (("b", "c"),), (("gone", "d"), 1), (("e",), None)]

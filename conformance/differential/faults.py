@@ -39,6 +39,12 @@ def faults(real: Obj, fake: Obj) -> Iterator[Fault]:
             return
 
 
+def unanswered(fake: Obj) -> Iterator[Fault]:
+    """The real server crashed on a request. It is known to on `selectableFields` in a schema that it cannot read."""
+    if not any(field.endswith(".schema.openAPIV3Schema") for reason, field in _causes(fake) if "Invalid" in reason):
+        yield Fault("2 answers where the real server hangs up", "no answer", _outcome(fake))
+
+
 def _status(step: Obj) -> Any:
     return step["body"] if step["code"] >= 400 and isinstance(step["body"], dict) else {}
 

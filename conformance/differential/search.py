@@ -5,13 +5,14 @@ import itertools
 import random
 import string
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from http.client import RemoteDisconnected
 from pathlib import Path
 from typing import Any, TypeVar
 
 from conformance.client import Connection, Server
 from conformance.differential.cases import Case, Player
 from conformance.differential.edits import simpler
-from conformance.differential.faults import Fault, faults
+from conformance.differential.faults import Fault, faults, unanswered
 from conformance.differential.mutator import Mutator, enums_in
 from conformance.differential.seeds import SEEDS
 from conformance.differential.sequences import History, play_history, random_history
@@ -77,8 +78,12 @@ class Search(contextlib.ExitStack):
                 self.findings[fault.name] = _shrunk(fault, found, play, smaller)
 
     def _play_case(self, case: Case) -> list[Fault]:
-        for player in self._players:
-            player.play(case)
+        real, fake = self._players
+        fake.play(case)
+        try:
+            real.play(case)
+        except RemoteDisconnected:
+            return list(unanswered(fake.api.transcript.steps.pop()))
         return self._first_faults()
 
     def _play_history(self, history: History) -> list[Fault]:

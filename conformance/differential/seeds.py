@@ -138,6 +138,8 @@ _seed(
 _seed("config-map", kinds.CONFIG_MAPS, data={"a": "b"})
 _seed("secret", kinds.SECRETS, data={"a": "Yg=="})
 _seed("tls-secret", kinds.SECRETS, type="kubernetes.io/tls", data={"tls.crt": "", "tls.key": ""}, immutable=True)
+_seed("empty-secret", kinds.SECRETS, immutable=True)
+_seed("frozen-config-map", kinds.CONFIG_MAPS, immutable=True)
 _seed("account", kinds.SERVICE_ACCOUNTS)
 _seed("claim", Kind("v1", "PersistentVolumeClaim", "persistentvolumeclaims"), spec=_CLAIM)
 _VOLUMES = Kind("v1", "PersistentVolume", "persistentvolumes", namespaced=False)

@@ -1,10 +1,13 @@
 """Inputs on which the differential search once found fakeapi to differ, and their neighbours."""
 
+import base64
 from typing import Any, Literal
 
 from conformance.differential.cases import Case, Player
 from conformance.differential.sequences import History, Step, play_history
-from conformance.harness import Recorder, scenario
+from conformance.harness import Kind, Recorder, scenario
+from conformance.harness.kinds import CRDS
+from conformance.harness.rollouts import condition
 
 
 def _case(verb: Literal["create", "update", "status"], seed: str, path: str, value: Any) -> Case:
@@ -19,6 +22,12 @@ _WINDOWS_OPTIONS = (
     *({"runAsUserName": name} for name in _USER_NAMES),
     *({"gmsaCredentialSpecName": name} for name in ("", "Bad_Name", "good")),
     *({"gmsaCredentialSpec": "a" * size} for size in (0, 65536, 65537)),
+)
+_WEBHOOKS = Kind(
+    "admissionregistration.k8s.io/v1",
+    "ValidatingWebhookConfiguration",
+    "validatingwebhookconfigurations",
+    namespaced=False,
 )
 _OWNER = {"apiVersion": "v1", "kind": "ConfigMap", "name": "a", "uid": "a"}
 _ZONE = "spec.nodeAffinity.required.nodeSelectorTerms.0.matchExpressions.0.key"
@@ -68,11 +77,75 @@ CASES = [
         for seed in ("config-map", "deployment", "job", "role")
         for prefix in ("a/b", "A_")
     ),
+    _case("create", "pod", "spec.overhead", {}),
+    _case("update", "tls-secret", "data", {"tls.crt": None, "tls.key": ""}),
+    _case("update", "empty-secret", "data", {}),
+    *(_case("update", "frozen-config-map", name, {}) for name in ("data", "binaryData")),
+    *(_case("update", "network-policy", f"spec.{name}", []) for name in ("egress", "policyTypes", "unknown")),
+    _case("update", "network-policy", "spec.podSelector.matchExpressions", []),
+    *(
+        _case(
+            "create",
+            "balancer",
+            "spec.ports",
+            [{"name": f"p{at}", "port": 80 + at, "nodePort": each} for at, each in enumerate(ports)],
+        )
+        for ports in ((102, 101), (101, 0), (0, 101))
+    ),
+]
+
+_ROOT = ("spec", "versions", 0, "schema", "openAPIV3Schema")
+_BAD = {"id": "a", "x-kubernetes-map-type": "object", "x-kubernetes-validations": [{"fieldPath": "a"}]}
+_KEYWORDS: list[dict[str, Any]] = [
+    {"dependencies": {}},
+    {"anyOf": [{"dependencies": {}}], "definitions": {}, "patternProperties": {}},
+    *({"items": each} for each in ("seven", 1.5, [], [_BAD], {"type": "string", "unknown": 1})),
+    *({name: {"a": _BAD}} for name in ("definitions", "dependencies", "patternProperties")),
+    *({"additionalItems": each} for each in (_BAD, [], False)),
+    *({"allOf": [{"additionalProperties": each}]} for each in (False, True, {})),
+    {"additionalProperties": {"maximum": "a"}},
+    {"$ref": ""},
+    {"$schema": "a", "nullable": True},
+    {"default": {"a": 1}},
+    {"x-kubernetes-validations": [{"fieldPath": "a"}], "id": "a"},
+]
+_SELECT = {"selectableFields": [{"jsonPath": ".spec"}]}
+
+
+def _version(name: str, spec_type: str = "string", **more: Any) -> dict[str, Any]:
+    props = {"type": "object", "properties": {"spec": {"type": spec_type}}}
+    return {"name": name, "served": True, "storage": name == "v1", "schema": {"openAPIV3Schema": props}, **more}
+
+
+_VERSIONS = (
+    [_version("v1", **_SELECT), _version("v2")],
+    [_version("v1", **_SELECT), _version("v2", "integer", **_SELECT)],
+    [_version("v1", **_SELECT), _version("v2", "integer")],
+    [_version("v1", selectableFields=[{}], schema={"openAPIV3Schema": {"$schema": "a"}})],
+    [_version("v1", subresources={"status": {}}, schema={"openAPIV3Schema": {"$schema": "a"}})],
+    [{"selectableFields": [{}]}],
+)
+DEFINITIONS = [
+    *(
+        Case("create", "definition", [((*place, name), value) for name, value in each.items()])
+        for place in (_ROOT, (*_ROOT, "properties", "spec"))
+        for each in _KEYWORDS
+    ),
+    *(_case("create", "definition", "spec.versions", each) for each in _VERSIONS),
+    *(_case("create", "definition", "metadata.generateName", each) for each in ("main", "Bad_Name")),
+    _case("create", "definition", "spec", {"versions": [{}], "preserveUnknownFields": True}),
 ]
 HISTORIES = [
     History("role", [Step("create"), Step("delete"), Step("update")]),
     History("role", [Step("create"), Step("create", flags=["dry", "current"])]),
     History("account", [Step("apply", [(("secrets",), [{}])])]),
+    History(
+        "account",
+        [Step("create", [(("secrets",), [{}])]), Step("apply"), Step("update", [(("secrets",),)]), Step("apply")],
+    ),
+    History(
+        "account", [Step("create", [(("secrets",), [{"name": "a"}])]), Step("merge", [(("secrets",), [{"uid": "a"}])])]
+    ),
 ]
 
 
@@ -81,6 +154,36 @@ def mutated_manifests(api: Recorder) -> None:
     player = Player(api)
     for case in CASES:
         player.play(case)
+
+
+@scenario(covers=["errors/invalid"])
+def mutated_definitions(api: Recorder) -> None:
+    player = Player(api)
+    for case in DEFINITIONS:
+        player.play(case)
+
+
+@scenario(covers=["errors/invalid"])
+def a_served_definition_keeps_a_usable_ca_bundle(api: Recorder) -> None:
+    player = Player(api)
+    api.wait(CRDS, player.base("update", "definition")["metadata"]["name"], lambda crd: condition(crd, "Established"))
+    for text in ("junk", *(f"-----BEGIN {kind}-----\nYQ==\n-----END {kind}-----\n" for kind in ("CERTIFICATE", "KEY"))):
+        config = {"url": "https://127.0.0.1/", "caBundle": base64.b64encode(text.encode()).decode()}
+        webhook = {"clientConfig": config, "conversionReviewVersions": ["v1"]}
+        player.play(_case("update", "definition", "spec.conversion", {"strategy": "Webhook", "webhook": webhook}))
+
+
+@scenario(covers=["errors/invalid"])
+def an_empty_list_is_a_new_generation_of_webhooks(api: Recorder) -> None:
+    hook = {
+        "name": "a.example.com",
+        "clientConfig": {"url": "https://127.0.0.1/"},
+        "sideEffects": "None",
+        "admissionReviewVersions": ["v1"],
+    }
+    stored = api.create(_WEBHOOKS, _WEBHOOKS(api.unique("no-rules"), webhooks=[hook])).body
+    for more in ({}, {"rules": []}):
+        api.replace(_WEBHOOKS, stored | {"webhooks": [hook | more]})
 
 
 @scenario(covers=["errors/conflict"])

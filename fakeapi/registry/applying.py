@@ -107,6 +107,9 @@ def _tracked(call: Call, old: Obj | None) -> Obj:
     empty: Obj = {"metadata": {}} | zero(schema)
     if old is None or "managedFields" in old["metadata"]:
         return old or empty
+    if fault := next(typecheck.keyless_items(schema, old), None):
+        cause = f"failed to convert new object ({_subject(old)}) to smd typed: {fault}"
+        raise errors.failure(f"failed to create manager for existing fields: {cause}")
     manager, now = Manager("before-first-apply", "Update", call.resource.api_version), call.registry.clock.stamp()
     ignored = call.strategy.unowned(call, old)
     before, after = ownership.ownable(empty, ignored), ownership.ownable(old, ignored)

@@ -75,9 +75,9 @@ def _parse(media_type: str, data: bytes, duplicates: list[str]) -> Any:
 def _check_shape(operation: Any) -> None:
     if not isinstance(operation, dict | None):
         raise ValueError(f"json: cannot unmarshal {json_type(operation)} into Go value of type handlers.jsonPatchOp")
-    for name in ("op", "path", "from") if operation else ():
-        if not isinstance(operation.get(name), str | None):
-            found = json_type(operation[name])
+    for name in ("op", "path", "from"):
+        if not isinstance(value := (operation or {}).get(name), str | None):
+            found = json_type(value)
             raise ValueError(f"json: cannot unmarshal {found} into Go struct field jsonPatchOp.{name} of type string")
 
 

@@ -7,11 +7,11 @@ pointer is always present, as is a field without `omitempty` (a missing list or 
 from collections.abc import Iterator
 from typing import Any
 
-from fakeapi.meta.objects import copy
+from fakeapi.meta.objects import Obj, copy
 
 from . import scalars
 from .model import ANY, Decoder, Field, Schema
-from .scalars import Mismatch
+from .scalars import DecodeError, Mismatch
 
 # Go's `omitempty` never omits a struct, and these are structs.
 _STRUCTS = frozenset(("object", "time", "microtime", "duration", "quantity", "intorstring", "any"))
@@ -111,8 +111,19 @@ def _for_null(item: Schema) -> Any:
 
 
 def _union(schema: Schema) -> Decoder:
+    """Go reads a union with a decoder of its own, which tells of no unknown field and of no path within."""
+
     def decode_union(value: Any, unknown: list[str]) -> Any:
-        return decode(_member(schema, value), value, unknown)
+        member = _member(schema, value)
+        if member.type == "list" and not (value and isinstance(value, list)):
+            return None
+        if member.type == "bool" and not isinstance(value, bool):
+            raise DecodeError("boolean or JSON schema expected")
+        try:
+            return decode(member, value)
+        except Mismatch as error:
+            error.path.clear()
+            raise
 
     return decode_union
 
@@ -136,10 +147,28 @@ def _go_name(schema: Schema) -> str:
     return ".".join(schema.name.split(".")[-2:]) or _GO_NAMES.get(schema.type, schema.type)
 
 
+def dropped_empties(schema: Schema, sent: Any, decoded: Any) -> Iterator[tuple[Obj, str]]:
+    """Each empty list or map that decoding left out, as the decoded object that would have held it and its name."""
+    if schema.union:
+        schema = _member(schema, sent)
+    if isinstance(sent, dict) and isinstance(decoded, dict):
+        for name, part in sent.items():
+            inner = schema.fields[name].schema if name in schema.fields else schema.item
+            if inner is None or not isinstance(part, dict | list):
+                continue
+            if decoded.get(name) is not None:
+                yield from dropped_empties(inner, part, decoded[name])
+            elif not part:
+                yield decoded, name
+    elif isinstance(sent, list) and isinstance(decoded, list) and schema.item is not None:
+        for pair in zip(sent, decoded, strict=False):
+            yield from dropped_empties(schema.item, *pair)
+
+
 def unknown_fields(schema: Schema, value: Any, path: str = "") -> Iterator[str]:
     """The paths of the fields that decoding drops."""
     if schema.union:
-        schema = _member(schema, value)
+        return
     if isinstance(value, list) and schema.item is not None:
         for index, entry in enumerate(value):
             yield from unknown_fields(schema.item, entry, f"{path}[{index}]")

@@ -74,6 +74,10 @@ def item_step(schema: Schema, item: Any) -> str:
     return "k:" + orjson.dumps(key, option=orjson.OPT_SORT_KEYS).decode()
 
 
+def has_keyless_item(fields: FieldSet) -> bool:
+    return b'"k:{}":' in orjson.dumps(fields)
+
+
 def whole(schema: Schema, value: Any) -> FieldSet:
     """The node for a value and all that is in it."""
     if schema.atomic or not value:

@@ -108,6 +108,8 @@ def after_update(
     here = fieldset.compare(schema, old, new)
     if not any(here):
         return entries
+    if fieldset.has_keyless_item(here[0]):  # the real server cannot name it, and gives up tracking the object
+        return []
     result, mine = [], here[0]
     for entry in entries:
         changed, removed = elsewhere.get(entry["apiVersion"], here) if elsewhere else here

@@ -11,6 +11,7 @@ from .model import ANY, Schema
 from .strategic import go_value
 
 _GO_TYPES = {str: "string", bool: "bool", list: "[]interface {}", dict: "map[string]interface {}"}
+_KEYLESS = "associative list with keys has an element that omits all key fields"
 _STRINGS = ("string", "bytes", "duration")
 
 
@@ -38,6 +39,11 @@ def problems(schema: Schema, value: Any, path: str = "") -> Iterator[str]:
         yield f"{path}: expected boolean, got &{{{go_value(value)}}}"
     elif schema.type in ("int32", "int64", "float") and type(value) not in (int, float):
         yield f"{path}: expected numeric (int or float), got {_GO_TYPES[type(value)]}"
+
+
+def keyless_items(schema: Schema, value: Any) -> Iterator[str]:
+    """The one problem that keeps a stored object from being applied to."""
+    return (problem for problem in problems(schema, value) if _KEYLESS in problem)
 
 
 def _in_list(schema: Schema, value: Any, path: str) -> Iterator[str]:
@@ -70,8 +76,7 @@ def _unidentifiable(schema: Schema, item: Any) -> str:
         return "associative list with keys may not have non-map elements"
     elif fieldset.item_step(schema, item) == "k:{}":
         keys = " ".join(map(quote, schema.list_keys))
-        omits = f"associative list with keys has an element that omits all key fields [{keys}]"
-        return f"{omits} (and doesn't have default values for any key fields)"
+        return f"{_KEYLESS} [{keys}] (and doesn't have default values for any key fields)"
     return ""
 
 

@@ -46,11 +46,9 @@ def _typed(body: Any) -> Any:
     """Kind and version are read first, by themselves."""
     if body is not None and not isinstance(body, dict):
         raise ValueError(f"json: cannot unmarshal {json_type(body)} into Go value of type {_TYPE_STRUCT}")
-    for name in ("apiVersion", "kind") if body else ():
-        if not isinstance(body.get(name), str | None):
-            raise ValueError(
-                f"json: cannot unmarshal {json_type(body[name])} into Go struct field .{name} of type string"
-            )
+    for name in ("apiVersion", "kind"):
+        if not isinstance(value := (body or {}).get(name), str | None):
+            raise ValueError(f"json: cannot unmarshal {json_type(value)} into Go struct field .{name} of type string")
     return body
 
 

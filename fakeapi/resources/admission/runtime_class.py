@@ -86,7 +86,7 @@ class PodRuntimeClass(Admission):
         if "overhead" in (runtime_class := _class_of(call, new)):
             if not _has_overhead_of(new["spec"], runtime_class):
                 raise forbidden(call, new, _OTHER_OVERHEAD)
-        elif "overhead" in new["spec"]:
+        elif "overhead" in new["spec"] or dig(call.sent, "spec", "overhead") == {}:
             why = "pod rejected: Pod Overhead set without corresponding RuntimeClass defined Overhead"
             raise forbidden(call, new, why)
 

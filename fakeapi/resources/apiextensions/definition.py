@@ -15,6 +15,7 @@ from fakeapi.registry.stored import Stored
 from fakeapi.registry.strategy import Strategy
 from fakeapi.resources.admissionregistration import client_config
 
+from .. import empties
 from . import naming, validation
 from .version_validation import unknown_formats
 
@@ -25,6 +26,13 @@ _API_SERVER = User("system:apiserver", ("system:masters", "system:authenticated"
 
 def storage_version(crd: Obj) -> str | None:
     return next((version["name"] for version in crd["spec"]["versions"] or () if version["storage"]), None)
+
+
+def _keep_empty_dependencies(draft: Obj, call: Call) -> None:
+    """Of the keywords that are not supported, this one is refused even if it is empty."""
+    for props, name in empties.sent_empty(call, draft, "spec"):
+        if name == "dependencies":
+            props[name] = {}
 
 
 class DefinitionStrategy(Strategy):
@@ -49,8 +57,10 @@ class DefinitionStrategy(Strategy):
 
     def prepare_create(self, draft: Obj, call: Call) -> None:
         self.default_status(draft)
+        _keep_empty_dependencies(draft, call)
 
     def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+        _keep_empty_dependencies(draft, call)
         stored = draft["status"]["storedVersions"] or []
         if (version := storage_version(draft)) is not None and version not in stored:
             draft["status"] = draft["status"] | {"storedVersions": [*stored, version]}

@@ -1,12 +1,11 @@
 """Decides the status of a definition: which of its names it gets, and whether it is established."""
 
-import base64
 from collections.abc import Collection, Hashable, Iterable
 
 from fakeapi.meta import conditions, field
-from fakeapi.meta.objects import Obj, annotations_of, dig, put
+from fakeapi.meta.objects import Obj, annotations_of, put
 
-from .validation import APPROVAL, approval, is_protected
+from .validation import APPROVAL, approval, ca_bundle_problem, is_protected
 
 _ACCEPTED = "the initial names have been accepted"
 
@@ -58,21 +57,10 @@ def established(crd: Obj, now: str) -> Obj:
     status: Obj = crd["status"]
     if conditions.is_true(crd, "Established") or not conditions.is_true(crd, "NamesAccepted"):
         return status
-    if not _is_usable(dig(crd, "spec", "conversion", "webhook", "clientConfig", "caBundle")):
+    if ca_bundle_problem(crd):
         message = "The conversion webhook CABundle is invalid"
         return with_condition(status, "Established", False, "InvalidCABundle", message, now)
     return with_condition(status, "Established", True, "InitialNamesAccepted", _ACCEPTED, now)
-
-
-def _is_usable(ca_bundle: str | None) -> bool:
-    if not ca_bundle:
-        return True
-    from cryptography import x509
-
-    try:
-        return bool(x509.load_pem_x509_certificates(base64.b64decode(ca_bundle)))
-    except ValueError:
-        return False
 
 
 def approved(crd: Obj, now: str) -> Obj:

@@ -4,20 +4,23 @@ The real server holds what all versions have in common at the top of the spec, a
 `spec.validation` and `spec.subresources`, which no manifest has.
 """
 
+import base64
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
 from fakeapi.meta import checks, conditions, field, names
 from fakeapi.meta.checks import Errors
-from fakeapi.meta.objects import Obj, annotations_of, dig, name_of
+from fakeapi.meta.objects import Obj, annotations_of, dig
 from fakeapi.resources.admissionregistration import client_config
 
 from . import version_validation
 
 APPROVAL = "api-approved.kubernetes.io"
 REVIEW_VERSIONS = ("v1", "v1beta1")
+_PEM_BLOCK = re.compile(rb"^-----BEGIN ([^\n-]+)-----\r?\n[^-]*-----END \1-----", re.MULTILINE)
 _POLICY = "see https://github.com/kubernetes/enhancements/pull/1111"
 
 
@@ -40,12 +43,14 @@ def approval(crd: Obj) -> str:
 
 def validate(crd: Obj, old: Obj | None) -> Errors:
     spec = crd["spec"]
-    if old is None and name_of(crd) and name_of(crd) != f"{spec['names']['plural']}.{spec['group']}":
-        yield field.invalid("metadata.name", name_of(crd), 'must be spec.names.plural+"."+spec.group')
+    for key in ("generateName", "name") if old is None else ():
+        if (name := crd["metadata"].get(key)) and name != f"{spec['names']['plural']}.{spec['group']}":
+            yield field.invalid(f"metadata.{key}", name, 'must be spec.names.plural+"."+spec.group')
     if old is None or spec != old["spec"]:
         yield from _spec(spec)
     if old is not None:
         yield from _unchanged(spec, old)
+        yield from _still_trusted(crd, old)
     yield from status(crd)
     if is_protected(spec["group"]) and (old is None or approval(old) != approval(crd)):
         yield from _approval(crd)
@@ -66,7 +71,7 @@ def _spec(spec: Obj) -> Errors:
         yield field.invalid("spec.group", group, "should be a domain with at least one dot")
     yield from _choice("spec.scope", spec["scope"], ("Cluster", "Namespaced"))
     for index, version in enumerate(versions):
-        if not spec.get("preserveUnknownFields") and dig(version, "schema", "openAPIV3Schema") is None:
+        if dig(version, "schema", "openAPIV3Schema") is None:
             yield field.required(f"spec.versions[{index}].schema.openAPIV3Schema")
     if spec.get("preserveUnknownFields") and any(_has_defaults(dig(v, "schema", "openAPIV3Schema")) for v in versions):
         yield field.invalid("spec.preserveUnknownFields", True, "must be false in order to use defaults in the schema")
@@ -164,6 +169,37 @@ def _unchanged(spec: Obj, old: Obj) -> Errors:
     for path in (*established, "group", "names.plural"):
         steps = path.split(".")
         yield from checks.unchanged(f"spec.{path}", dig(spec, *steps), dig(old["spec"], *steps))
+
+
+def _ca_bundle(crd: Obj) -> str:
+    return str(dig(crd, "spec", "conversion", "webhook", "clientConfig", "caBundle") or "")
+
+
+def ca_bundle_problem(crd: Obj) -> str:
+    """Why the conversion webhook's certificate could not be checked."""
+    if not (text := base64.b64decode(_ca_bundle(crd))):
+        return ""
+    from cryptography import x509
+
+    if not (blocks := list(_PEM_BLOCK.finditer(text))):
+        return "unable to parse bytes as PEM block"
+    certificates = [block[0] for block in blocks if block[1] == b"CERTIFICATE"]
+    for certificate in certificates:
+        with suppress(ValueError, x509.InvalidVersion):
+            x509.load_pem_x509_certificate(certificate)
+            return ""
+    if certificates:
+        return "failed to parse certificate: x509: malformed certificate"
+    return "no valid certificate authority data seen"
+
+
+def _still_trusted(crd: Obj, old: Obj) -> Errors:
+    """Once a definition is served, a usable bundle, or none, cannot give way to a broken one."""
+    if crd["spec"]["conversion"]["strategy"] != "Webhook" or not conditions.is_true(old, "Established"):
+        return
+    if _ca_bundle(crd) != _ca_bundle(old) and (problem := ca_bundle_problem(crd)) and not ca_bundle_problem(old):
+        path = "spec.conversion.webhookClientConfig.caBundle"
+        yield field.invalid(path, _ca_bundle(crd), f"unable to load root certificates: {problem}")
 
 
 def accepted_names(crd: Obj) -> Errors:

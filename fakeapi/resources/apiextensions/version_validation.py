@@ -48,22 +48,24 @@ def parts(path: str, declared: Obj, versions: list[Obj]) -> Errors:
     for index, column in enumerate(declared.get("additionalPrinterColumns", ())):
         yield from _column(f"{path}.additionalPrinterColumns[{index}]", column)
     if selectable := declared.get("selectableFields"):
-        for version in versions:
-            yield from _selectable(f"{path}.selectableFields", selectable, dig(version, "schema", "openAPIV3Schema"))
+        yield from _selectable(path, selectable, props)
 
 
 def _schema(path: str, props: Obj, has_status: bool) -> Errors:
     from fakeapi.schema import structural
 
-    if has_status and props.get("type", "object") != "object":
+    return structural.problems(path, props, list(_beside_status(path, props)) if has_status else ())
+
+
+def _beside_status(path: str, props: Obj) -> Errors:
+    if props.get("type", "object") != "object":
         detail = 'only "object" is allowed as the type at the root of the schema if the status subresource is enabled'
         yield field.invalid(f"{path}.type", props["type"], detail)
-    elif has_status and any(name not in _BESIDE_STATUS for name in props):
+    elif any(name not in _BESIDE_STATUS for name in props):
         go_names = (name.replace("x-kubernetes", "x").split("-") for name in _BESIDE_STATUS)
         listed = " ".join("".join(word[0].upper() + word[1:] for word in words) for words in go_names)
         detail = f"only [{listed}] fields are allowed at the root of the schema if the status subresource is enabled"
         yield field.invalid(path, props, detail)
-    yield from structural.problems(path, props)
 
 
 def unknown_formats(crd: Obj) -> Iterator[str]:
@@ -120,7 +122,10 @@ def _column(path: str, column: Obj) -> Errors:
         yield field.required(f"{path}.JSONPath")
 
 
-def _selectable(path: str, selectable: list[Obj], props: Obj | None) -> Errors:
+def _selectable(parent: str, selectable: list[Obj], props: Obj | None) -> Errors:
+    from fakeapi.schema.structural.structure import unreadable
+
+    path = f"{parent}.selectableFields"
     if props is None:
         # The real server's message for one version says the opposite of what it means.
         when = (
@@ -128,6 +133,7 @@ def _selectable(path: str, selectable: list[Obj], props: Obj | None) -> Errors:
         )
         yield field.invalid(path, "", f"may only be set when {when} included")
         return
+    yield from unreadable(f"{parent}.schema.openAPIV3Schema", props)
     seen: set[str] = set()
     for index, each in enumerate(selectable):
         at, value = f"{path}[{index}].jsonPath", each["jsonPath"]

@@ -5,6 +5,7 @@ import base64
 from fakeapi.meta import field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
+from fakeapi.registry.call import Call
 from fakeapi.registry.resource import AGE, NAME, Column, Resource
 from fakeapi.registry.strategy import Strategy
 
@@ -18,7 +19,18 @@ def validate_frozen(new: Obj, old: Obj, *contents: str) -> Errors:
             yield field.forbidden(name, "field is immutable when `immutable` is set")
 
 
+def keep_blanks(draft: Obj, old: Obj, call: Call, name: str) -> None:
+    """Immutable bytes are compared as they were sent: an empty map is not a missing one, nor is null an empty value."""
+    if not old.get("immutable") or (sent := call.sent.get(name)) is None:
+        return
+    held = draft.setdefault(name, {})
+    held.update({key: None for key, value in sent.items() if value is None and held.get(key) == ""})
+
+
 class ConfigMapStrategy(Strategy):
+    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+        keep_blanks(draft, old, call, "binaryData")
+
     def validate(self, obj: Obj) -> Errors:
         text, binary = obj.get("data", {}), obj.get("binaryData", {})
         for section, values in (("data", text), ("binaryData", binary)):
@@ -28,7 +40,7 @@ class ConfigMapStrategy(Strategy):
                 if values is text and key in binary:
                     yield field.invalid(f"data[{key}]", key, "duplicate of key present in binaryData")
         size = sum(len(value.encode()) for value in text.values())
-        if size + sum(len(base64.b64decode(value)) for value in binary.values()) > MAX_BYTES:
+        if size + sum(len(base64.b64decode(value or "")) for value in binary.values()) > MAX_BYTES:
             yield field.too_long("[]", MAX_BYTES)
 
     def validate_update(self, new: Obj, old: Obj) -> Errors:

@@ -9,10 +9,11 @@ import orjson
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of
+from fakeapi.registry.call import Call
 from fakeapi.registry.resource import AGE, NAME, Column, Resource, selectable
 from fakeapi.registry.strategy import Strategy
 
-from .configmap import MAX_BYTES, validate_frozen
+from .configmap import MAX_BYTES, keep_blanks, validate_frozen
 
 _ACCOUNT_NAME = "kubernetes.io/service-account.name"
 _DOCKER_KEYS = {"kubernetes.io/dockercfg": ".dockercfg", "kubernetes.io/dockerconfigjson": ".dockerconfigjson"}
@@ -21,7 +22,7 @@ _JSON_TYPES = {list: "array", str: "string", bool: "bool"}
 
 
 def _decoded(secret: Obj) -> dict[str, bytes]:
-    return {key: base64.b64decode(value) for key, value in secret.get("data", {}).items()}
+    return {key: base64.b64decode(value or "") for key, value in secret.get("data", {}).items()}
 
 
 def _validate_type(secret: Obj, data: Mapping[str, bytes]) -> Errors:
@@ -90,6 +91,9 @@ class SecretStrategy(Strategy):
         draft.setdefault("type", "Opaque")
         for key, text in draft.pop("stringData", {}).items():
             draft.setdefault("data", {})[key] = base64.b64encode(text.encode()).decode()
+
+    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+        keep_blanks(draft, old, call, "data")
 
     def validate(self, obj: Obj) -> Errors:
         data = _decoded(obj)

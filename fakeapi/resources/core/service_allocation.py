@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Hashable
 from ipaddress import IPv4Address, IPv4Network
-from itertools import chain
+from itertools import chain, count
 
 from fakeapi.meta import addresses, errors, field
 from fakeapi.meta.objects import Obj
@@ -38,7 +38,6 @@ class _Claims:
     def __init__(self, call: Call) -> None:
         self._call = call
         self._taken: set[int] = set()
-        self._last = NODE_PORTS.stop
 
     def is_free(self, number: int) -> bool:
         return number not in self._taken and not self._call.table.bucket(_held, number)
@@ -58,12 +57,10 @@ class _Claims:
 
     def pick_port(self, spec: Obj, what: str = "a nodePort") -> int:
         """One that the spec does not ask for further on."""
-        if self._call.dry_run:  # as on a real server: the one after the last taken, at first beyond the range
-            self._last = self._last + 1 if self._last < 2**31 - 1 else -(2**31)
-            while not self._last or not self.is_free(self._last):
-                self._last += 1
-            self._taken.add(self._last)
-            return self._last
+        if self._call.dry_run:  # as on a real server: the one after the highest taken, at first beyond the range
+            highest = max(0, *self._taken) if self._taken else NODE_PORTS.stop
+            self._taken.add(number := next(filter(self.is_free, count(highest + 1))))
+            return (number + 2**31) % 2**32 - 2**31  # it is an int32
         besides = {spec.get("healthCheckNodePort", 0), *types.node_ports(spec)}
         return _PickedPort(self.pick(NODE_PORTS, _PORT_BAND, what, besides))
 
@@ -96,7 +93,6 @@ class _Claims:
         if not self.is_free(number):
             return "provided port is already allocated"
         self._taken.add(number)
-        self._last = number
         return ""
 
 

@@ -6,8 +6,11 @@ from ipaddress import ip_network
 from fakeapi.meta import addresses, checks, field, names, selectors
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
+from fakeapi.registry.call import Call
 from fakeapi.registry.resource import AGE, NAME, Column, Resource
 from fakeapi.registry.strategy import Strategy
+
+from .. import empties
 
 _TYPES = ("Ingress", "Egress")
 
@@ -69,6 +72,9 @@ class NetworkPolicyStrategy(Strategy):
         for _, rule, _ in _rules(spec):
             for port in rule.get("ports", ()):
                 port.setdefault("protocol", "TCP")
+
+    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+        empties.count_as_change(call, draft, old, "spec")
 
     def validate(self, obj: Obj) -> Errors:
         spec = obj["spec"]

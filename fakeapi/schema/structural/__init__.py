@@ -1,6 +1,6 @@
 """The schemas of custom resources: whether one is valid, and what it does to objects."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from fakeapi.meta.field import FieldError
 from fakeapi.meta.objects import Obj
@@ -12,14 +12,13 @@ from .rules import Rules
 __all__ = ["Structural", "problems"]
 
 
-def problems(path: str, props: Obj) -> Iterator[FieldError]:
-    """What is wrong with a decoded `openAPIV3Schema`, which is at `path`."""
-    if props.get("nullable"):
-        yield keywords.nullable_root(path)
+def problems(path: str, props: Obj, known: Sequence[FieldError] = ()) -> Iterator[FieldError]:
+    """What is wrong with a decoded `openAPIV3Schema`, which is at `path`, beginning with what is `known` to be."""
+    at_root = [*known, keywords.nullable_root(path)] if props.get("nullable") else [*known]
     unreadable = structure.unreadable(path, props)
     found = [] if unreadable else structure.problems(path, props) or list(defaults.problems(path, props))
     found += keywords.problems(path, props, compile_rules=not unreadable and not found)
-    yield from found or unreadable
+    yield from at_root + found or unreadable
 
 
 class Structural:

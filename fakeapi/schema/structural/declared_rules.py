@@ -10,6 +10,7 @@ from fakeapi.meta.objects import Obj
 
 from ..cel import engine
 from .props import RULES, additional, child, properties
+from .structure import unreadable
 
 if TYPE_CHECKING:
     from .cel_types import Checker
@@ -57,7 +58,7 @@ def problems(path: str, props: Obj) -> Errors:
             yield field.invalid(f"{at}.fieldPath", field_path, "must be non-empty if specified")
         if _has_line_breaks(field_path):
             yield field.invalid(f"{at}.fieldPath", field_path, "must not contain line breaks")
-        if resolve(props, field_path, "") is None:
+        if resolve(props, field_path, "") is None and not unreadable(path, props):
             yield field.invalid(f"{at}.fieldPath", field_path, "must be a valid path")
 
 

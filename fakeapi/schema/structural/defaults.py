@@ -1,6 +1,7 @@
 """Whether the defaults in a schema are values that the schema accepts."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from fakeapi.meta import field
@@ -18,14 +19,16 @@ _Wrap = Callable[[Any], Obj]
 
 
 def problems(path: str, props: Obj) -> Errors:
-    return _within(path, props, None, is_resource=True)
+    return _within(path, props | {EMBEDDED: True}, None)
 
 
-def _within(path: str, props: Obj, wrap: _Wrap | None, *, is_resource: bool = False) -> Errors:
-    if EMBEDDED in props:
-        wrap, is_resource = None, True
+def _within(path: str, props: Obj, wrap: _Wrap | None) -> Errors:
+    if is_resource := EMBEDDED in props:
+        wrap = None
     if (default := props.get("default")) is not None:
         at = f"{path}.default"
+        if not wrap and _has_unknown_fields(default, props):
+            yield field.invalid(at, default, "must not have unknown fields")
         found = _as_metadata(at, default, wrap) if wrap else _as_field(at, default, props)
         yield from found or values.problems(props, default, base=at) or _against_rules(at, default, props)
     if (item := items(props)) is not None:
@@ -57,14 +60,18 @@ def _as_metadata(path: str, default: Any, wrap: _Wrap) -> list[FieldError]:
     return [field.invalid(path, default, f"must result in valid metadata: {field.summary(faults)}")] if faults else []
 
 
-def _as_field(path: str, default: Any, props: Obj) -> list[FieldError]:
+def _has_unknown_fields(default: Any, props: Obj) -> bool:
     unknown: list[str] = []
+    with suppress(DecodeError):
+        pruning.pruned(props, default, unknown, "default")
+    return bool(unknown)
+
+
+def _as_field(path: str, default: Any, props: Obj) -> list[FieldError]:
     try:
-        decoded = pruning.pruned(props, default, unknown, path)
+        decoded = pruning.pruned(props, default, [], path)
     except DecodeError as error:
         return [error.args[0]]
-    if unknown:
-        return [field.invalid(path, default, "must not have unknown fields")]
     own = resources.problems(path, decoded) if EMBEDDED in props and isinstance(decoded, dict) else ()
     return [*own, *resources.problems_within(props, decoded, path)]
 

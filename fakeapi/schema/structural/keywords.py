@@ -1,5 +1,6 @@
 """Which keywords a schema may use, and how its list and map types must fit together."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from fakeapi.meta import checks, field
@@ -76,7 +77,17 @@ def _below(path: str, props: Obj, place: _Place) -> list[tuple[str, Obj, _Place]
     if (inner := items(props)) is not None:
         unkeyed = place.unkeyed_list or ("" if props.get(LIST_TYPE) == "map" else path)
         found.append((f"{path}.items", inner, plain._replace(unkeyed_list=unkeyed)))
-    return found
+    return found + [(at, inner, plain) for at, inner in _within_unsupported(path, props)]
+
+
+def _within_unsupported(path: str, props: Obj) -> Iterator[tuple[str, Obj]]:
+    """The schemas below a refused keyword whose own faults the real server lists too."""
+    if isinstance(props.get("items"), list):
+        yield from ((f"{path}.items[{index}]", inner) for index, inner in enumerate(props["items"]))
+    for keyword in ("definitions", "dependencies"):
+        for name, inner in props.get(keyword, {}).items():
+            if isinstance(inner, dict):
+                yield f"{path}.{keyword}[{name}]", inner
 
 
 def _in_keywords(path: str, props: Obj, place: _Place) -> Errors:

@@ -38,14 +38,16 @@ def unreadable(path: str, props: Obj) -> list[FieldError]:
 
 
 def _unreadable(props: Obj) -> Iterator[str]:
-    for keyword in (*UNSUPPORTED, "$schema"):
-        if keyword in props:
+    for keyword in ("id", "$schema", "$ref", "patternProperties", "dependencies", "additionalItems", "definitions"):
+        if props.get(keyword) or (keyword == "additionalItems" and keyword in props):
             yield f"OpenAPIV3Schema '{keyword.replace('$schema', 'schema')}' is not supported"
+    for _, inner in alternatives("", props):
+        yield from _unreadable(inner)
     if props.get(PRESERVE) is False:
         yield f"internal error: '{PRESERVE}' must be true or undefined"
     if isinstance(props.get("items"), list) and props["items"]:
         yield "OpenAPIV3Schema 'items' must be a schema, but is an array"
-    for _, inner in (*children("", props), *alternatives("", props)):
+    for _, inner in children("", props):
         yield from _unreadable(inner)
 
 
@@ -132,7 +134,8 @@ def _in_junction(path: str, props: Obj) -> Errors:
     for at, inner in children(path, props | {"additionalProperties": None}):
         yield from _in_junction(at, inner)
     for keyword in props.keys() & _NOT_IN_JUNCTIONS.keys():
-        yield field.forbidden(f"{path}.{keyword}", f"must be {_NOT_IN_JUNCTIONS[keyword]} to be structural")
+        if keyword != "additionalProperties" or props[keyword] is not False:
+            yield field.forbidden(f"{path}.{keyword}", f"must be {_NOT_IN_JUNCTIONS[keyword]} to be structural")
     if "metadata" in properties(props):
         yield field.forbidden(f"{path}.properties[metadata]", "must not be specified in a nested context")
 
@@ -145,5 +148,5 @@ def _undeclared(path: str, props: Obj, declared_path: str, declared: Obj | None)
     for at, inner in alternatives(path, props):
         yield from _undeclared(at, inner, declared_path, declared)
     known = dict(children("", declared))
-    for step, inner in children("", props):
+    for step, inner in children("", props | {"additionalProperties": None}):
         yield from _undeclared(path + step, inner, declared_path + step, known.get(step))
