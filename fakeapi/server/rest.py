@@ -13,13 +13,14 @@ from fakeapi.registry.endpoint import Page, RawReply, RawRequest
 from fakeapi.registry.registry import endpoint_of
 
 from . import bodies, options, replies, views
+from .journal import Entry
 from .watching import WatchStream
 
 
-async def answer(request: web.BaseRequest, call: Call, rest: tuple[str, ...]) -> web.StreamResponse:
+async def answer(request: web.BaseRequest, call: Call, rest: tuple[str, ...], entry: Entry) -> web.StreamResponse:
     warnings = call.warnings = []
     sub, view = call.sub, views.View()
-    pretty = options.is_pretty(request.query, request.headers.get("User-Agent", ""))
+    pretty = options.is_pretty(request.query, entry.user_agent)
     if warning := (sub and sub.warning) or call.resource.warning:
         call.warn(warning)
     try:
@@ -28,18 +29,22 @@ async def answer(request: web.BaseRequest, call: Call, rest: tuple[str, ...]) ->
                 request.method, rest, request.headers, await bodies.read(request, keep=not sub.discards_body)
             )
             if isinstance(reply := await endpoint_of(call).connect(call, raw), RawReply):
+                entry.enter(reply.code)
                 return await replies.raw(request, reply, warnings)
             from .streams import upgrade
 
-            return await upgrade.run(request, reply, warnings)
+            return await upgrade.run(request, reply, warnings, entry)
         if request.method == "HEAD":
             raise errors.method_not_allowed()
         view = views.negotiate(request.headers.get("Accept", ""), streams=call.verb in ("list", "watch"))
         if call.verb == "watch":
-            return await replies.raw(request, _watch(request, call, view), warnings)
+            reply = _watch(request, call, view)
+            entry.enter(reply.code)
+            return await replies.raw(request, reply, warnings)
         response = _respond(call, view, await _in_time(request, call), pretty=pretty)
     except ApiError as error:
-        response = replies.refusal(error, view.media_type, pretty=pretty)
+        response = replies.refusal(entry.refused(error), view.media_type, pretty=pretty)
+    entry.name, entry.dry_run = call.name, entry.dry_run or call.dry_run  # both may have come in the body
     if warnings:
         replies.add_warnings(response, warnings)
     return response

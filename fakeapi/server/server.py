@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from aiohttp import web
@@ -14,6 +15,11 @@ from fakeapi.registry.registry import Registry
 from fakeapi.schema.json import valid_text
 
 from . import access, credentials, oauth, options, pages, replies, rest, routing, tidying
+from .journal import Entry, Journal, without_secrets
+
+CONTROL_PATH = "/fakeapi/"
+Control = Callable[[web.BaseRequest, list[str]], Awaitable[web.Response]]
+"""Answers the admin's requests under `CONTROL_PATH`. It is handed the parts of the path after that."""
 
 log = logging.getLogger("fakeapi")
 _MAX_LINE = 1024 * 1024  # a long exec command is all in the URL
@@ -23,8 +29,9 @@ _http_log.addFilter(lambda record: not (record.exc_info and isinstance(record.ex
 
 
 class ApiServer:
-    def __init__(self, registry: Registry) -> None:
-        self._registry = registry
+    def __init__(self, registry: Registry, control: Control | None = None) -> None:
+        self._registry, self._control = registry, control
+        self.journal = Journal()
         self._pages = pages.Pages(registry.resources, registry.keyring)
         self._running: tuple[web.Server, asyncio.Server] | None = None
         self.url = ""
@@ -60,29 +67,46 @@ class ApiServer:
                 await http.shutdown(0.1)
 
     async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
+        request = tidying.tidied(request)
+        entry, status = self.journal.begin(request.method, request.path, request.headers.get("User-Agent", "")), 0
         try:
-            return await self._route(tidying.tidied(request))
+            response = await self._answer(request, entry)
+            status = response.status
+            return response
+        finally:
+            if not request.path.startswith(CONTROL_PATH):
+                entry.enter(status)
+
+    async def _answer(self, request: web.BaseRequest, entry: Entry) -> web.StreamResponse:
+        try:
+            return await self._route(request, entry)
         except ApiError as error:
-            return replies.refusal(error)
+            return replies.refusal(entry.refused(error))
         except access.NobodyToImpersonate as error:
             return replies.text(f'Internal Server Error: "{valid_text(request.raw_path)}": {error}\n', 500)
         except ConnectionError:
             raise asyncio.CancelledError from None
         except Exception as error:
-            log.exception("%s %s failed", request.method, request.path)
-            return replies.refusal(errors.internal(f"{type(error).__name__}: {error}"))
+            log.exception("%s %s failed", request.method, without_secrets(request.path))
+            return replies.refusal(entry.refused(errors.internal(f"{type(error).__name__}: {error}")))
 
     def _is_built_in(self, group: str) -> bool:
         """Only such a group answers a path that it does not have with a Status."""
         return any(each.group == group and each.strategy.built_in for each in self._registry.resources)
 
-    async def _route(self, request: web.BaseRequest) -> web.StreamResponse:
+    async def _route(self, request: web.BaseRequest, entry: Entry) -> web.StreamResponse:
         headers, params, path = request.headers, request.query, request.path
         if path in oauth.PATHS and self._registry.settings.openshift:
             return oauth.answer(request)
-        user = access.authenticate(self._registry, headers)
         parts = [part for part in path.split("/") if part]
-        target = routing.parse(request.method, parts, watch=bool(options.flag(params, "watch")))
+        target = entry.target = routing.parse(request.method, parts, watch=bool(options.flag(params, "watch")))
+        entry.dry_run = "dryRun" in params
+        user = access.authenticate(self._registry, headers)
+        entry.user = user.name
+        if self._control is not None and path.startswith(CONTROL_PATH):
+            if not user.is_admin:
+                raise ApiError(403, "Forbidden", f"forbidden: only the cluster's admin may use {CONTROL_PATH}", {})
+            return await self._control(request, parts[1:])
         if target is None:
             access.authorize_path(self._registry, user, request.method, path)
             page = self._pages.answer(request, parts)
@@ -95,9 +119,9 @@ class ApiServer:
         ):
             return pages.not_found()
         resource = routing.resolve(self._registry.resources, target)
-        manager = options.manager_of(headers.get("User-Agent", ""))
+        manager = options.manager_of(entry.user_agent)
         call = Call(
             self._registry, target.verb, resource, target.namespace, target.name, target.subresource, user, manager
         )
         call.params = params
-        return await rest.answer(request, call, target.rest)
+        return await rest.answer(request, call, target.rest, entry)

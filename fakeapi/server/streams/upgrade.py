@@ -12,6 +12,7 @@ from fakeapi.meta.errors import ApiError
 from fakeapi.registry.sessions import ExecSession, ForwardSession, Session
 
 from .. import replies
+from ..journal import Entry
 from . import channels, command, forward, tunnel
 
 _MAX_MESSAGE = 32 * 2**20
@@ -24,7 +25,7 @@ _NO_SPDY = (
 Conversation = Callable[[web.WebSocketResponse], Coroutine[Any, Any, None]]
 
 
-async def run(request: web.BaseRequest, session: Session, warnings: Iterable[str]) -> web.StreamResponse:
+async def run(request: web.BaseRequest, session: Session, warnings: Iterable[str], entry: Entry) -> web.StreamResponse:
     """Raises ApiError only before the upgrade."""
     if "upgrade" not in request.headers.get("Connection", "").lower():
         raise errors.bad_request("Upgrade request required")
@@ -32,6 +33,7 @@ async def run(request: web.BaseRequest, session: Session, warnings: Iterable[str
         raise errors.not_simulated(_NO_SPDY)
     protocol, converse, refusal = _plan(request, session)
     if refusal is not None:
+        entry.message = refusal[1]
         return replies.text(refusal[1], refusal[0])
     socket = web.WebSocketResponse(
         protocols=[protocol], compress=False, max_msg_size=_MAX_MESSAGE, timeout=_CLOSE_SECONDS
@@ -39,6 +41,7 @@ async def run(request: web.BaseRequest, session: Session, warnings: Iterable[str
     if not socket.can_prepare(request):
         raise errors.bad_request("the request is not a valid WebSocket handshake")
     replies.add_warnings(socket, warnings)
+    entry.enter(socket.status)
     await socket.prepare(request)
     try:
         await converse(socket)
