@@ -166,7 +166,10 @@ def mutated_definitions(api: Recorder) -> None:
 @scenario(covers=["errors/invalid"])
 def a_served_definition_keeps_a_usable_ca_bundle(api: Recorder) -> None:
     player = Player(api)
-    api.wait(CRDS, player.base("update", "definition")["metadata"]["name"], lambda crd: condition(crd, "Established"))
+    name = player.base("update", "definition")["metadata"]["name"]
+    api.wait(
+        CRDS, name, lambda crd: crd["status"]["conditions"] and condition(crd, "Established").get("status") == "True"
+    )
     for text in ("junk", *(f"-----BEGIN {kind}-----\nYQ==\n-----END {kind}-----\n" for kind in ("CERTIFICATE", "KEY"))):
         config = {"url": "https://127.0.0.1/", "caBundle": base64.b64encode(text.encode()).decode()}
         webhook = {"clientConfig": config, "conversionReviewVersions": ["v1"]}
