@@ -13,7 +13,9 @@ class MetricsServer(Controller):
     resource = API_SERVICES
 
     def start(self) -> None:
-        self.context.registry.resources.change(add=METRICS)
+        served = self.context.registry.resources
+        if missing := [each for each in METRICS if served.at(each.api_version, each.plural) is None]:
+            served.change(add=missing)
         self.enqueue(("", _NAME))
 
     async def reconcile(self, key: Key) -> None:

@@ -1,6 +1,7 @@
 """Assembles a control plane: the registry, the objects of a new cluster, and the controllers."""
 
-from collections.abc import Iterable
+import asyncio
+from collections.abc import Callable, Iterable
 from functools import cache
 from importlib.metadata import entry_points
 
@@ -12,10 +13,13 @@ from fakeapi.registry.call import Call
 from fakeapi.registry.keyring import Keyring
 from fakeapi.registry.registry import Registry
 from fakeapi.registry.resource import Resource
+from fakeapi.resources.apiextensions.definition import DEFINITIONS
 from fakeapi.resources.apiextensions.definition import MANAGER as API_SERVER
-from fakeapi.resources.apiextensions.serving import follow_definitions
+from fakeapi.resources.apiextensions.serving import follow_definitions, serve_definitions
 from fakeapi.resources.collect import declared
 from fakeapi.runtime.controller import Context, Controller
+
+from .snapshot import Snapshot, take
 
 SETTLE_TIMEOUT = 120.0
 SEEDED_START = 1767225600.0
@@ -64,9 +68,25 @@ class ControlPlane:
         resources, admission, _ = self._declared
         self.registry = Registry(settings, clock, resources, admission, ca_certificate, keyring)
         follow_definitions(self.registry)
-        self._context = Context(self.registry)
+        self.context = Context(self.registry)
+        self._baseline: Snapshot | None = None
+        self._swapping = asyncio.Lock()
+        self._stopped = False
+        self.on_jump: list[Callable[[], object]] = []
+        """Called after what changes the state without a write: a restore, or a step of the clock."""
 
-    async def start(self) -> None:
+    async def start(self, resumed: Snapshot | None = None) -> None:
+        """As a new cluster, or as one that was switched off at `resumed`."""
+        if resumed is None:
+            await self._seed()
+        else:
+            self.check(resumed)
+            self._install(resumed, self._time_after(resumed))
+        self._start_controllers()
+        await self.settle()
+        self.mark_baseline()
+
+    async def _seed(self) -> None:
         registry = self.registry
         for seed in self._declared.seeds:
             for obj in seed.objects(registry.settings):
@@ -78,20 +98,88 @@ class ControlPlane:
                 else:
                     call = Call(registry, "create", resource, namespace_of(obj), manager=seed.manager)
                     await registry.create(call, dated)
+
+    def _start_controllers(self) -> None:
         for controller in self._controllers:
-            controller(self._context).start()
-        self._context.runner.start()
-        await self.settle()
+            controller(self.context).start()
+        self.context.runner.start()
 
     async def stop(self) -> None:
-        await self._context.close()
+        async with self._swapping:
+            self._stopped = True
+            await self.context.close()
+
+    def snapshot(self) -> Snapshot:
+        """Of this very moment, settled or not."""
+        return take(self.registry)
+
+    def mark_baseline(self) -> None:
+        """Notes the present state as the one that `reset` returns to."""
+        self._baseline = self.snapshot()
+
+    async def restore(self, snapshot: Snapshot) -> None:
+        """Controllers are made anew, and what the old ones raised is forgotten. Watches and streams end."""
+        self.check(snapshot)
+        await asyncio.shield(self._swap(snapshot, snapshot.time))
+        await self.settle()
+
+    async def reset(self) -> None:
+        """Like `restore`, it also brings a stopped plane back to life."""
+        assert self._baseline is not None, "the control plane has not started"
+        self.registry.exec_handlers.clear()
+        await asyncio.shield(self._swap(self._baseline, self._time_after(self._baseline)))
+        await self.settle()
+
+    def _time_after(self, snapshot: Snapshot) -> float:
+        """A running clock keeps in step with the wall clock, which is the one that clients read."""
+        return snapshot.time if self.registry.clock.frozen else snapshot.time_by_now()
+
+    def check(self, snapshot: Snapshot) -> None:
+        """Raises if this cluster cannot take it."""
+        if not isinstance(snapshot, Snapshot):
+            raise TypeError(f"expected what snapshot() returned, not {type(snapshot).__name__}")
+        if snapshot.openshift != self.registry.settings.openshift:
+            saved, own = ("with", "without") if snapshot.openshift else ("without", "with")
+            raise ValueError(f"the state is of a cluster {saved} OpenShift, and this one runs {own} it")
+
+    async def _swap(self, snapshot: Snapshot, time: float) -> None:
+        """Shield it: a caller that gives up must not leave the cluster without controllers."""
+        async with self._swapping:
+            await self.context.close()
+            await self.registry.outbound.idle()  # a write that waits for a webhook belongs to the old state
+            self._install(snapshot, time)
+            self.context, self._stopped = Context(self.registry), False
+            self._start_controllers()
+            self._jumped()
+
+    def _install(self, snapshot: Snapshot, time: float) -> None:
+        registry = self.registry
+        had_definitions = bool(registry.table(DEFINITIONS).rows)
+        registry.store.restore(snapshot.contents)
+        if had_definitions or registry.table(DEFINITIONS).rows:
+            serve_definitions(registry)
+        registry.clock.set(time)
+        if registry.settings.seed is not None:  # without a seed, no UID ever comes twice
+            registry.entropy.setstate(snapshot.entropy)
+
+    def _jumped(self) -> None:
+        for callback in self.on_jump:
+            callback()
 
     async def settle(self, timeout: float = SETTLE_TIMEOUT) -> None:
-        await self._context.runner.settle(timeout)
-        while self.registry.outbound.in_flight:  # for a request from outside; each call has a time-out of its own
-            await self.registry.outbound.idle()
-            await self._context.runner.settle(timeout)
+        while True:
+            runner = self.context.runner
+            await runner.settle(timeout)
+            if runner.stopped and not self._stopped:
+                async with self._swapping:  # its successor is the one to wait for
+                    if runner is self.context.runner:
+                        raise RuntimeError("the cluster has no controllers, because a restore failed")
+            elif self.registry.outbound.in_flight:  # for a request from outside; each call has a time-out of its own
+                await self.registry.outbound.idle()
+            else:
+                return
 
     async def advance(self, seconds: float) -> None:
         await self.settle()
-        await self._context.runner.advance(seconds, SETTLE_TIMEOUT)
+        await self.context.runner.advance(seconds, SETTLE_TIMEOUT)
+        self._jumped()

@@ -34,6 +34,10 @@ class Keyring:
         r, s = utils.decode_dss_signature(self._key.sign(signed.encode(), ec.ECDSA(hashes.SHA256())))
         return f"{signed}.{_encode(r.to_bytes(32) + s.to_bytes(32))}"
 
+    def make_signing_key(self) -> None:
+        """Now, and not on first use. Raises ValueError if there is one that cannot be read."""
+        _ = self._key
+
     @cached_property
     def claims_of(self) -> Callable[[str], Obj | None]:
         """The claims of a token that this cluster signed, which must not be changed. None for any other text."""

@@ -97,11 +97,18 @@ class EventSink:
             call = Call(registry, "patch", EVENTS, *key, manager=manager)
             await registry.modify(call, lambda event: _repeated(event, note, message))
             return
-        self._last_nanos = max(self._last_nanos + 1, int(note.time * 1e9))
-        meta = note.about["metadata"]
-        key = meta.get("namespace", "default"), f"{meta['name'][:236]}.{self._last_nanos:x}"
+        key = self._free_key(note)
         await registry.create(Call(registry, "create", EVENTS, key[0], manager=manager), _first(note, message, key[1]))
         _remember(history.written, identity, key, 2 * BURST)
+
+    def _free_key(self, note: Note) -> Key:
+        """Under a frozen clock, an Event from before a restore may have the name that is next in turn."""
+        meta = note.about["metadata"]
+        while True:
+            self._last_nanos = max(self._last_nanos + 1, int(note.time * 1e9))
+            key = meta.get("namespace", "default"), f"{meta['name'][:236]}.{self._last_nanos:x}"
+            if self._registry.find(EVENTS, key) is None:
+                return key
 
 
 def _remember(cache: OrderedDict[Hashable, T], key: Hashable, value: T, limit: int) -> None:

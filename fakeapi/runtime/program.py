@@ -2,12 +2,12 @@
 
 import logging
 import types
-from collections.abc import Callable, Coroutine, Generator, Hashable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Awaitable, Callable, Coroutine, Generator, Hashable, Iterable
+from typing import Any, NamedTuple, TypeVar
 
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.identity import User
-from fakeapi.meta.objects import Obj, name_of, namespace_of
+from fakeapi.meta.objects import Obj, name_of, namespace_of, uid_of
 from fakeapi.registry.resource import Resource
 from fakeapi.store.indexes import Index
 
@@ -18,6 +18,7 @@ from .events import Recorder
 Subject = tuple[Resource, Index, Hashable]
 """The objects of a resource that are filed under a value, such as `(PODS, by_owner, uid)`."""
 _PARKED = object()
+T = TypeVar("T")
 
 
 class Program(NamedTuple):
@@ -36,7 +37,10 @@ def _park() -> Generator[object, None, None]:
 
 
 class Process:
-    """One run of a program. It may wait only through `pause`, `sleep` and `wait`."""
+    """One run of a program. It may wait only through `pause`, `sleep` and `wait`.
+
+    After a restore it starts again from the top. `recall`, `once` and `say` let it find its place.
+    """
 
     name = "program"
 
@@ -54,9 +58,52 @@ class Process:
         self.api = Client(context.registry, context.runner, user, program.manager)
         self.events = Recorder(context.events, name_of(pod), program.manager)
         self._context, self._on_exit = context, on_exit
-        self._coroutine: Coroutine[Any, Any, int] | None = program.main(self)
+        self._coroutine: Coroutine[Any, Any, int] | None = self._main(program)
         context.cleanups[self.kill] = None
         self._resume()
+
+    async def _main(self, program: Program) -> int:
+        code: int | None = self.noted("exit code")
+        return self.recall("exit code", await program.main(self)) if code is None else code
+
+    def noted(self, name: str) -> Any:
+        """What this run of the container last noted under the name, or None."""
+        return self._context.registry.store.notes.get(uid_of(self.pod), {}).get(self._full(name))
+
+    def note(self, name: str, value: object) -> None:
+        """The value must be JSON. It is part of the cluster's state for as long as the pod is."""
+        store, uid = self._context.registry.store, uid_of(self.pod)
+        if uid in store.places:
+            store.notes.setdefault(uid, {})[self._full(name)] = value
+
+    def _full(self, name: str) -> str:
+        restarts = sum(status["restartCount"] for status in self.pod["status"].get("containerStatuses", ()))
+        return f"{restarts}/{name}"
+
+    def recall(self, name: str, value: T) -> T:
+        """The value that was first given under this name, such as a deadline."""
+        earlier: T | None = self.noted(name)
+        if earlier is not None:
+            return earlier
+        self.note(name, value)
+        return value
+
+    def is_first(self, name: str) -> bool:
+        """True only the first time that it is asked."""
+        first = self.noted(name) is None
+        self.note(name, True)
+        return first
+
+    def say(self, line: str) -> None:
+        """Logs a line, unless it has been said."""
+        if self.is_first(line):
+            self.log(line)
+
+    async def once(self, name: str, step: Callable[[], Awaitable[object]]) -> None:
+        """Takes a step, unless it has been finished."""
+        if self.noted(name) is None:
+            await step()
+            self.note(name, True)
 
     def kill(self) -> None:
         """Ends it where it waits. `on_exit` is not called."""

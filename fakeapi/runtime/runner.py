@@ -53,6 +53,7 @@ class Runner:
         self._order = itertools.count()
         self._wanted, self._resting = asyncio.Event(), asyncio.Event()
         self._slice_ends = 0.0
+        self.stopped = False
         self._task: asyncio.Task[None] | None = None
         clock.on_earlier_timer = self._wake
 
@@ -63,6 +64,8 @@ class Runner:
         if self._task is not None:
             self._task.cancel()
             await asyncio.wait([self._task])
+        self.stopped = True
+        self._resting.set()
 
     def enqueue(self, worker: Worker, key: Hashable) -> None:
         self._queue[worker, key] = None
@@ -111,6 +114,8 @@ class Runner:
         await self.settle(timeout)
         target = self.clock.now() + seconds
         while True:
+            if self.stopped:
+                raise RuntimeError("the cluster was stopped, reset or restored while its clock advanced")
             when = self.clock.next_timer()
             step = target if when is None else min(when, target)
             self.clock.set(max(step, self.clock.now()))
@@ -119,8 +124,9 @@ class Runner:
                 return
 
     def _wake(self) -> None:
-        self._resting.clear()
-        self._wanted.set()
+        if not self.stopped:
+            self._resting.clear()
+            self._wanted.set()
 
     async def _run(self) -> None:
         while True:

@@ -1,11 +1,11 @@
 """All tables of a cluster, under one sequence of resource versions."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 from fakeapi.meta.objects import Key, Obj
 
-from .logs import Logs
+from .logs import Logs, SavedLogs
 from .table import Change, Revision, Table
 
 Observer = Callable[[Table, Change], object]
@@ -16,6 +16,15 @@ class Place(NamedTuple):
     key: Key
 
 
+class Contents(NamedTuple):
+    """All that a store held at one moment. It shares the revisions."""
+
+    version: int
+    tables: Mapping[str, Mapping[Key, Revision]]
+    logs: SavedLogs
+    notes: Mapping[str, Mapping[str, Any]]
+
+
 class Store:
     def __init__(self) -> None:
         self.version = 1
@@ -23,6 +32,10 @@ class Store:
         self.places: dict[str, Place] = {}
         """Where each object is, by its UID."""
         self.logs = Logs()
+        self.notes: dict[str, dict[str, Any]] = {}
+        """How far the program in a pod has come, by the pod's UID. The values are JSON, and never change."""
+        self.restores = 0
+        """A stream that finds this changed must end."""
         self.observers: list[Observer] = []
         """Called within each write, to any table."""
         self._oldest = 0
@@ -48,9 +61,59 @@ class Store:
         uid = old.obj["metadata"]["uid"]
         del self.places[uid]
         self.logs.streams.pop(uid, None)
+        self.notes.pop(uid, None)
         self._apply(table, Change(self.version, key, old, None))
 
     def _apply(self, table: Table, change: Change) -> None:
         table.apply(change)
         for observer in self.observers:
             observer(table, change)
+
+    def contents(self) -> Contents:
+        tables = {name: dict(table.rows) for name, table in self.tables.items()}
+        return Contents(self.version, tables, self.logs.saved(), {uid: dict(own) for uid, own in self.notes.items()})
+
+    def restore(self, contents: Contents) -> None:
+        """Swaps everything, ends all watches and tells no observer.
+
+        Versions never go back: an object that differs from the present one gets a new version, so that informers
+        notice it and stale updates conflict. Only an empty store takes the objects with the versions that they had.
+        """
+        self.version = max(self.version, contents.version) + 1
+        wanted = {name: dict(rows) for name, rows in contents.tables.items()}
+        if self.places:
+            self._renumber(wanted)
+        self._oldest = self.version
+        self.restores += 1
+        self.logs.replace(contents.logs)
+        self.notes = {uid: dict(own) for uid, own in contents.notes.items()}
+        # The order of the tables is that of some controllers' work, so it must not depend on what came before.
+        before, self.tables = self.tables, {name: self.table(name) for name in wanted}
+        for name, table in before.items():
+            table.replace(wanted.get(name, {}), self.version)
+            if table.is_heard:
+                self.tables[name] = table
+        self.places = {
+            row.obj["metadata"]["uid"]: Place(table, key)
+            for table in self.tables.values()
+            for key, row in table.rows.items()
+        }
+
+    def _renumber(self, tables: dict[str, dict[Key, Revision]]) -> None:
+        changed = []
+        for name, rows in tables.items():
+            present = self.table(name).rows
+            for key, row in rows.items():
+                if (current := present.get(key)) is row:
+                    continue
+                if current is not None and current.born == row.born and _at(current, 0).obj == _at(row, 0).obj:
+                    rows[key] = current
+                else:
+                    changed.append((int(row.obj["metadata"]["resourceVersion"]), rows, key))
+        for _, rows, key in sorted(changed, key=lambda entry: entry[0]):
+            self.version += 1
+            rows[key] = _at(rows[key], self.version)
+
+
+def _at(row: Revision, version: int) -> Revision:
+    return Revision(row.obj | {"metadata": row.obj["metadata"] | {"resourceVersion": str(version)}}, row.born)

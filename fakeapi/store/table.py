@@ -2,14 +2,14 @@
 
 from collections import deque
 from collections.abc import Callable, Collection, Hashable
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import orjson
 
 from fakeapi.meta import errors
 from fakeapi.meta.objects import Key, Obj
 
-from .indexes import Index, everything
+from .indexes import Index, by_name, everything
 
 HISTORY = 5000
 """How many changes to a resource are kept, for watches that start in the past and for paging."""
@@ -46,6 +46,8 @@ class Table:
     def __init__(self, name: str, version: int) -> None:
         self.name = name
         self.rows: dict[Key, Revision] = {}
+        self.on_replace: dict[Callable[[], object], None] = {}
+        """Called before the rows are swapped: this ends the watches."""
         self._history: deque[Change] = deque()
         self._oldest = version
         self._indexes: dict[Index, dict[Hashable, dict[Key, Revision]]] = {}
@@ -133,7 +135,17 @@ class Table:
             listener(change)
 
     def replace(self, rows: dict[Key, Revision], version: int) -> None:
-        """Swaps all rows and forgets the history, telling no one."""
-        self.rows, self._oldest = rows, version
+        """Swaps all rows and forgets the history. Of the listeners, only those that attend to one name hear of it."""
+        for end in list(self.on_replace):
+            end()
+        before, self.rows, self._oldest = self.rows, rows, version
         self._history.clear()
         self._indexes.clear()
+        for name, listeners in list(self._listeners.get(by_name, {}).items()):
+            key = cast("Key", name)
+            for listener in list(listeners):
+                listener(Change(version, key, before.get(key), rows.get(key)))
+
+    @property
+    def is_heard(self) -> bool:
+        return bool(self._listeners)

@@ -41,6 +41,11 @@ class Watch:
         for change in missed:
             self._receive(change)
         self._stop = table.listen(self._receive, scope.index, scope.value)
+        self._on_replace = table.on_replace
+        self._on_replace[self._expire] = None
+
+    def _expire(self) -> None:
+        self.end(errors.expired("too old resource version: the cluster was reset or restored"))
 
     def _receive(self, change: Change) -> None:
         version, _, old, new = change
@@ -62,6 +67,7 @@ class Watch:
         if not self.ended:
             self.ended, self.error = True, error
             self._stop()
+            del self._on_replace[self._expire]
             self._ready.set()
 
     def wake(self) -> None:

@@ -1,0 +1,34 @@
+"""A cluster's state at one moment. It shares the stored objects, which never change."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from fakeapi.meta import realtime, times
+from fakeapi.registry.registry import Registry
+from fakeapi.store.store import Contents
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Snapshot:
+    """A cluster's state, for `restore()` on any cluster, any number of times. Its fields are internal."""
+
+    contents: Contents
+    time: float
+    ahead: float
+    """By how many seconds cluster time was ahead of the wall clock."""
+    entropy: tuple[Any, ...]
+    openshift: bool
+
+    def __repr__(self) -> str:
+        return f"<Snapshot of {sum(map(len, self.contents.tables.values()))} objects at {times.stamp(self.time)}>"
+
+    def time_by_now(self) -> float:
+        """What its clock would show, had it kept running."""
+        return max(self.time, realtime.wall() + self.ahead)
+
+
+def take(registry: Registry) -> Snapshot:
+    now = registry.clock.now()
+    return Snapshot(
+        registry.store.contents(), now, now - realtime.wall(), registry.entropy.getstate(), registry.settings.openshift
+    )
