@@ -3,6 +3,7 @@
 import base64
 from typing import Any, Literal
 
+from conformance.client import Obj
 from conformance.differential.cases import Case, Player
 from conformance.differential.sequences import History, Step, play_history
 from conformance.harness import Kind, Recorder, scenario
@@ -78,6 +79,9 @@ CASES = [
         for prefix in ("a/b", "A_")
     ),
     _case("create", "pod", "spec.overhead", {}),
+    _case("create", "pod", "spec.volumes", [{"name": "A", "azureDisk": {}, "ephemeral": {}}]),
+    _case("create", "pod", "spec.containers.0", {"name": 1, "livenessProbe": {"tcpSocket": {"port": True}}}),
+    _case("create", "pod", "spec.containers.0", {"name": 1, "resources": {"limits": {"cpu": "a"}}}),
     _case("update", "tls-secret", "data", {"tls.crt": None, "tls.key": ""}),
     _case("update", "empty-secret", "data", {}),
     *(_case("update", "frozen-config-map", name, {}) for name in ("data", "binaryData")),
@@ -95,29 +99,35 @@ CASES = [
 ]
 
 _ROOT = ("spec", "versions", 0, "schema", "openAPIV3Schema")
-_BAD = {"id": "a", "x-kubernetes-map-type": "object", "x-kubernetes-validations": [{"fieldPath": "a"}]}
-_KEYWORDS: list[dict[str, Any]] = [
+_BAD: Obj = {"id": "a", "x-kubernetes-map-type": "object", "x-kubernetes-validations": [{"fieldPath": "a"}]}
+_ITEMS: list[Any] = ["seven", 1.5, [], [_BAD], {"type": "string", "unknown": 1}]
+_KEYWORDS: list[Obj] = [
     {"dependencies": {}},
     {"anyOf": [{"dependencies": {}}], "definitions": {}, "patternProperties": {}},
-    *({"items": each} for each in ("seven", 1.5, [], [_BAD], {"type": "string", "unknown": 1})),
+    *({"items": each} for each in _ITEMS),
     *({name: {"a": _BAD}} for name in ("definitions", "dependencies", "patternProperties")),
-    *({"additionalItems": each} for each in (_BAD, [], False)),
-    *({"allOf": [{"additionalProperties": each}]} for each in (False, True, {})),
+    {"additionalItems": _BAD},
+    {"additionalItems": []},
+    {"additionalItems": False},
+    *({"allOf": [{"additionalProperties": each}]} for each in (False, True, {"minLength": 1})),
+    {"not": {"multipleOf": "a", "items": {"oneOf": [{"maximum": {}}]}}},
+    {"format": "unknown", "default": {}},
+    {"format": "unknown", "default": "a"},
     {"additionalProperties": {"maximum": "a"}},
     {"$ref": ""},
     {"$schema": "a", "nullable": True},
     {"default": {"a": 1}},
     {"x-kubernetes-validations": [{"fieldPath": "a"}], "id": "a"},
 ]
-_SELECT = {"selectableFields": [{"jsonPath": ".spec"}]}
+_SELECT: Obj = {"selectableFields": [{"jsonPath": ".spec"}]}
 
 
-def _version(name: str, spec_type: str = "string", **more: Any) -> dict[str, Any]:
+def _version(name: str, spec_type: str = "string", **more: Any) -> Obj:
     props = {"type": "object", "properties": {"spec": {"type": spec_type}}}
     return {"name": name, "served": True, "storage": name == "v1", "schema": {"openAPIV3Schema": props}, **more}
 
 
-_VERSIONS = (
+_VERSIONS: tuple[list[Obj], ...] = (
     [_version("v1", **_SELECT), _version("v2")],
     [_version("v1", **_SELECT), _version("v2", "integer", **_SELECT)],
     [_version("v1", **_SELECT), _version("v2", "integer")],
@@ -134,6 +144,7 @@ DEFINITIONS = [
     *(_case("create", "definition", "spec.versions", each) for each in _VERSIONS),
     *(_case("create", "definition", "metadata.generateName", each) for each in ("main", "Bad_Name")),
     _case("create", "definition", "spec", {"versions": [{}], "preserveUnknownFields": True}),
+    Case("create", "definition", [((*_ROOT, "not"), {"default": 1}), (("spec", "preserveUnknownFields"), True)]),
 ]
 HISTORIES = [
     History("role", [Step("create"), Step("delete"), Step("update")]),
@@ -185,8 +196,8 @@ def an_empty_list_is_a_new_generation_of_webhooks(api: Recorder) -> None:
         "admissionReviewVersions": ["v1"],
     }
     stored = api.create(_WEBHOOKS, _WEBHOOKS(api.unique("no-rules"), webhooks=[hook])).body
-    for more in ({}, {"rules": []}):
-        api.replace(_WEBHOOKS, stored | {"webhooks": [hook | more]})
+    api.replace(_WEBHOOKS, stored | {"webhooks": [hook]})
+    api.replace(_WEBHOOKS, stored | {"webhooks": [hook | {"rules": []}]})
 
 
 @scenario(covers=["errors/conflict"])

@@ -13,14 +13,41 @@ from . import scalars
 from .model import ANY, Decoder, Field, Schema
 from .scalars import DecodeError, Mismatch
 
+_SELF_DECODING = frozenset(("time", "microtime", "duration", "quantity", "intorstring"))
 # Go's `omitempty` never omits a struct, and these are structs.
-_STRUCTS = frozenset(("object", "time", "microtime", "duration", "quantity", "intorstring", "any"))
+_STRUCTS = _SELF_DECODING | {"object", "any"}
 _GO_NAMES = {"float": "float64", "bytes": "[]uint8", "quantity": "resource.Quantity", "time": "v1.Time"}
 
 
 def decode(schema: Schema, value: Any, unknown: list[str] | None = None) -> Any:
     """Raises DecodeError. If there are unknown fields, `unknown` gains entries, and `unknown_fields` names them."""
-    return decoder_of(schema)(value, [] if unknown is None else unknown)
+    try:
+        return decoder_of(schema)(value, [] if unknown is None else unknown)
+    except Mismatch:
+        if schema.declared:
+            _raise_fatal(schema, value)
+        raise
+
+
+def _raise_fatal(schema: Schema, value: Any) -> None:
+    """Go reads on past a wrong type, but stops at a fault in a type with a decoder of its own, and reports that."""
+    if value is not None and (schema.union or schema.type in _SELF_DECODING):
+        decoder_of(schema)(value, [])
+    elif schema.item is not None and isinstance(value, list if schema.type == "list" else dict):
+        for entry in value.values() if isinstance(value, dict) else value:
+            _raise_fatal(schema.item, entry)
+    elif isinstance(value, dict):
+        for name in filter(schema.fields.__contains__, value):
+            try:
+                _raise_fatal(schema.fields[name].schema, value[name])
+            except Mismatch as error:
+                _locate(error, schema, name)
+                raise
+
+
+def _locate(error: Mismatch, schema: Schema, name: str) -> None:
+    error.path.insert(0, name)
+    error.struct = error.struct or schema.name.rpartition(".")[2]
 
 
 def zero(schema: Schema) -> Any:
@@ -66,8 +93,7 @@ def _object(schema: Schema) -> Decoder:
                 if item or keep_empty:
                     result[name] = item
         except Mismatch as error:
-            error.path.insert(0, name)
-            error.struct = error.struct or schema.name.rpartition(".")[2]
+            _locate(error, schema, name)
             raise
         for field in always:
             if field.name not in result:
@@ -120,7 +146,7 @@ def _union(schema: Schema) -> Decoder:
         if member.type == "bool" and not isinstance(value, bool):
             raise DecodeError("boolean or JSON schema expected")
         try:
-            return decode(member, value)
+            return decoder_of(member)(value, [])
         except Mismatch as error:
             error.path.clear()
             raise

@@ -81,10 +81,9 @@ def _parse(call: Call, kind: str, schema: Schema, data: bytes, duplicates: list[
     raise unsupported((JSON, YAML, PROTOBUF))
 
 
-async def object_of(request: web.BaseRequest, call: Call, duplicates: list[str]) -> Any:
-    data, kind = await read(request), media_type(request)
+def object_of(request: web.BaseRequest, call: Call, data: bytes, duplicates: list[str]) -> Any:
     try:
-        return _parse(call, kind, call.body_schema, data, duplicates)
+        return _parse(call, media_type(request), call.body_schema, data, duplicates)
     except json.NumberTooLarge as error:
         version, name = call.body_type[0].rpartition("/")[2], call.body_type[1]
         raise errors.bad_request(f'{name} in version "{version}" cannot be handled as a {name}: {error}') from None

@@ -103,7 +103,11 @@ def _spec(spec: Obj) -> Errors:
 def _has_defaults(props: Any) -> bool:
     if not isinstance(props, dict):
         return False
-    inner = (*props.get("properties", {}).values(), props.get("items"), props.get("additionalProperties"))
+    inner: list[Any] = []
+    for keyword in ("items", "additionalItems", "additionalProperties", "not", "allOf", "anyOf", "oneOf"):
+        inner += held if isinstance(held := props.get(keyword), list) else [held]
+    for keyword in ("properties", "patternProperties", "definitions", "dependencies"):
+        inner += props.get(keyword, {}).values()
     return "default" in props or any(map(_has_defaults, inner))
 
 

@@ -30,7 +30,9 @@ def _within(path: str, props: Obj, wrap: _Wrap | None) -> Errors:
         if not wrap and _has_unknown_fields(default, props):
             yield field.invalid(at, default, "must not have unknown fields")
         found = _as_metadata(at, default, wrap) if wrap else _as_field(at, default, props)
-        yield from found or values.problems(props, default, base=at) or _against_rules(at, default, props)
+        yield from (
+            found or values.problems(props, default, base=at, any_format=True) or _against_rules(at, default, props)
+        )
     if (item := items(props)) is not None:
         yield from _within(f"{path}.items", item, wrap and _as_item(wrap))
     for name, inner in properties(props).items():

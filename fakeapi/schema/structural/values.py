@@ -25,9 +25,14 @@ from .props import (
 _TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", type(None): "null"}
 
 
-def problems(props: Obj, value: Any, old: Any = ABSENT, base: str = "") -> list[FieldError]:
-    """`base` leads the path of each error, but is not in its message."""
-    check = _Check(base)
+def problems(
+    props: Obj, value: Any, old: Any = ABSENT, base: str = "", *, any_format: bool = False
+) -> list[FieldError]:
+    """`base` leads the path of each error, but is not in its message.
+
+    With `any_format`, as for a default, a wrong type is blamed on the format even if that is unknown.
+    """
+    check = _Check(base, any_format)
     check.value(props, value, old, "")
     return list(dict.fromkeys(check.errors))
 
@@ -54,8 +59,8 @@ def _format_of(props: Obj) -> str:
 class _Check:
     """One walk over a value."""
 
-    def __init__(self, base: str) -> None:
-        self.base = base
+    def __init__(self, base: str, any_format: bool) -> None:
+        self.base, self.any_format = base, any_format
         self.errors: list[FieldError] = []
         self.score = 0
         """How much was looked at. Of several failed alternatives, the one that got furthest is reported."""
@@ -101,14 +106,15 @@ class _Check:
             return
         if kind == "null" and "nullable" in props:
             return
-        if (form := _format_of(props)) and kind not in ("string", "array", "null"):
+        form = props.get("format", "") if self.any_format else _format_of(props)
+        if form and kind not in ("string", "array", "null"):
             self._wrong_type(name, form, {"integer": "int64", "number": "float64"}.get(kind, ""))
-        elif not (form and kind == "array" and wanted == "string"):
+        elif not (form and kind != "null" and wanted in ("string", "object", "array", "boolean")):
             self._wrong_type(name, wanted, kind)
 
     def _junctions(self, props: Obj, value: Any, name: str) -> None:
         def tried(inner: Obj) -> _Check:
-            check = _Check(self.base)
+            check = _Check(self.base, self.any_format)
             check.value(inner, value, ABSENT, name)
             return check
 

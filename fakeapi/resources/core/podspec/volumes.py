@@ -28,7 +28,7 @@ def validate_volumes(path: str, volumes: list[Obj], pod_name: str, usable: dict[
     for index, volume in enumerate(volumes):
         at, name = f"{path}[{index}]", volume["name"]
         problems = list(_validate_source(at, volume))
-        if "ephemeral" in volume and pod_name and name:
+        if pod_name and name and volume.keys() == {"name", "ephemeral"}:
             claim = f"{pod_name}-{name}"
             problems += [
                 field.invalid(f"{at}.name", name, f"PVC name {field.quote(claim)}: {problem}")
