@@ -1,0 +1,73 @@
+"""What a cluster tells a person about itself: the tree of its objects, a rollout's timeline, a failure report.
+
+`tree` and `timeline` take a request's query and return `{"lines": [[[text, role], ...], ...]}`, laid out for the
+`width` and `height` that it names. All of it is derived on request.
+"""
+
+from collections.abc import Mapping
+
+from fakeapi.meta import errors
+from fakeapi.meta.objects import Obj
+from fakeapi.registry.registry import Registry
+from fakeapi.registry.resource import Resource
+from fakeapi.resources.core.namespace import NAMESPACES
+
+from .. import references
+from . import chart, ownership, rollout
+from .failure import failure_report
+from .replay import replay
+
+__all__ = ["failure_report", "timeline", "tree"]
+
+_ROLLED_OUT = ("deployments.apps", "deploymentconfigs.apps.openshift.io")
+
+
+def tree(registry: Registry, query: Mapping[str, str]) -> Obj:
+    """Of one `object`, of a `namespace`, or of everything."""
+    namespace, top = query.get("namespace") or None, None
+    if "object" in query:
+        resource, name = _resolve(registry, query["object"])
+        if resource.table not in {stored.table for stored in registry.resources.stored()}:
+            raise errors.bad_request(f"{resource.name} are not stored as objects of their own, so they have no tree")
+        top = _find(registry, resource, namespace or "default", name)
+        namespace = top["metadata"].get("namespace")
+    elif namespace:
+        _find(registry, NAMESPACES, "", namespace)
+    lines = ownership.draw(ownership.forest(registry, namespace, top), _number(query, "width") or 100)
+    where = f"the namespace {namespace}" if namespace else "this cluster"
+    return {"lines": lines or [[(f"Nothing has been made in {where}.", "")]]}
+
+
+def timeline(registry: Registry, query: Mapping[str, str]) -> Obj:
+    """Of the `revision` of an `object`, or of its latest."""
+    resource, name = _resolve(registry, query.get("object", ""))
+    if resource.name not in _ROLLED_OUT:
+        raise errors.bad_request(f"a timeline is of a Deployment or a DeploymentConfig, not of {resource.name}")
+    owner = _find(registry, resource, query.get("namespace") or "default", name)
+    found = rollout.find(registry, owner, _number(query, "revision"))
+    size = _number(query, "width") or 100, _number(query, "height") or 40
+    return {"lines": chart.draw(found, replay(registry, found), *size)}
+
+
+def _resolve(registry: Registry, reference: str) -> tuple[Resource, str]:
+    try:
+        kind, name = references.split(reference)
+    except ValueError as error:
+        raise errors.bad_request(str(error)) from None
+    return references.resolve(registry.resources, kind), name
+
+
+def _find(registry: Registry, resource: Resource, namespace: str, name: str) -> Obj:
+    if (found := registry.find(resource, (namespace if resource.namespaced else "", name))) is None:
+        missing = errors.not_found(resource, name)
+        missing.message += f' in the namespace "{namespace}"' if resource.namespaced else ""
+        raise missing
+    return found
+
+
+def _number(query: Mapping[str, str], name: str) -> int | None:
+    if (text := query.get(name)) is None:
+        return None
+    if not (text.isascii() and text.isdigit() and len(text) < 10 and int(text)):
+        raise errors.bad_request(f"{name} must be a whole number from 1 to 999999999, not {text!r}")
+    return int(text)

@@ -1,0 +1,42 @@
+"""Reads the past out of the store's bounded history. Nothing is recorded for the sake of a report."""
+
+from collections.abc import Iterable
+
+from fakeapi.meta import times
+from fakeapi.meta.objects import Key, Obj
+from fakeapi.store import indexes
+from fakeapi.store.table import Change, Revision, Table
+
+
+def object_of(revision: Revision | None) -> Obj | None:
+    return None if revision is None else revision.obj
+
+
+def subject(change: Change) -> Obj:
+    """The object as the change left it, or as it last was."""
+    revision = change.new or change.old
+    assert revision is not None
+    return revision.obj
+
+
+def changes_in(table: Table, namespace: str, after: int = 0) -> list[Change]:
+    """As far back as they are kept."""
+    return [change for change in table.since(max(after, table._oldest)) if change.key[0] == namespace]
+
+
+def objects_at(table: Table, namespace: str, version: int) -> list[Obj]:
+    """The objects of a namespace as they were at a version that the history reaches."""
+    rows: dict[Key, Revision | None] = dict(table.bucket(indexes.by_namespace, namespace))
+    for change in reversed(changes_in(table, namespace, version)):
+        rows[change.key] = change.old
+    return [row.obj for row in rows.values() if row is not None]
+
+
+def time_of(obj: Obj) -> float:
+    """When it was last written, as far as it tells: a change itself has no time."""
+    meta = obj["metadata"]
+    stamps: Iterable[str] = (entry.get("time") or "" for entry in meta.get("managedFields", ()))
+    written = times.parse(max([meta["creationTimestamp"], *stamps]))
+    if "deletionTimestamp" not in meta:
+        return written
+    return max(written, times.parse(meta["deletionTimestamp"]) - int(meta.get("deletionGracePeriodSeconds", 0)))

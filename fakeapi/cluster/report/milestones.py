@@ -1,0 +1,76 @@
+"""What a change means for a rollout, beyond the numbers of its pods: deadlines, the deployer's phases, hooks."""
+
+import re
+from typing import NamedTuple
+
+from fakeapi.meta import conditions
+from fakeapi.meta.objects import NOTHING, Obj, annotations_of, dig, labels_of, name_of, namespace_of
+from fakeapi.resources.openshift.apps import rollouts
+
+TIMED_OUT = "ProgressDeadlineExceeded"
+_PHASES = {"Pending": "deployer pending", "Running": "deployer running", "Complete": "deployer succeeded"}
+
+
+class Note(NamedTuple):
+    text: str
+    trouble: bool = False
+
+
+def progress_reason(deployment: Obj) -> str:
+    return str((conditions.of(deployment, "Progressing") or NOTHING).get("reason", ""))
+
+
+def of_deployment(old: Obj, new: Obj) -> Note | None:
+    if (replicas := new["spec"]["replicas"]) != old["spec"]["replicas"]:
+        return Note(f"replicas set to {replicas}")
+    if (paused := new["spec"].get("paused", False)) != old["spec"].get("paused", False):
+        return Note("paused" if paused else "resumed")
+    if progress_reason(new) == TIMED_OUT != progress_reason(old):
+        return Note(TIMED_OUT, True)
+    return None
+
+
+def of_set(old: Obj, new: Obj) -> Note | None:
+    """Of the new ReplicaSet or ReplicationController."""
+    if conditions.is_true(new, "ReplicaFailure") and not conditions.is_true(old, "ReplicaFailure"):
+        return Note("new pods refused", True)
+    if rollouts.is_cancelled(new) and not rollouts.is_cancelled(old):
+        return Note("cancelled", True)
+    if (phase := rollouts.phase_of(new)) != rollouts.phase_of(old):
+        return Note(_PHASES[phase]) if phase in _PHASES else Note(f"deployer {phase.lower()}", True)
+    return None
+
+
+def of_hook_pod(old: Obj | None, new: Obj) -> Note | None:
+    if not (kind := labels_of(new).get("openshift.io/deployer-pod.type", "")).startswith("hook-"):
+        return None
+    hook = f"{kind.removeprefix('hook-')} hook"
+    if old is None:
+        return Note(f"{hook} started")
+    if (phase := new["status"].get("phase")) != old["status"].get("phase") and phase in ("Succeeded", "Failed"):
+        code = dig(_container(new), "state", "terminated", "exitCode")
+        return Note(f"{hook} {phase.lower()}" + (f", exit code {code}" if code else ""), phase == "Failed")
+    if _container(new).get("restartCount") and not _container(old).get("restartCount"):
+        return Note(f"{hook} failed, retrying", True)
+    return None
+
+
+def of_event(event: Obj, rollout: Obj) -> Note | None:
+    """A hook that tags images has no pod, so only an event tells of it."""
+    named = re.escape(f"{namespace_of(rollout)}/{name_of(rollout)}")
+    found = re.fullmatch(rf"Running (\w+)-hook \(TagImages\) .* for rc {named}", event.get("message", ""))
+    return Note(f"{found[1]} hook tags images") if found else None
+
+
+def why_failed(rollout: Obj, deployer: Obj | None) -> str:
+    """The deployer's last words, or else what the controller noted."""
+    said = dig(_container(deployer or {}), "state", "terminated", "message", default="").strip().splitlines()
+    noted = annotations_of(rollout).get(rollouts.REASON, "")
+    if rollouts.is_cancelled(rollout):
+        return noted or "cancelled"
+    return str(said[-1].removeprefix("error: ") if said else dig(deployer, "status", "message") or noted)
+
+
+def _container(pod: Obj) -> Obj:
+    status: Obj = (dig(pod, "status", "containerStatuses") or [{}])[0]
+    return status
