@@ -8,6 +8,8 @@
   The amount of white space and empty lines do not count.
 - A `python` block runs with the name `cluster` bound. Names carry over.
 - A block with `skip` after its language is only for reading.
+
+`run_recipe` runs the scripts in a saved block that is a GitHub workflow or a GitLab pipeline.
 """
 
 import contextlib
@@ -15,8 +17,11 @@ import os
 import re
 import signal
 import subprocess
+import sysconfig
 import tempfile
 from pathlib import Path
+
+import yaml
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 COMMAND_TIMEOUT = 90
@@ -45,6 +50,28 @@ def run_page(page, cluster, folder):
     assert ran, f"{page} has nothing to run"
 
 
+def run_recipe(file, folder):
+    """Each step gets a shell of its own, and no KUBECONFIG but from an earlier step. Returns all that they printed.
+
+    What only installs programs is left out: a step named `Install...`, and `before_script`.
+    """
+    recipe, variables, printed = yaml.safe_load((folder / file).read_text()), folder / ".github-env", ""
+    if "jobs" in recipe:
+        steps = [step for job in recipe["jobs"].values() for step in job["steps"]]
+        scripts = [step["run"] for step in steps if "run" in step and not step.get("name", "").startswith("Install")]
+        base = _environment(folder) | {"GITHUB_ENV": str(variables)}
+    else:
+        scripts = ["\n".join(job.get(part, ())) for job in recipe.values() for part in ("script", "after_script")]
+        base = _environment(folder)
+    variables.write_text("")
+    for script in filter(None, scripts):
+        environment = base | dict(line.split("=", 1) for line in variables.read_text().splitlines())
+        status, output = _bash(f"set -e\n{script}", environment, folder)
+        assert status == 0, f"{script}\n--- it printed, with exit status {status}\n{output}"
+        printed += output
+    return printed
+
+
 def matches(shown, output):
     pattern = "".join(
         r"(?:.*\n)*" if line == "..." else ".*".join(map(re.escape, line.split("..."))) + "\n" for line in _lines(shown)
@@ -64,9 +91,18 @@ def _check(command, shown, status, output):
 
 
 def _run(command, cluster, folder):
-    """Its exit status and output. Nothing that it started outlives it."""
     script = f"[ ! -f .exports ] || . ./.exports\n{command}\nstatus=$?\nexport -p >~/.exports\nexit $status"
-    environment = os.environ | {"KUBECONFIG": str(cluster.kubeconfig), "HOME": str(folder)}
+    return _bash(script, _environment(folder) | {"KUBECONFIG": str(cluster.kubeconfig)}, folder)
+
+
+def _environment(folder):
+    """`fakeapi` is on PATH even if the virtual environment is not active."""
+    kept = {name: value for name, value in os.environ.items() if name not in ("KUBECONFIG", "GITHUB_ENV")}
+    return kept | {"HOME": str(folder), "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])}
+
+
+def _bash(script, environment, folder):
+    """Its exit status and output. Nothing that it started outlives it, but for a cluster from `fakeapi up`."""
     with tempfile.TemporaryFile("w+") as output:
         shell = subprocess.Popen(
             ["bash", "-o", "pipefail", "-c", script],

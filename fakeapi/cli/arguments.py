@@ -1,9 +1,13 @@
-"""The commands and their flags. A flag becomes the keyword of `Cluster` that has its name."""
+"""The commands and their flags. Most flags become the keyword of `Cluster` that has their name."""
 
 import argparse
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
+from urllib.parse import urlsplit
+
+from . import views
 
 
 class Chosen(NamedTuple):
@@ -30,15 +34,26 @@ def parse(argv: Sequence[str]) -> Chosen:
         prog="fakeapi", description="A Kubernetes and OpenShift cluster in one process, for tests.", allow_abbrev=False
     )
     parser.add_argument("--version", action=_Version, nargs=0, default=argparse.SUPPRESS, help="show the version")
-    commands = parser.add_subparsers(dest="name", title="commands", metavar="COMMAND")
+    commands = parser.add_subparsers(dest="subcommand", title="commands", metavar="COMMAND")
     _cluster_command(commands, "serve", "Serve until stopped, and print the line `export KUBECONFIG=...` once ready.")
     run = _cluster_command(commands, "run", "Run a command with KUBECONFIG set, and exit with its status.")
     run.usage = "fakeapi run [options] -- COMMAND [ARGUMENT ...]"
     run.add_argument("command", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+    _cluster_command(commands, "up", "Serve in the background; print the line `export KUBECONFIG=...` and return.")
+    _client_command(commands, "down", "Stop the cluster that `up` started.", default="$KUBECONFIG, or the only one")
+    _client_command(commands, "settle", "Wait until the controllers have nothing left to do.")
+    advance = _client_command(commands, "advance", "Move the cluster's clock forward, and settle at each timer.")
+    advance.add_argument("duration", metavar="DURATION", help="such as 90 (seconds), 10m, 1h30m or 7d")
+    _client_command(commands, "reset", "Put the cluster back as it was when it started.")
+    save = _client_command(commands, "save", "Write the cluster's state to a file.")
+    restore = _client_command(commands, "restore", "Replace the cluster's state with that of a file.")
+    for each in (save, restore):
+        each.add_argument("file", metavar="FILE", type=_path)
+    views.add_commands(commands)
 
     parsed, unknown = parser.parse_known_args(argv)
     keywords = vars(parsed)
-    name, command = keywords.pop("name"), keywords.pop("command", [])
+    name, command = keywords.pop("subcommand"), keywords.pop("command", [])
     if unknown:
         commands.choices.get(name, parser).error(f"unrecognized arguments: {' '.join(unknown)}")
     if name is None:
@@ -60,6 +75,7 @@ def _cluster_command(commands: "argparse._SubParsersAction[_Parser]", name: str,
     add("--host", help="the address to listen on (default: 127.0.0.1)")
     add("--port", type=int, help="the port to listen on (default: a free one)")
     add("--tls-san", metavar="NAME", action="append", help="another name for the server's certificate; repeatable")
+    add("--advertise", metavar="URL", type=_url, help="the address to put in the kubeconfig and the certificate")
     add("--nodes", metavar="N", type=int, help="the number of nodes (default: 3)")
     add(
         "--load",
@@ -68,13 +84,31 @@ def _cluster_command(commands: "argparse._SubParsersAction[_Parser]", name: str,
         action="append",
         help="a manifest, a folder or openshift-samples; repeatable",
     )
+    add("--state", metavar="FILE", type=_path, help="start from this file if it exists, and save to it on stopping")
     add("--seed", metavar="N", type=int, help="make names and UIDs repeatable")
     add("--pace", choices=("instant", "real"), help="whether pods take lifelike time to start (default: instant)")
     add("--frozen", action="store_true", help="stop the cluster's clock")
     add("--no-openshift", dest="openshift", action="store_false", help="serve only Kubernetes")
     add("--no-controllers", dest="controllers", action="store_false", help="run no controllers")
     add("--disable-controller", metavar="NAME", action="append", help="leave one controller out; repeatable")
+    add("-v", "--verbose", action="store_true", help="log each request")
     return parser
+
+
+def _client_command(
+    commands: "argparse._SubParsersAction[_Parser]", name: str, summary: str, default: str = "$KUBECONFIG"
+) -> _Parser:
+    parser = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+    parser.add_argument("--kubeconfig", metavar="PATH", type=_path, help=f"the cluster's (default: {default})")
+    return parser
+
+
+def _url(text: str) -> str:
+    with suppress(ValueError):
+        url = urlsplit(text)
+        if url.hostname and url.port != 0 and "@" not in text and text.rstrip("/") == f"https://{url.netloc}":
+            return text.rstrip("/")
+    raise argparse.ArgumentTypeError(f"expected https://HOST:PORT, not {text!r}")
 
 
 def _path(text: str) -> Path:

@@ -32,6 +32,10 @@ class StopRequests:
         if self._number:
             raise Stopped(self._number)
 
+    def ignore(self) -> None:
+        """The clean-up has begun for another reason."""
+        self._number = self._number or signal.SIGTERM
+
 
 def run_child(command: Sequence[str], environment: Mapping[str, str]) -> int:
     """Waits for the command, which alone decides what a signal means from now on."""

@@ -1,0 +1,61 @@
+"""The garbage collector of a process that only serves a cluster. `Cluster` itself never touches a user's.
+
+Stored objects are many, live long and hold no cycles, so a full collection finds little and stalls every request.
+"""
+
+import gc
+import queue
+import signal
+import sys
+import threading
+import time
+
+_THRESHOLDS = (50_000, 10, 2**30)  # Python starts no full collection by itself
+_GLANCE = 1.0
+"""Seconds over which the process must have been all but idle."""
+_IDLE_SHARE = 0.02
+_GROWTH, _GROWTH_WHILE_BUSY = 1.25, 4
+_PATIENCE = 60
+"""Seconds for which a busy cluster is left alone, however it grows."""
+
+
+def pause() -> None:
+    """Start-up makes many objects and little garbage."""
+    gc.disable()
+
+
+def resume() -> None:
+    gc.freeze()
+    gc.set_threshold(*_THRESHOLDS)
+    young: queue.SimpleQueue[None] = queue.SimpleQueue()  # the one queue that may be used during a collection
+    gc.callbacks.append(lambda phase, about: young.put(None) if about["generation"] < 2 and young.empty() else None)
+    threading.Thread(target=_collect_when_due, args=(young,), name="fakeapi collector", daemon=True).start()
+    gc.enable()
+
+
+def is_due(growth: float, busy_share: float, waited: float) -> bool:
+    """`growth` is the heap's size over that after the last full collection, and `waited` the time since it grew."""
+    if busy_share < _IDLE_SHARE:
+        return growth >= _GROWTH
+    return growth >= _GROWTH_WHILE_BUSY and waited >= _PATIENCE
+
+
+def _collect_when_due(young: "queue.SimpleQueue[None]") -> None:
+    """Sleeps until a young collection shows that the heap is growing."""
+    if hasattr(signal, "pthread_sigmask"):  # signals are for the main thread
+        signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+    kept = _heap()
+    while True:
+        young.get()
+        began = time.monotonic()
+        while (growth := _heap() / kept) >= _GROWTH:
+            used = time.process_time()
+            time.sleep(_GLANCE)
+            if is_due(growth, (time.process_time() - used) / _GLANCE, time.monotonic() - began):
+                gc.collect()
+                kept = _heap()
+
+
+def _heap() -> int:
+    """Under another allocator than Python's own, blocks are not counted."""
+    return sys.getallocatedblocks() or gc.get_freeze_count() + len(gc.get_objects())

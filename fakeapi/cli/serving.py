@@ -1,0 +1,78 @@
+"""The cluster of a process that `serve`, `run` or `up` started."""
+
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from . import collector, signals
+from .failure import Failure
+
+if TYPE_CHECKING:
+    from fakeapi.cluster.clients import Access
+
+
+def export_line(kubeconfig: str) -> str:
+    return f"export KUBECONFIG={shlex.quote(kubeconfig)}"
+
+
+@contextmanager
+def cluster(flags: dict[str, Any]) -> Iterator["Access"]:
+    """Raises `signals.Stopped` in the block when the process is asked to stop."""
+    stop_requests = signals.StopRequests()
+    collector.pause()
+    keywords = dict(flags)
+    if keywords.pop("verbose", False):
+        _log_requests()
+    stack = ExitStack()
+    try:
+        with _one_line():
+            access = _start(stack, keywords)
+        collector.resume()
+        stop_requests.check()
+        yield access
+    finally:
+        stop_requests.ignore()
+        with _one_line():  # saving the state can fail
+            stack.close()
+
+
+@contextmanager
+def _one_line() -> Iterator[None]:
+    from fakeapi.meta.errors import ApiError
+    from fakeapi.runtime.runner import NeverSettles
+
+    try:
+        yield
+    except (ApiError, NeverSettles, OSError, ValueError) as error:
+        raise Failure(str(error)) from None
+
+
+def _start(stack: ExitStack, keywords: dict[str, Any]) -> "Access":
+    from fakeapi.cluster import kubeconfig
+    from fakeapi.cluster.blocking import Cluster, access_to
+
+    if (url := keywords.pop("advertise", None)) is None:
+        return access_to(stack.enter_context(Cluster(**keywords)))
+    # Others wait for the kubeconfig to appear, so the one with the local address stays in the cluster's own folder.
+    if (path := keywords.pop("kubeconfig", None)) is not None:
+        kubeconfig.check_writable(path := path.expanduser().absolute())
+    keywords["tls_san"] = [*keywords.get("tls_san", ()), urlsplit(url).hostname]
+    access = access_to(stack.enter_context(Cluster(**keywords)))
+    path = path or Path(access.kubeconfig)
+    stack.callback(kubeconfig.remove, path, access.token)
+    kubeconfig.write(path, kubeconfig.document(url, Path(access.ca_file).read_text(), "admin", access.token))
+    return access._replace(kubeconfig=str(path))
+
+
+def _log_requests() -> None:
+    import logging
+
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(logging.Formatter("%(asctime)s.%(msecs)03d %(message)s", "%H:%M:%S"))
+    log = logging.getLogger("fakeapi.requests")
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
