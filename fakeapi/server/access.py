@@ -91,12 +91,12 @@ def authorize(registry: Registry, user: User, target: Target, params: Mapping[st
     if not namespace and (target.group, plural) == ("", "namespaces"):
         namespace = name  # so that a RoleBinding in it can allow the request
     if not name and verb in ("list", "watch"):
-        name = _selected_name(params.get("fieldSelector", ""))
+        name = selected_name(params.get("fieldSelector", ""))
     attributes = Attributes(verb, target.group, plural, subresource, namespace, name)
     require(registry, user, as_authorized(attributes) if registry.settings.openshift else attributes)
 
 
-def _selected_name(selector: str) -> str:
+def selected_name(selector: str) -> str:
     """A list or watch of a single name is allowed by a rule with that among its `resourceNames`."""
     with suppress(ApiError):  # a malformed selector is reported only to those who may list
         for key, value in selectors.parse_fields(selector).equalities():

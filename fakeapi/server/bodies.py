@@ -22,7 +22,7 @@ def media_type(request: web.BaseRequest) -> str:
     return request.headers.get("Content-Type", "").partition(";")[0].strip().lower() or JSON
 
 
-async def read(request: web.BaseRequest, *, keep: bool = True) -> bytes:
+async def read(request: web.BaseRequest, *, keep: bool = True, limit: int = MAX_BYTES) -> bytes:
     if request.headers.get("Expect") == "100-continue":
         await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
         request.writer.output_size = 0  # else aiohttp takes the reply for begun
@@ -32,8 +32,8 @@ async def read(request: web.BaseRequest, *, keep: bool = True) -> bytes:
         if not keep:
             continue
         chunks.append(chunk)
-        if (size := size + len(chunk)) > MAX_BYTES:
-            raise errors.too_large(f"limit is {MAX_BYTES}")
+        if (size := size + len(chunk)) > limit:
+            raise errors.too_large(f"limit is {limit}")
     return b"".join(chunks)
 
 

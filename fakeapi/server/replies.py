@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import aclosing, suppress
+from typing import NoReturn
 
 import orjson
 from aiohttp import web
@@ -39,6 +40,13 @@ def refusal(error: ApiError, content_type: str = JSON, *, pretty: bool = False) 
     if error.details and (seconds := error.details.get("retryAfterSeconds")):
         response.headers["Retry-After"] = str(seconds)
     return response
+
+
+def disconnect(request: web.BaseRequest) -> NoReturn:
+    """In place of a reply, or of the rest of one."""
+    if request.transport is not None:
+        request.transport.abort()
+    raise ConnectionAbortedError
 
 
 def add_warnings(response: web.StreamResponse, warnings: Iterable[str]) -> None:

@@ -1,6 +1,7 @@
 """Turns a request for a resource into a call to the registry, and its result into a response."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 
 from aiohttp import web
 
@@ -11,54 +12,79 @@ from fakeapi.registry import patching
 from fakeapi.registry.call import Call
 from fakeapi.registry.endpoint import Page, RawReply, RawRequest
 from fakeapi.registry.registry import endpoint_of
+from fakeapi.registry.sessions import Session
 
-from . import bodies, options, replies, views
+from . import bodies, failures, options, replies, views
+from .faults import Faults
 from .journal import Entry
 from .watching import WatchStream
 
+_Result = Obj | Page | WatchStream | RawReply | Session
 
-async def answer(request: web.BaseRequest, call: Call, rest: tuple[str, ...], entry: Entry) -> web.StreamResponse:
+
+async def answer(
+    request: web.BaseRequest, call: Call, rest: tuple[str, ...], entry: Entry, faults: Faults
+) -> web.StreamResponse:
     warnings = call.warnings = []
     sub, view = call.sub, views.View()
     pretty = options.is_pretty(request.query, entry.user_agent)
     if warning := (sub and sub.warning) or call.resource.warning:
         call.warn(warning)
+    body: bytes | None = None
+    fault: Obj = {}
     try:
-        if sub is not None and sub.raw:
-            raw = RawRequest(
-                request.method, rest, request.headers, await bodies.read(request, keep=not sub.discards_body)
-            )
-            if isinstance(reply := await endpoint_of(call).connect(call, raw), RawReply):
-                entry.enter(reply.code)
-                return await replies.raw(request, reply, warnings)
+        if faults.table.rows:
+            body = await bodies.read(request) if call.verb == "create" and sub is None else None
+            fault = await faults.strike(request, call, entry, body)
+        try:
+            if sub is not None and sub.raw:
+                data = await bodies.read(request, keep=not sub.discards_body)
+                result: _Result = await endpoint_of(call).connect(
+                    call, RawRequest(request.method, rest, request.headers, data)
+                )
+            else:
+                if request.method == "HEAD":
+                    raise errors.method_not_allowed()
+                view = views.negotiate(request.headers.get("Accept", ""), streams=call.verb in ("list", "watch"))
+                result = _watch(request, call, view) if call.verb == "watch" else await _in_time(request, call, body)
+        finally:
+            entry.name = call.name or entry.name  # both may have come in the body
+            entry.dry_run |= call.dry_run
+            if fault.get("disconnect") == "After":
+                replies.disconnect(request)
+        if isinstance(result, WatchStream):
+            with faults.following(result, call, entry, fault):
+                return await _raw(request, RawReply(result.lines(), bodies.JSON), warnings, entry)
+        if isinstance(result, RawReply):
+            return await _raw(request, result, warnings, entry)
+        if isinstance(result, Session):
             from .streams import upgrade
 
-            return await upgrade.run(request, reply, warnings, entry)
-        if request.method == "HEAD":
-            raise errors.method_not_allowed()
-        view = views.negotiate(request.headers.get("Accept", ""), streams=call.verb in ("list", "watch"))
-        if call.verb == "watch":
-            reply = _watch(request, call, view)
-            entry.enter(reply.code)
-            return await replies.raw(request, reply, warnings)
-        response = _respond(call, view, await _in_time(request, call), pretty=pretty)
+            return await upgrade.run(request, result, warnings, entry)
+        response = _respond(call, view, result, pretty=pretty)
     except ApiError as error:
         response = replies.refusal(entry.refused(error), view.media_type, pretty=pretty)
-    entry.name, entry.dry_run = call.name, entry.dry_run or call.dry_run  # both may have come in the body
     if warnings:
         replies.add_warnings(response, warnings)
     return response
 
 
-async def _in_time(request: web.BaseRequest, call: Call) -> Obj | Page:
-    if (seconds := options.timeout(request.query)) is None:
-        return await _VERBS[call.verb](request, call)
+async def _raw(request: web.BaseRequest, reply: RawReply, warnings: list[str], entry: Entry) -> web.StreamResponse:
+    entry.enter(reply.code)
+    return await replies.raw(request, reply, warnings)
+
+
+async def _in_time(request: web.BaseRequest, call: Call, body: bytes | None) -> Obj | Page:
+    """`body` is that of a create, if it has been read already."""
+    seconds = options.timeout(request.query)
+    work = _VERBS[call.verb](request, call) if body is None else _write(request, call, body)
+    if seconds is None:
+        return await work
     try:
         async with asyncio.timeout(seconds):
-            return await _VERBS[call.verb](request, call)
+            return await work
     except TimeoutError:
-        message = "Timeout: request did not complete within requested timeout - context deadline exceeded"
-        raise ApiError(504, "Timeout", message, {}) from None
+        raise failures.timed_out() from None
 
 
 def _respond(call: Call, view: views.View, result: Obj | Page, *, pretty: bool) -> web.Response:
@@ -69,11 +95,10 @@ def _respond(call: Call, view: views.View, result: Obj | Page, *, pretty: bool) 
     return replies.document(views.of_object(call, view, result), call.code, view.media_type, pretty=pretty)
 
 
-def _watch(request: web.BaseRequest, call: Call, view: views.View) -> RawReply:
+def _watch(request: web.BaseRequest, call: Call, view: views.View) -> WatchStream:
     params = request.query
     bookmarks, timeout = options.flag(params, "allowWatchBookmarks"), options.integer(params, "timeoutSeconds")
-    stream = WatchStream(call, options.query(call, params), view, bookmarks=bool(bookmarks), timeout=timeout or 0)
-    return RawReply(stream.lines(), bodies.JSON)
+    return WatchStream(call, options.query(call, params), view, bookmarks=bool(bookmarks), timeout=timeout or 0)
 
 
 async def _get(request: web.BaseRequest, call: Call) -> Obj:
@@ -85,11 +110,11 @@ async def _list(request: web.BaseRequest, call: Call) -> Obj | Page:
     return await call.registry.list(call, options.query(call, request.query))
 
 
-async def _write(request: web.BaseRequest, call: Call) -> Obj:
+async def _write(request: web.BaseRequest, call: Call, data: bytes | None = None) -> Obj:
     if request.query:
         options.read_write_options(call, request.query)
     duplicates: list[str] = []
-    body = await bodies.object_of(request, call, duplicates)
+    body = bodies.object_of(request, call, await bodies.read(request) if data is None else data, duplicates)
     write = call.registry.create if call.verb == "create" else call.registry.update
     return await write(call, body, duplicates)
 
@@ -111,7 +136,7 @@ async def _delete(request: web.BaseRequest, call: Call) -> Obj | Page:
     return await call.registry.delete_collection(call, options.query(call, request.query), chosen)
 
 
-_VERBS = {
+_VERBS: dict[str, Callable[[web.BaseRequest, Call], Awaitable[Obj | Page]]] = {
     "get": _get,
     "list": _list,
     "create": _write,

@@ -15,6 +15,7 @@ from fakeapi.registry.registry import Registry
 from fakeapi.schema.json import valid_text
 
 from . import access, credentials, oauth, options, pages, replies, rest, routing, tidying
+from .faults import Faults
 from .journal import Entry, Journal, without_secrets
 
 CONTROL_PATH = "/fakeapi/"
@@ -32,6 +33,7 @@ class ApiServer:
     def __init__(self, registry: Registry, control: Control | None = None) -> None:
         self._registry, self._control = registry, control
         self.journal = Journal()
+        self._faults = Faults(registry)
         self._pages = pages.Pages(registry.resources, registry.keyring)
         self._running: tuple[web.Server, asyncio.Server] | None = None
         self.url = ""
@@ -124,4 +126,4 @@ class ApiServer:
             self._registry, target.verb, resource, target.namespace, target.name, target.subresource, user, manager
         )
         call.params = params
-        return await rest.answer(request, call, target.rest, entry)
+        return await rest.answer(request, call, target.rest, entry, self._faults)

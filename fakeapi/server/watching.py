@@ -33,22 +33,40 @@ class WatchStream:
         self._call, self._query, self._view = call, query, view
         self._bookmarks, self._timeout = bookmarks, timeout if timeout > 0 else DEFAULT_TIMEOUT
         self._needs_headers = True
+        self._watch: Watch | None = None
+        self._error: ApiError | None = None
+        self._timers: list[asyncio.TimerHandle] = []
+        self.ended = False
         reads.scope_of(call, query)
+
+    def end(self, error: ApiError | None = None, *, after: float = 0) -> None:
+        """The client gets the events that are waiting, and then the error. Before it has begun, only the error."""
+        if after:
+            self._timers.append(asyncio.get_running_loop().call_later(after, self.end, error))
+        elif self._watch is not None:
+            self.ended = True
+            self._watch.end(error)
+        else:
+            self.ended, self._error = True, error
 
     async def lines(self) -> AsyncGenerator[bytes, None]:
         try:
-            watch = endpoint_of(self._call).watch(self._call, self._query)
-            deadline = asyncio.get_running_loop().call_later(self._timeout, watch.end)
+            if self._error is not None:
+                raise self._error
+            watch = self._watch = endpoint_of(self._call).watch(self._call, self._query)
+            self.end(after=0 if self.ended else self._timeout)
             untrack = self._call.registry.resources.track_watch(self._call.resource.table, watch.end)
             try:
                 async for chunk in self._follow(watch, reads.ServedEvents(self._call, self._query)):
                     yield chunk
             finally:
-                deadline.cancel()
                 untrack()
                 watch.end()
         except ApiError as error:
             yield _line("ERROR", orjson.dumps(error.status))
+        finally:
+            for timer in self._timers:
+                timer.cancel()
 
     async def _follow(self, watch: Watch, served: reads.ServedEvents) -> AsyncGenerator[bytes, None]:
         loop, store = asyncio.get_running_loop(), self._call.registry.store

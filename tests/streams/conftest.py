@@ -27,6 +27,14 @@ def behave(cluster):
     return behave
 
 
+@pytest.fixture(params=["websocket", "spdy"])
+def either_transport(request, monkeypatch):
+    """Runs a test again with kubectl and oc kept from using WebSockets."""
+    for name in ("KUBECTL_REMOTE_COMMAND_WEBSOCKETS", "KUBECTL_PORT_FORWARD_WEBSOCKETS"):
+        monkeypatch.setenv(name, str(request.param == "websocket").lower())
+    return request.param
+
+
 @pytest.fixture
 def dial():
     """Opens a WebSocket to a subresource of the pod `web`."""

@@ -43,6 +43,7 @@ def test_the_page(fake_cluster, tmp_path):
     run_page("exec.md", fake_cluster, tmp_path)
 
 
+@pytest.mark.usefixtures("either_transport")
 def test_kubectl_and_oc(cluster, behave):
     behave(exec=SCRIPT)
     assert cluster.oc("exec", "web", "--", "cat", "/etc/a") == cluster.oc("rsh", "web", "cat", "/etc/b") == "out\n"
@@ -56,6 +57,7 @@ def test_nothing_is_run(cluster, tmp_path):
     assert (failed.returncode, "PodBehavior" in failed.stderr, (tmp_path / "made").exists()) == (127, True, False)
 
 
+@pytest.mark.usefixtures("either_transport")
 def test_copying_to_a_pod(cluster, behave, tmp_path):
     behave(exec=SCRIPT)
     (tmp_path / "big").write_bytes(content := bytes(range(256)) * 20_000)
@@ -175,7 +177,7 @@ async def test_what_a_kubelet_refuses(cluster, behave, dial):
         assert refusal.value.status == code
 
 
-def test_rights_and_the_refusal_of_spdy(cluster, behave):
+def test_the_right_to_create_is_enough_through_spdy(cluster, behave):
     behave(exec=SCRIPT)
     command = ("--as=ann", "exec", "web", "--", "cat", "/etc/a")
 
@@ -190,7 +192,7 @@ def test_rights_and_the_refusal_of_spdy(cluster, behave):
     cluster.kubectl("create", "rolebinding", "r", "--role=r", "--user=ann")
     assert 'cannot create resource "pods/exec"' in failure(cluster.kubectl, *command).stderr
     allow("create")
-    assert "does not simulate a bare SPDY connection" in failure(cluster.kubectl, *command).stderr
+    assert cluster.kubectl(*command) == "out\n"
     allow("create", "get")
     assert cluster.kubectl(*command) == "out\n"
 

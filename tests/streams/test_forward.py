@@ -62,6 +62,7 @@ def exchange(address, payload):
 
 
 @pytest.mark.parametrize(("program", "target", "port"), [("kubectl", "svc/shop", 8080), ("oc", "deploy/shop", 80)])
+@pytest.mark.usefixtures("either_transport")
 def test_several_large_transfers_at_once(cluster, echo, program, target, port):
     cluster.kubectl("create", "deployment", "shop", "--image=shop:1")
     cluster.kubectl("expose", "deployment", "shop", "--port=8080", "--target-port=80")
@@ -75,6 +76,7 @@ def test_several_large_transfers_at_once(cluster, echo, program, target, port):
 
 
 @pytest.mark.parametrize(("port", "complaint"), [(80, "connect: connection refused"), (81, "containerPort: 81")])
+@pytest.mark.usefixtures("either_transport")
 def test_a_port_that_leads_nowhere(cluster, behave, port, complaint):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
@@ -84,6 +86,7 @@ def test_a_port_that_leads_nowhere(cluster, behave, port, complaint):
             assert complaint in process.communicate(timeout=60)[1]
 
 
+@pytest.mark.usefixtures("either_transport")
 def test_the_forward_ends_with_the_pod(cluster, echo):
     with forwarding(cluster, "kubectl", "web", 80) as (process, _):
         cluster.kubectl("delete", "pod", "web")

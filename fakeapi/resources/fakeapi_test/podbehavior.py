@@ -1,17 +1,15 @@
 """PodBehavior: says how the simulated kubelet treats the containers that it matches."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from fakeapi.meta import checks, field, names, quantity
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
 from fakeapi.registry.resource import AGE, NAME, Column, Resource
 from fakeapi.registry.strategy import Strategy
-from fakeapi.schema import types
-from fakeapi.schema.decode import decoder_of
 from fakeapi.schema.model import Schema
-from fakeapi.schema.scalars import DecodeError
+
+from .schemas import closed, closed_kind
 
 ENDLESS = ("Running", "NeverReady")
 FAILING = ("CrashLoopBackOff", "OOMKilled", "Failed")
@@ -21,35 +19,15 @@ ANSWERS = ("usage", "exec", "ports")
 """What a running container answers when it is asked. These have no bearing on its course."""
 _MOST_USAGE = "1Pi"
 
-
-def _closed(name: str, path: str, fields: dict[str, str | Schema], optional: tuple[str, ...] = ()) -> Schema:
-    """A type that refuses unknown fields whatever `fieldValidation` says: a typo must not let a test pass."""
-    described = [
-        {"name": key, "type": kind, "omit": "empty", "pointer": kind in ("int32", "quantity") or key in optional}
-        for key, kind in fields.items()
-    ]
-    schema = types.build(f"test.fakeapi.v1.{name}", {"fields": described})
-    decode = decoder_of(schema)
-
-    def decode_closed(value: Any, unknown: list[str]) -> Any:
-        for key in value if isinstance(value, dict) else ():
-            if key not in fields:
-                raise DecodeError(f"unknown field {field.quote(path + key)}; valid fields: {', '.join(fields)}")
-        return decode(value, unknown)
-
-    schema.decoder, schema.closed = decode_closed, True
-    return schema
-
-
-_MATCH = _closed(
+_MATCH = closed(
     "PodMatch", "spec.match.", {"image": "string", "name": "string", "namespace": "string", "labels": "{}string"}
 )
-_USAGE = _closed("Usage", "spec.usage.", {"cpu": "quantity", "memory": "quantity"})
-_EXEC = _closed(
+_USAGE = closed("Usage", "spec.usage.", {"cpu": "quantity", "memory": "quantity"})
+_EXEC = closed(
     "ExecReply", "spec.exec[].", {"command": "string", "stdout": "string", "stderr": "string", "exitCode": "int32"}
 )
-_PORT = _closed("ForwardedPort", "spec.ports[].", {"containerPort": "int32", "localPort": "int32"})
-_SPEC = _closed(
+_PORT = closed("ForwardedPort", "spec.ports[].", {"containerPort": "int32", "localPort": "int32"})
+_SPEC = closed(
     "PodBehaviorSpec",
     "spec.",
     {
@@ -63,9 +41,6 @@ _SPEC = _closed(
         "ports": Schema("list", item=_PORT, atomic=True),
     },
     optional=("usage",),
-)
-_SCHEMA = _closed(
-    "PodBehavior", "", {"apiVersion": "string", "kind": "string", "metadata": f"{types.META}.ObjectMeta", "spec": _SPEC}
 )
 
 
@@ -139,7 +114,7 @@ POD_BEHAVIORS = Resource(
     plural="podbehaviors",
     namespaced=False,
     strategy=PodBehaviorStrategy(),
-    own_schema=_SCHEMA,
+    own_schema=closed_kind("PodBehavior", spec=_SPEC),
     columns=(
         NAME,
         Column("Match", _match),

@@ -1,1 +1,1 @@
-"""Runs the sessions of `exec` and `portforward` over WebSockets."""
+"""Runs the sessions of `exec` and `portforward` over WebSockets and SPDY."""

@@ -6,7 +6,8 @@ from typing import Any
 
 from aiohttp import WSMsgType, web
 
-V1, V4, V5 = "channel.k8s.io", "v4.channel.k8s.io", "v5.channel.k8s.io"
+V1 = "channel.k8s.io"
+V2, V3, V4, V5 = (f"v{version}.{V1}" for version in (2, 3, 4, 5))
 CHUNK = 32 * 1024
 
 

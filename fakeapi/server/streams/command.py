@@ -22,17 +22,37 @@ _NO_COMMAND = "error executing command in container: OCI runtime exec failed: ar
 _QUIET_SECONDS, _LINGER_SECONDS = 0.5, 5.0
 
 
-class _Input:
-    """Gathers stdin for a handler on another thread. A change of the terminal's size has nothing to act on."""
+class Input:
+    """Gathers stdin for a handler on another thread."""
 
-    def __init__(self, session: ExecSession, protocol: str) -> None:
-        self._has_end = protocol == channels.V5
+    def __init__(self, session: ExecSession) -> None:
         self._gathered = bytearray()
         self._whole: Future[bytes] = Future()
-        self._open, self._heard = session.stdin, asyncio.Event()
         self.read = self._whole.result
         if not session.stdin:
             self.finish()
+
+    def feed(self, data: bytes) -> None:
+        if not self._whole.done():
+            self._gathered += data
+            if len(self._gathered) > MAX_STDIN:
+                self._whole.set_exception(ValueError(f"stdin is longer than {MAX_STDIN // 2**20} MiB"))
+                self._gathered.clear()
+
+    def finish(self) -> None:
+        """What comes later is dropped."""
+        if not self._whole.done():
+            self._whole.set_result(bytes(self._gathered))
+            self._gathered.clear()
+
+
+class _SocketInput(Input):
+    """A change of the terminal's size has nothing to act on."""
+
+    def __init__(self, session: ExecSession, protocol: str) -> None:
+        super().__init__(session)
+        self._has_end = protocol == channels.V5
+        self._open, self._heard = session.stdin, asyncio.Event()
 
     async def receive(self, socket: web.WebSocketResponse) -> None:
         async for message in channels.messages(socket):
@@ -40,18 +60,9 @@ class _Input:
             if message == _END_OF_STDIN and self._has_end:
                 self._open = False
                 self.finish()
-            elif message[0] == STDIN and not self._whole.done():
-                self._gathered += message[1:]
-                if len(self._gathered) > MAX_STDIN:
-                    self._whole.set_exception(ValueError(f"stdin is longer than {MAX_STDIN // 2**20} MiB"))
-                    self._gathered.clear()
+            elif message[0] == STDIN:
+                self.feed(message[1:])
         self.finish()
-
-    def finish(self) -> None:
-        """What comes later is dropped."""
-        if not self._whole.done():
-            self._whole.set_result(bytes(self._gathered))
-            self._gathered.clear()
 
     async def linger(self) -> None:
         """A scripted command ends at once, but some clients fail if the socket closes while they still write."""
@@ -64,36 +75,41 @@ class _Input:
 
 
 async def run(session: ExecSession, protocol: str, socket: web.WebSocketResponse) -> None:
-    stdin = _Input(session, protocol)
+    stdin = _SocketInput(session, protocol)
     try:
         await channels.first_of(_answer(session, protocol, socket, stdin), stdin.receive(socket))
     finally:
         stdin.finish()
 
 
-async def _answer(session: ExecSession, protocol: str, socket: web.WebSocketResponse, stdin: _Input) -> None:
-    running = asyncio.ensure_future(_result(session, stdin))
+async def _answer(session: ExecSession, protocol: str, socket: web.WebSocketResponse, stdin: _SocketInput) -> None:
+    running = asyncio.ensure_future(outcome(session, protocol, stdin))
     try:
         await socket.send_bytes(bytes([STDOUT if session.stdout else STDERR if session.stderr else STATUS]))  # "ready"
-        result = await running
+        *output, (_, status) = await running
     finally:
         await channels.cancel(running)
-    stdin.finish()
-    if isinstance(result, ExecResult):
-        for channel, data in _output(session, result):
-            await channels.send(socket, channel, data)
-        status = _status(session, protocol, result.exit_code)
-    else:
-        status = errors.internal(result).status
-    if protocol in (channels.V4, channels.V5):
-        await socket.send_bytes(bytes([STATUS]) + orjson.dumps(status))
-    else:
-        await channels.send(socket, STATUS, status.get("message", "").encode())
+    for channel, data in output:
+        await channels.send(socket, channel, data)
+    if status:  # in one message, however long
+        await socket.send_bytes(bytes([STATUS]) + status)
     if not session.tty:
         await stdin.linger()
 
 
-async def _result(session: ExecSession, stdin: _Input) -> ExecResult | str:
+async def outcome(session: ExecSession, protocol: str, stdin: Input) -> list[tuple[int, bytes]]:
+    """Runs the command. Returns what to write to each channel, STATUS last."""
+    result = await _result(session, stdin)
+    stdin.finish()
+    if isinstance(result, ExecResult):
+        output, status = _output(session, result), _status(session, protocol, result.exit_code)
+    else:
+        output, status = [], errors.internal(result).status
+    whole = protocol in (channels.V4, channels.V5)
+    return [*output, (STATUS, orjson.dumps(status) if whole else status.get("message", "").encode())]
+
+
+async def _result(session: ExecSession, stdin: Input) -> ExecResult | str:
     """Or why the command could not start."""
     if session.refusal is not None:
         return f"unable to upgrade connection: {session.refusal[1]}"

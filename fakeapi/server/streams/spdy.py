@@ -1,8 +1,8 @@
-"""As much of SPDY/3.1's framing as a port-forward uses. Kubernetes' peers do no flow control."""
+"""As much of SPDY/3.1's framing as exec and port-forward use. Kubernetes' peers do no flow control."""
 
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from typing import NamedTuple
 
 _SYN_STREAM, _SYN_REPLY, _RST_STREAM, _PING, _GOAWAY, _HEADERS = 1, 2, 3, 6, 7, 8
@@ -153,6 +153,28 @@ class Acceptor:
     def accept(self, stream: int) -> bytes:
         no_headers = self._deflater.compress(bytes(4)) + self._deflater.flush(zlib.Z_SYNC_FLUSH)
         return _control_frame(_SYN_REPLY, stream.to_bytes(4) + no_headers)
+
+
+class Peer:
+    """The client's side of a connection, whatever carries its bytes."""
+
+    def __init__(self, chunks: AsyncIterator[bytes], send: Callable[[bytes], Awaitable[None]]) -> None:
+        self._chunks, self.send, self._acceptor = chunks, send, Acceptor()
+
+    async def events(self) -> AsyncIterator[Event]:
+        """Until it leaves. Its pings are answered. Raises ProtocolError."""
+        decoder = Decoder()
+        async for chunk in self._chunks:
+            for event in decoder.feed(chunk):
+                if isinstance(event, GoAway):
+                    return
+                if isinstance(event, Ping):
+                    await self.send(ping(event.id))
+                else:
+                    yield event
+
+    async def accept(self, stream: int) -> None:
+        await self.send(self._acceptor.accept(stream))
 
 
 def data(stream: int, payload: bytes, *, fin: bool = False) -> bytes:

@@ -1,4 +1,4 @@
-"""The port-forward of kubectl and oc: SPDY inside a WebSocket.
+"""The port-forward of kubectl and oc: SPDY, bare or inside a WebSocket.
 
 For each connection the client opens two streams with one request id, for an error and for data.
 """
@@ -7,19 +7,18 @@ import asyncio
 import re
 from contextlib import suppress
 
-from aiohttp import WSCloseCode, web
-
 from fakeapi.registry.sessions import ForwardSession
 
 from . import channels, spdy
 from .link import Link
 
-PROTOCOL = "SPDY/3.1+portforward.k8s.io"
+BARE_PROTOCOL = "portforward.k8s.io"
+PROTOCOL = f"SPDY/3.1+{BARE_PROTOCOL}"
 _MAX_STREAMS = 4096
 
 
-async def run(session: ForwardSession, socket: web.WebSocketResponse) -> None:
-    tunnel = _Tunnel(session, socket)
+async def run(session: ForwardSession, peer: spdy.Peer) -> None:
+    tunnel = _Tunnel(session, peer)
     try:
         await channels.first_of(tunnel.receive(), session.ended())
     finally:
@@ -27,8 +26,8 @@ async def run(session: ForwardSession, socket: web.WebSocketResponse) -> None:
 
 
 class _Tunnel:
-    def __init__(self, session: ForwardSession, socket: web.WebSocketResponse) -> None:
-        self._session, self._socket, self._acceptor = session, socket, spdy.Acceptor()
+    def __init__(self, session: ForwardSession, peer: spdy.Peer) -> None:
+        self._session, self._peer = session, peer
         self._latest = 0
         self._unpaired: dict[str, int] = {}
         """By request id, the error streams whose data stream has not come. Clients open them in this order."""
@@ -37,15 +36,8 @@ class _Tunnel:
         self.relays: set[asyncio.Task[None]] = set()
 
     async def receive(self) -> None:
-        decoder = spdy.Decoder()
-        try:
-            async for message in channels.messages(self._socket):
-                for event in decoder.feed(message):
-                    if isinstance(event, spdy.GoAway):
-                        return
-                    await self._handle(event)
-        except spdy.ProtocolError as error:
-            await self._socket.close(code=WSCloseCode.PROTOCOL_ERROR, message=str(error).encode()[:120])
+        async for event in self._peer.events():
+            await self._handle(event)
 
     async def _handle(self, event: spdy.Event) -> None:
         match event:
@@ -57,8 +49,6 @@ class _Tunnel:
                 await self._links[stream].write_eof()
             case spdy.Reset(stream) if stream in self._links:
                 self._links[stream].abort()
-            case spdy.Ping(id):
-                await self._socket.send_bytes(spdy.ping(id))
 
     async def _open(self, stream: int, headers: dict[str, str]) -> None:
         kind, request, port = (headers.get(name, "") for name in ("streamtype", "requestid", "port"))
@@ -69,10 +59,10 @@ class _Tunnel:
             or (request in self._unpaired) != (kind == "data")
             or (kind == "error" and len(self._unpaired) + len(self._links) >= _MAX_STREAMS)
         ):
-            await self._socket.send_bytes(spdy.refuse(stream))
+            await self._peer.send(spdy.refuse(stream))
             return
         self._latest = stream
-        await self._socket.send_bytes(self._acceptor.accept(stream))
+        await self._peer.accept(stream)
         if kind == "error":
             self._unpaired[request] = stream
         else:
@@ -81,7 +71,7 @@ class _Tunnel:
             relay.add_done_callback(self.relays.discard)
 
     async def _relay(self, stream: int, error_stream: int) -> None:
-        send = self._socket.send_bytes
+        send = self._peer.send
         with suppress(ConnectionError):
             complaint = await self._links[stream].run(lambda data: send(spdy.data(stream, data)))
             del self._links[stream]

@@ -1,11 +1,11 @@
-"""Chooses the protocol for a session, and takes the WebSocket from its handshake to its close."""
+"""Chooses the protocol for a session, and takes the connection from its handshake to its close."""
 
 import asyncio
 from collections.abc import Callable, Coroutine, Iterable
 from functools import partial
 from typing import Any
 
-from aiohttp import web
+from aiohttp import WSCloseCode, web
 
 from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
@@ -13,14 +13,10 @@ from fakeapi.registry.sessions import ExecSession, ForwardSession, Session
 
 from .. import replies
 from ..journal import Entry
-from . import channels, command, forward, tunnel
+from . import bare, channels, command, forward, spdy, spdy_command, tunnel
 
 _MAX_MESSAGE = 32 * 2**20
 _CLOSE_SECONDS = 5.0
-_NO_SPDY = (
-    "a bare SPDY connection. Use a WebSocket: kubectl does from 1.31 on, and client-go has NewWebSocketExecutor and "
-    'NewSPDYOverWebsocketDialer. A WebSocket needs the verb "get" on the subresource; without it kubectl tries SPDY'
-)
 
 Conversation = Callable[[web.WebSocketResponse], Coroutine[Any, Any, None]]
 
@@ -30,11 +26,10 @@ async def run(request: web.BaseRequest, session: Session, warnings: Iterable[str
     if "upgrade" not in request.headers.get("Connection", "").lower():
         raise errors.bad_request("Upgrade request required")
     if request.headers.get("Upgrade", "").lower().startswith("spdy"):
-        raise errors.not_simulated(_NO_SPDY)
+        return await _run_bare(request, session, warnings, entry)
     protocol, converse, refusal = _plan(request, session)
     if refusal is not None:
-        entry.message = refusal[1]
-        return replies.text(refusal[1], refusal[0])
+        return _declined(refusal, entry)
     socket = web.WebSocketResponse(
         protocols=[protocol], compress=False, max_msg_size=_MAX_MESSAGE, timeout=_CLOSE_SECONDS
     )
@@ -48,10 +43,48 @@ async def run(request: web.BaseRequest, session: Session, warnings: Iterable[str
         async with asyncio.timeout(_CLOSE_SECONDS):
             await socket.close()
     except (ConnectionError, TimeoutError):
-        if request.transport is not None:
-            request.transport.abort()
-        raise asyncio.CancelledError from None
+        replies.disconnect(request)
     return socket
+
+
+async def _run_bare(
+    request: web.BaseRequest, session: Session, warnings: Iterable[str], entry: Entry
+) -> web.StreamResponse:
+    if session.refusal is not None:
+        return _declined(session.refusal, entry)
+    offered = [name.strip() for names in request.headers.getall(bare.VERSION_HEADER, ()) for name in names.split(",")]
+    if not offered:
+        raise errors.bad_request(f"unable to upgrade: {bare.VERSION_HEADER} is required")
+    if isinstance(session, ExecSession):
+        protocol = _agree(offered, spdy_command.PROTOCOLS)
+        converse = partial(spdy_command.run, session, protocol)
+    else:
+        assert isinstance(session, ForwardSession)
+        protocol, converse = _agree(offered, (tunnel.BARE_PROTOCOL,)), partial(tunnel.run, session)
+    headers = {"Connection": "Upgrade", "Upgrade": bare.UPGRADE, bare.VERSION_HEADER: protocol}
+    response = web.StreamResponse(status=101, headers=headers)
+    response.force_close()
+    replies.add_warnings(response, warnings)
+    connection = bare.Connection(request)
+    entry.enter(response.status)
+    await response.prepare(request)
+    try:
+        await converse(spdy.Peer(connection.chunks(), connection.send))
+    except (ConnectionError, TimeoutError, spdy.ProtocolError):
+        replies.disconnect(request)
+    return response
+
+
+def _declined(refusal: tuple[int, str], entry: Entry) -> web.Response:
+    code, entry.message = refusal
+    return replies.text(entry.message, code)
+
+
+async def _tunnel(session: ForwardSession, socket: web.WebSocketResponse) -> None:
+    try:
+        await tunnel.run(session, spdy.Peer(channels.messages(socket), socket.send_bytes))
+    except spdy.ProtocolError as error:
+        await socket.close(code=WSCloseCode.PROTOCOL_ERROR, message=str(error).encode()[:120])
 
 
 def _plan(request: web.BaseRequest, session: Session) -> tuple[str, Conversation, tuple[int, str] | None]:
@@ -64,7 +97,7 @@ def _plan(request: web.BaseRequest, session: Session) -> tuple[str, Conversation
     assert isinstance(session, ForwardSession)
     protocol = _agree(offered, (tunnel.PROTOCOL, channels.V4, ""))
     if protocol == tunnel.PROTOCOL:
-        return protocol, partial(tunnel.run, session), session.refusal
+        return protocol, partial(_tunnel, session), session.refusal
     return protocol, partial(forward.run, session), forward.refusal(session.ports) or session.refusal
 
 
