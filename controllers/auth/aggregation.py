@@ -29,7 +29,14 @@ class ClusterRoleAggregation(Controller):
     resource = CLUSTER_ROLES
     manager = "clusterrole-aggregation-controller"
 
+    def start(self) -> None:
+        self._is_starting = True  # every aggregating role gets a look anyway, so no selector needs matching
+        super().start()
+        self._is_starting = False
+
     def own_key(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
+        if self._is_starting:
+            return (key_of(new),) if new is not None and _aggregating(new) else ()
         changed = [role for role in (old, new) if role is not None]
         return [
             key_of(role)

@@ -13,6 +13,7 @@ from fakeapi.registry.registry import Registry
 from fakeapi.schema.model import ANY
 from fakeapi.schema.strategic import apply_patch
 
+from . import dumps
 from .manifests import Manifest
 from .plane import ControlPlane
 from .threeway import patch_for
@@ -35,14 +36,27 @@ async def apply_all(plane: ControlPlane, manifests: Sequence[Manifest], namespac
     """Stops at the first refusal. What was written before it stays."""
     await plane.settle()
     _check(plane.registry, manifests, namespace)
-    first = [manifest for kind in _FOUNDATIONS for manifest in manifests if _type_of(manifest) == kind]
-    rest = [manifest for manifest in manifests if _type_of(manifest) not in _FOUNDATIONS]
-    for batch in filter(None, (first, rest)):
-        for manifest in batch:
-            try:
-                await _apply(plane.registry, manifest, namespace or "default")
-            except ApiError as error:
-                raise ApiError(error.code, error.reason, manifest.about(error), error.details) from None
+    dumped: list[Manifest] = []
+    written: list[Manifest] = []
+    for manifest in manifests:
+        (dumped if dumps.is_dumped(plane.registry, manifest) else written).append(manifest)
+    first = [manifest for kind in _FOUNDATIONS for manifest in written if _type_of(manifest) == kind]
+    rest = [manifest for manifest in written if _type_of(manifest) not in _FOUNDATIONS]
+    await _apply_each(plane, first, namespace or "default")
+    if dumped:
+        present = await dumps.take_in(plane.registry, dumped, namespace or "default")
+        await _apply_each(plane, present, namespace or "default")
+        await plane.settle()
+    await _apply_each(plane, rest, namespace or "default")
+
+
+async def _apply_each(plane: ControlPlane, manifests: Sequence[Manifest], namespace: str) -> None:
+    for manifest in manifests:
+        try:
+            await _apply(plane.registry, manifest, namespace)
+        except ApiError as error:
+            raise ApiError(error.code, error.reason, manifest.about(error), error.details) from None
+    if manifests:
         await plane.settle()
 
 

@@ -15,7 +15,7 @@ from fakeapi.meta import realtime
 from fakeapi.registry.keyring import Keyring
 from fakeapi.server import credentials
 
-from . import statefile
+from . import files, statefile
 from .plane import ControlPlane
 from .snapshot import Snapshot
 from .statefile import Saved
@@ -54,7 +54,8 @@ class Autosaver:
         """Starts the plane with the file's objects and keys. Its certificate must be good for `names`."""
         self._lock.take()
         if (saved := await resume(self._path)) is None:
-            return await self._plane.start()
+            await self._plane.start()
+            return
         registry, self.port = self._plane.registry, saved.port or 0
         try:
             if saved.keyring is not None:
@@ -162,7 +163,7 @@ class _Lock:
             finally:
                 if self._descriptor is None:
                     os.close(descriptor)
-        left_by_a_kill = f".{glob.escape(self._target.name)}.{'?' * 8}{statefile.DRAFT_SUFFIX}"
+        left_by_a_kill = f".{glob.escape(self._target.name)}.{'?' * 8}{files.DRAFT_SUFFIX}"
         for draft in self._target.parent.glob(left_by_a_kill):
             draft.unlink(missing_ok=True)
 

@@ -1,11 +1,7 @@
 """A snapshot as a file. docs/state.md describes the format; every later release must read what this one writes."""
 
 import hashlib
-import os
-import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
-from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import orjson
@@ -18,10 +14,12 @@ from fakeapi.store.logs import Line
 from fakeapi.store.store import Contents
 from fakeapi.store.table import Revision
 
+from .files import write
 from .snapshot import Snapshot
 
+__all__ = ["FORMAT", "Saved", "dumps", "loads", "write"]
+
 FORMAT = 1
-DRAFT_SUFFIX = ".fakeapi-tmp"
 _OPENING = b'{"fakeapi":"state"'
 _KEYS = {
     "caCertificate": "ca_certificate",
@@ -138,29 +136,3 @@ def _tables(entries: list[Any], version: int) -> dict[str, dict[Key, Revision]]:
         uids.add(uid)
         rows[key_of(obj)] = Revision(obj, _field(entry, "born", int))
     return tables
-
-
-def write(path: Path, data: bytes) -> None:
-    """Whatever happens, the file is either the old one or the new one. Only its owner may read it."""
-    target = Path(os.path.realpath(path))
-    try:
-        if target.exists() and not target.is_file():
-            raise OSError("it is not a regular file")
-        descriptor, draft = tempfile.mkstemp(DRAFT_SUFFIX, f".{target.name}.", target.parent)
-        try:
-            with open(descriptor, "wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(descriptor)
-            os.replace(draft, target)
-        except BaseException:
-            Path(draft).unlink(missing_ok=True)
-            raise
-    except OSError as error:
-        raise type(error)(f"cannot save to {path}: {error.strerror or error}") from None
-    with suppress(OSError):  # some file systems cannot sync a folder
-        folder = os.open(target.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)

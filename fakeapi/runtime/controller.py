@@ -32,6 +32,7 @@ class Context:
         await self.runner.stop()
         for cleanup in list(self.cleanups):
             cleanup()
+        self.cleanups.clear()
         self.registry.clock.cancel_all()
 
 

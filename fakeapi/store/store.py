@@ -33,7 +33,7 @@ class Store:
         """Where each object is, by its UID."""
         self.logs = Logs()
         self.notes: dict[str, dict[str, Any]] = {}
-        """How far the program in a pod has come, by the pod's UID. The values are JSON, and never change."""
+        """By UID, what is known of an object but is no part of it, such as how far a pod's program has come. JSON."""
         self.restores = 0
         """A stream that finds this changed must end."""
         self.observers: list[Observer] = []

@@ -19,21 +19,21 @@ def is_builder(pod: Obj) -> bool:
 async def main(process: Process) -> int:
     uid = dig(controller_of(process.pod), "uid")
     if (build := process.api.find_uid(uid)) is not None and build["kind"] == "Build":
-        process.log("fakeapi: this build is simulated. Nothing is cloned, built or uploaded.")
-        process.log(f"{build['spec']['strategy']['type']} build from {_source(build['spec']['source'])}")
+        process.say("fakeapi: this build is simulated. Nothing is cloned, built or uploaded.")
+        process.say(f"{build['spec']['strategy']['type']} build from {_source(build['spec']['source'])}")
         await process.pause(BUILD_SECONDS)
     if (build := process.api.find_uid(uid)) is None or build["kind"] != "Build":
-        process.log("error: the build of this pod does not exist")
+        process.say("error: the build of this pod does not exist")
         return 1
     if not (target := build["status"].get("outputDockerImageReference")):
-        process.log("Build complete, no image push requested")
+        process.say("Build complete, no image push requested")
         return 0
-    digest = f"sha256:{process.api.registry.entropy.getrandbits(256):064x}"
-    process.log(f"Pushing image {target} ...")
-    await _push(process, build, target, digest)
+    digest = process.recall("digest", f"sha256:{process.api.registry.entropy.getrandbits(256):064x}")
+    process.say(f"Pushing image {target} ...")
+    await process.once("push", lambda: _push(process, build, target, digest))
     pushed = {"status": {"output": {"to": {"imageDigest": digest}}}}
     await process.api.modify(BUILDS, key_of(build), lambda current: merged(current, pushed), "details")
-    process.log("Push successful")
+    process.say("Push successful")
     return 0
 
 

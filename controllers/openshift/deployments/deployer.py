@@ -1,5 +1,7 @@
 """The program in a deployer pod. It never cleans up after a failure: the DeploymentConfig's controller does."""
 
+from functools import partial
+
 from fakeapi.meta import errors
 from fakeapi.meta.objects import Obj, labels_of, name_of, namespace_of
 from fakeapi.resources.core.replicationcontroller import REPLICATION_CONTROLLERS
@@ -28,9 +30,9 @@ async def main(process: Process) -> int:
     try:
         await _deploy(await _prepare(process))
     except RolloutError as error:
-        process.log(f"error: {error}")
+        process.say(f"error: {error}")
         return 1
-    process.log("--> Success")
+    process.say("--> Success")
     return 0
 
 
@@ -43,7 +45,7 @@ async def _prepare(process: Process) -> Run:
     strategy = config["spec"]["strategy"]
     if strategy["type"] not in ("Rolling", "Recreate"):
         raise RolloutError(f"unsupported strategy type: {strategy['type']}")
-    if (desired := rollouts.number_in(new, rollouts.DESIRED_REPLICAS)) is None:
+    if (desired := process.recall("replicas", rollouts.number_in(new, rollouts.DESIRED_REPLICAS))) is None:
         raise RolloutError(f"deployment {name} has already run to completion")
     filed = namespace, (rollouts.CONFIG_NAME, name_of(config))
     history = process.api.lookup(REPLICATION_CONTROLLERS, indexes.by_namespaced_label, filed)
@@ -52,22 +54,23 @@ async def _prepare(process: Process) -> Run:
     for rollout in others:
         if rollout is not run.old and rollout["spec"]["replicas"]:
             await run.scale(rollout, 0)
-            process.log(f"--> Scaled older deployment {name_of(rollout)} down")
+            process.say(f"--> Scaled older deployment {name_of(rollout)} down")
     return run
 
 
 async def _deploy(run: Run) -> None:
-    await run_hook(run, "pre")
+    once = run.process.once
+    await once("pre", partial(run_hook, run, "pre"))
     if run.config["spec"]["strategy"]["type"] == "Recreate":
         if run.old is not None:
-            await stop_old(run, run.old)
-        await run_hook(run, "mid")
-        await start_new(run)
+            await once("stop", partial(stop_old, run, run.old))
+        await once("mid", partial(run_hook, run, "mid"))
+        await once("start", partial(start_new, run))
     elif run.old is None:
-        await start_new(run)
+        await once("start", partial(start_new, run))
     else:
-        await roll(run, run.old)
-    await run_hook(run, "post")
+        await once("roll", partial(roll, run, run.old))
+    await once("post", partial(run_hook, run, "post"))
 
 
 DEPLOYER = Program(is_deployer, main, "openshift-deploy")

@@ -34,7 +34,8 @@ async def run_hook(run: Run, moment: str) -> None:
 
 
 def _announce(run: Run, moment: str, what: str) -> None:
-    run.process.events.normal(run.config, "Started", f"Running {moment}-hook {what} for rc {label_of(run.new)}")
+    if run.process.is_first(f"{moment} announced"):
+        run.process.events.normal(run.config, "Started", f"Running {moment}-hook {what} for rc {label_of(run.new)}")
 
 
 def _container(run: Run, action: Obj) -> Obj:
@@ -54,7 +55,7 @@ async def _tag_images(run: Run, moment: str, hook: Obj) -> None:
         metadata = {"namespace": target.get("namespace", namespace_of(run.new)), "name": target["name"]}
         tag = {"from": {"kind": "DockerImage", "name": image}}
         await api.update(IMAGE_STREAM_TAGS, {"metadata": metadata, "tag": tag})
-        run.process.log(f"--> {moment}: Tagged {quote(image)} into {target.get('namespace', '')}/{target['name']}")
+        run.process.say(f"--> {moment}: Tagged {quote(image)} into {target.get('namespace', '')}/{target['name']}")
 
 
 async def _run_pod(run: Run, moment: str, hook: Obj) -> None:
@@ -68,18 +69,18 @@ async def _run_pod(run: Run, moment: str, hook: Obj) -> None:
             pod = await process.api.create(PODS, manifest)
         except ApiError as error:
             raise RolloutError(f"couldn't create lifecycle pod for {name_of(run.new)}: {error}") from None
-    process.log(f"--> {moment}: Running hook pod ...")
+    process.say(f"--> {moment}: Running hook pod ...")
     ended = await _attend(process, moment, pod)
     if dig(ended, "status", "phase") != "Succeeded":
-        process.log(f"--> {moment}: Failed")
+        process.say(f"--> {moment}: Failed")
         raise RolloutError(dig(ended, "status", "message", default=""))
-    process.log(f"--> {moment}: Success")
+    process.say(f"--> {moment}: Success")
 
 
 async def _attend(process: Process, moment: str, pod: Obj) -> Obj | None:
     """Copies the output of each of the pod's tries to the deployer's log. Returns the finished pod, unless it went."""
     logs, uid = process.api.registry.store.logs, uid_of(pod)
-    attempt = copied = 0
+    attempt, copied = process.noted(f"{moment} relayed") or (0, 0)
 
     def relay() -> bool:
         nonlocal attempt, copied
@@ -92,10 +93,11 @@ async def _attend(process: Process, moment: str, pod: Obj) -> Obj | None:
             for line in lines[copied:]:
                 process.log(line.text)
             copied = len(lines)
+            process.note(f"{moment} relayed", (attempt, copied))
             if attempt >= restarts:
                 return pod_state.is_finished(current)
             attempt, copied = attempt + 1, 0
-            process.log(f"--> {moment}: Retrying hook pod (retry #{attempt})")
+            process.say(f"--> {moment}: Retrying hook pod (retry #{attempt})")
 
     await process.wait(relay, [(PODS, indexes.by_name, key_of(pod))])
     return process.api.find_uid(uid)

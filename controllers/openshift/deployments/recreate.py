@@ -10,7 +10,7 @@ from .run import RolloutError, Run, label_of
 
 async def stop_old(run: Run, old: Obj) -> None:
     process = run.process
-    process.log(f"--> Scaling {name_of(old)} down to zero")
+    process.say(f"--> Scaling {name_of(old)} down to zero")
     await _scale(run, old, 0)
     subject = PODS, indexes.by_owner, uid_of(old)
     pods = process.api.registry.table(PODS)
@@ -18,9 +18,9 @@ async def stop_old(run: Run, old: Obj) -> None:
     def are_gone() -> bool:
         return all(pod_state.is_finished(row.obj) for row in pods.bucket(*subject[1:]).values())
 
-    if not await process.wait(are_gone, [subject], until=run.deadline()):
-        process.log("--> Failed to wait for terminated pods: timed out waiting for the condition")
-        process.log("New pods may be scaled up before old pods get terminated!")
+    if not await process.wait(are_gone, [subject], until=run.deadline("stop")):
+        process.say("--> Failed to wait for terminated pods: timed out waiting for the condition")
+        process.say("New pods may be scaled up before old pods get terminated!")
 
 
 async def start_new(run: Run) -> None:
@@ -28,11 +28,11 @@ async def start_new(run: Run) -> None:
     if not run.desired:
         return
     if run.old is not None:
-        run.process.log(f"--> Scaling {name_of(run.new)} to 1 before performing acceptance check")
-        await _scale(run, run.new, 1)
-        await _accept(run)
-    if run.current(run.new)["spec"]["replicas"] != run.desired:
-        run.process.log(f"--> Scaling {name_of(run.new)} to {run.desired}")
+        run.process.say(f"--> Scaling {name_of(run.new)} to 1 before performing acceptance check")
+        await run.process.once("first pod", lambda: _scale(run, run.new, 1))
+        await run.process.once("acceptance", lambda: _accept(run))
+    if run.process.recall("size before", run.current(run.new)["spec"]["replicas"]) != run.desired:
+        run.process.say(f"--> Scaling {name_of(run.new)} to {run.desired}")
         await _scale(run, run.new, run.desired)
     if run.old is None:
         await _accept(run)
@@ -44,7 +44,8 @@ async def _scale(run: Run, rollout: Obj, size: int) -> None:
 
 
 async def _accept(run: Run) -> None:
-    if not await run.wait(run.new, lambda: run.available() == run.current(run.new)["spec"]["replicas"], run.deadline()):
+    until = run.deadline("accept")
+    if not await run.wait(run.new, lambda: run.available() == run.current(run.new)["spec"]["replicas"], until):
         raise RolloutError(
             f"update acceptor rejected {name_of(run.new)}: pods for rc '{label_of(run.new)}' "
             f"took longer than {run.params['timeoutSeconds']} seconds to become available"

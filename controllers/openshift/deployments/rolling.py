@@ -13,11 +13,12 @@ ORIGINAL_REPLICAS = "kubectl.kubernetes.io/original-replicas"
 async def roll(run: Run, source: Obj) -> None:
     """Ends when the sizes are right, without waiting for the last new pods to be ready."""
     bounds = bounds_of(run.params, run.desired)
-    old, new = (run.current(rollout)["spec"]["replicas"] for rollout in (source, run.new))
+    sizes = [run.current(rollout)["spec"]["replicas"] for rollout in (source, run.new)]
+    old, new = run.process.recall("first sizes", sizes)
     await run.annotate(run.new, {SOURCE: f"{name_of(source)}:{uid_of(source)}"})
     if ORIGINAL_REPLICAS not in annotations_of(source):
         await run.annotate(source, {ORIGINAL_REPLICAS: str(old)})
-    run.process.log(
+    run.process.say(
         f"--> Scaling up {name_of(run.new)} from {new} to {run.desired}, "
         f"scaling down {name_of(source)} from {old} to 0 "
         f"(keep {bounds.floor} pods available, don't exceed {bounds.ceiling} pods)"
@@ -26,22 +27,21 @@ async def roll(run: Run, source: Obj) -> None:
     def can_scale_down() -> bool:
         return bool(scaled_down(bounds, old, run.available()) < old)
 
-    deadline = run.deadline()
+    old, new = run.process.noted("sizes") or (old, new)
     while old or new != run.desired:
-        before = old, new
+        run.process.note("sizes", before := (old, new))
+        deadline = run.deadline(f"progress {old} {new}")
         new = await _step(run, run.new, "up", new, scaled_up(bounds, old, new))
         await run.process.pause(run.params["updatePeriodSeconds"])
         old = await _step(run, source, "down", old, scaled_down(bounds, old, run.available()))
-        if (old, new) != before:
-            deadline = run.deadline()
-        elif not await run.wait(run.new, can_scale_down, deadline):
+        if (old, new) == before and not await run.wait(run.new, can_scale_down, deadline):
             raise RolloutError("timed out waiting for any update progress to be made")
     await run.annotate(run.new, {SOURCE: None, DESIRED_REPLICAS: None})
 
 
 async def _step(run: Run, rollout: Obj, direction: str, size: int, wanted: int) -> int:
     if wanted != size:
-        run.process.log(f"    Scaling {name_of(rollout)} {direction} to {wanted}")
+        run.process.say(f"    Scaling {name_of(rollout)} {direction} to {wanted}")
         if not await run.scale(rollout, wanted):
             raise RolloutError(f'timed out waiting for "{name_of(rollout)}" to be synced')
     return wanted

@@ -39,8 +39,9 @@ class Run:
         count: int = self.current(self.new)["status"].get("availableReplicas", 0)
         return count
 
-    def deadline(self) -> float:
-        return self.process.clock.now() + float(self.params["timeoutSeconds"])
+    def deadline(self, step: str) -> float:
+        """It runs from the first time that the step asks, so a restore does not put it off."""
+        return self.process.recall(f"deadline {step}", self.process.clock.now() + float(self.params["timeoutSeconds"]))
 
     async def wait(self, rollout: Obj, condition: Callable[[], object], until: float) -> bool:
         subject = REPLICATION_CONTROLLERS, indexes.by_name, key_of(rollout)
@@ -51,7 +52,7 @@ class Run:
 
     async def scale(self, rollout: Obj, size: int) -> bool:
         """Whether it came to have so many pods in time, ready or not."""
-        until = self.deadline()
+        until = self.deadline(f"scale {name_of(rollout)} {size}")
         await self.process.api.patch(REPLICATION_CONTROLLERS, rollout, {"spec": {"replicas": size}}, "scale")
         await self.process.pause(self.params.get("intervalSeconds", 1))
         return await self.wait(rollout, lambda: self.current(rollout)["status"].get("replicas", 0) == size, until)
