@@ -3,6 +3,7 @@
 import asyncio
 import io
 import json
+import os
 import queue
 import subprocess
 import tarfile
@@ -211,3 +212,20 @@ def test_logs_of_many_containers_and_in_python(cluster, behave):
     pod = kr8s.objects.Pod.get("web", api=kr8s.api(kubeconfig=str(cluster.kubeconfig)))
     assert list(pod.logs()) == ["one", "two"]
     assert list(lightkube.Client(lightkube.KubeConfig.from_file(cluster.kubeconfig)).log("web")) == ["one\n", "two\n"]
+
+
+def test_input_and_its_end_through_kubectl(cluster, either_transport):
+    text = "0123456789" * 100_000
+    with cluster.on_exec(lambda request: ExecResult(stdout=request.read_stdin())):
+        assert cluster.kubectl("exec", "-i", "web", "--", "cat", input=text) == text
+    [upgrade] = [each for each in cluster.requests if each.subresource == "exec"]
+    assert (upgrade.method, upgrade.status) == ("POST" if either_transport == "spdy" else "GET", 101)
+
+
+def test_a_terminal_through_kubectl(cluster, behave, either_transport):
+    behave(exec=SCRIPT)
+    command = ["kubectl", "exec", "-it", "web", "--", "migrate"]
+    ours, theirs = os.openpty()
+    with open(ours), open(theirs) as terminal:
+        done = subprocess.run(command, stdin=terminal, capture_output=True, timeout=60, check=False)
+    assert (done.returncode, done.stdout) == (3, b"out\r\nerr\r\n")

@@ -153,7 +153,7 @@ class FaultStrategy(Strategy):
 
 
 def _match(fault: Obj, now: float) -> str:
-    match = fault["spec"]["match"].items()
+    match = [(key, value) for key in _MATCH.fields if (value := fault["spec"]["match"].get(key))]
     return ",".join(f"{key}={'|'.join(value) if isinstance(value, list) else value}" for key, value in match) or "<all>"
 
 
