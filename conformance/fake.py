@@ -1,7 +1,7 @@
 """A fakeapi cluster set up like the real control plane that it is compared with."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import fakeapi
@@ -11,9 +11,9 @@ from conformance.real.kubelet import FATES
 
 
 @contextlib.contextmanager
-def fake_cluster(**options: Any) -> Iterator[Server]:
+def fake_cluster(*, disable_controller: Sequence[str] = (), **options: Any) -> Iterator[Server]:
     """Without the controllers that the real side lacks. With no provisioner, it has no default StorageClass."""
-    absent = "provisioner", "node-lifecycle", "ingress-address", "metrics-server"
+    absent = "provisioner", "node-lifecycle", "ingress-address", "metrics-server", *disable_controller
     with fakeapi.Cluster(seed=1, nodes=NODES, openshift=False, disable_controller=absent, **options) as cluster:
         server = Server.from_kubeconfig(cluster.kubeconfig)
         with contextlib.closing(Connection(server)) as connection:

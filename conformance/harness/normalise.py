@@ -29,7 +29,7 @@ MASKED = {
     "date": rf"\w{{3}}, \d\d \w{{3}} {_YEAR} {_CLOCK} [+-]\d{{4}}",
     "log": rf"^[IWE]\d{{4}} {_CLOCK}\.\d+ +\d+",
     "nanoseconds": rf"(?<=\.)1[0-9a-f]{{15}}{_END}",  # ends the name of an Event
-    "folder": r"\S*/(?:LIVE|MERGED)-\d+(?=/)",  # where kubectl diff puts what it compares
+    "folder": r"(?<!\S)\S*/(?:LIVE|MERGED)-\d+(?=/)",  # where kubectl diff puts what it compares
     "age": rf"(?<=\(){_SHORT_AGE}(?= ago\))",
 }
 NUMBERED = {

@@ -36,7 +36,8 @@ def generate(names: Iterable[str] = ()) -> Keyring:
         .add_extension(x509.AuthorityKeyIdentifier.from_issuer_public_key(ca_key.public_key()), critical=False)
     )
     pem = serialization.Encoding.PEM
-    ca_pem, serving_pem = (each.sign(ca_key, hashes.SHA256()).public_bytes(pem) for each in (ca, serving))
+    with realtime.real_datetime_classes():
+        ca_pem, serving_pem = (each.sign(ca_key, hashes.SHA256()).public_bytes(pem) for each in (ca, serving))
     return Keyring(
         ca_certificate=ca_pem.decode(),
         serving_key_and_certificate=private_pem(key) + serving_pem.decode(),
@@ -61,7 +62,7 @@ def _certificate(subject: x509.Name, key: ec.EllipticCurvePrivateKey) -> x509.Ce
         public_key=key.public_key(),
         serial_number=x509.random_serial_number(),
         not_valid_before=(now - timedelta(days=1)).replace(tzinfo=None),
-        not_valid_after=(now + timedelta(days=365)).replace(tzinfo=None),
+        not_valid_after=(now + timedelta(days=3650)).replace(tzinfo=None),
     ).add_extension(x509.SubjectKeyIdentifier.from_public_key(key.public_key()), critical=False)
 
 

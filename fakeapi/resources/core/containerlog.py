@@ -131,8 +131,9 @@ async def _follow(
         store.logs.follow(uid, stream, heard),
         place.table.listen(lambda change: news.set(), indexes.by_name, place.key),
     )
+    restores = store.restores
     try:
-        while room != 0:
+        while room != 0 and store.restores == restores:
             news.clear()
             chunk, pending[:] = _render(pending, since, options)[:room], []
             pod = place.table.find(place.key)

@@ -64,12 +64,15 @@ def require_node(call: Call, pod: Obj) -> None:
 
 
 async def until_over(call: Call, pod: Obj, goes_on: Callable[[Obj], bool]) -> None:
-    """Returns when the pod is gone, or `goes_on` no longer holds for it."""
-    changed = asyncio.Event()
+    """Returns when the pod is gone, the cluster is restored, or `goes_on` no longer holds for it."""
+    changed, store = asyncio.Event(), call.registry.store
+    restores = store.restores
     stop = call.table.listen(lambda change: changed.set(), indexes.by_name, call.key)
     try:
         while (now := call.table.find(call.key)) is not None and uid_of(now) == uid_of(pod) and goes_on(now):
             await changed.wait()
             changed.clear()
+            if store.restores != restores:
+                return
     finally:
         stop()
