@@ -60,7 +60,7 @@ class Connection:
         try:
             if self._https.sock is None:
                 self._https.connect()
-                self._https.sock.settimeout(None)  # a long advance takes as long as it takes
+            self._https.sock.settimeout(None)  # a long advance takes as long as it takes
             self._https.request(method, path, body, self._headers)
             response = self._https.getresponse()
             return response.status, response.read()

@@ -1,10 +1,10 @@
 """The commands that act on a running cluster, through its routes under /fakeapi/."""
 
-import os
-import tempfile
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from urllib.parse import urlencode
+
+from fakeapi.cluster import files
 
 from .connection import Refused, connect
 from .failure import Failure
@@ -25,9 +25,9 @@ def reset(kubeconfig: Path | None) -> None:
 def save(kubeconfig: Path | None, file: Path) -> None:
     state = _request(kubeconfig, "GET", "state")
     try:
-        _replace(file, state)
+        files.write(file, state)
     except OSError as error:
-        raise Failure(f"cannot write {file}: {error.strerror}") from None
+        raise Failure(str(error)) from None
 
 
 def restore(kubeconfig: Path | None, file: Path) -> None:
@@ -44,20 +44,3 @@ def restore(kubeconfig: Path | None, file: Path) -> None:
 def _request(kubeconfig: Path | None, method: str, route: str, body: bytes | None = None) -> bytes:
     with closing(connect(kubeconfig)) as connection:
         return connection.request(method, f"/fakeapi/v1/{route}", body)
-
-
-def _replace(file: Path, content: bytes) -> None:
-    """The file appears whole, and only its owner may read it: it holds the cluster's Secrets."""
-    if file.exists() and not file.is_file():
-        raise Failure(f"cannot write {file}: it is not a regular file")
-    target = file.resolve()
-    descriptor, draft = tempfile.mkstemp(dir=target.parent, prefix=".fakeapi-")
-    try:
-        with open(descriptor, "wb") as stream:
-            stream.write(content)
-            stream.flush()
-            os.fsync(descriptor)
-        os.replace(draft, target)
-    finally:
-        with suppress(FileNotFoundError):
-            os.unlink(draft)

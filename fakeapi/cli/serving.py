@@ -4,6 +4,7 @@ import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -65,7 +66,7 @@ def _start(stack: ExitStack, keywords: dict[str, Any]) -> "Access":
     path = path or Path(access.kubeconfig)
     stack.callback(kubeconfig.remove, path, access.token)
     kubeconfig.write(path, kubeconfig.document(url, Path(access.ca_file).read_text(), "admin", access.token))
-    return access._replace(kubeconfig=str(path))
+    return replace(access, kubeconfig=str(path))
 
 
 def _log_requests() -> None:

@@ -1,42 +1,14 @@
-import contextlib
 import os
+import re
 import shlex
 import signal
 import socket
-import subprocess
-import sys
 from importlib.metadata import version
 
 import pytest
 
 from fakeapi.cli import arguments
-
-FAKEAPI = [sys.executable, "-m", "fakeapi"]
-
-
-@pytest.fixture(autouse=True)
-def scratch(tmp_path, monkeypatch):
-    """The temporary folder and the home of the command, in which it must leave nothing."""
-    folder = tmp_path / "scratch"
-    folder.mkdir()
-    monkeypatch.setenv("TMPDIR", str(folder))
-    monkeypatch.setenv("HOME", str(folder))
-    monkeypatch.chdir(tmp_path)
-    yield
-    assert not list(folder.iterdir())
-
-
-def finished(*words, **keywords):
-    return subprocess.run([*FAKEAPI, *words], capture_output=True, text=True, timeout=60, **keywords)
-
-
-@contextlib.contextmanager
-def started(*command):
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
+from tests.cli.running import FAKEAPI, finished, started
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -73,6 +45,7 @@ def test_run_passes_on_signals_and_outlives_its_command(trap, status):
         ("", 2, "choose a command: "),
         ("serve --nodez 3", 2, "unrecognized arguments: --nodez"),
         ("serve --load ''", 2, "the path is empty"),
+        ("serve --advertise fakeapi:6443", 2, "expected https://HOST:PORT"),
         ("run --", 2, "no command to run"),
         ("run -- no-such-program", 127, "no-such-program: command not found"),
         ("run -- ./broken.yaml", 126, "cannot run ./broken.yaml: Permission denied"),
@@ -81,6 +54,12 @@ def test_run_passes_on_signals_and_outlives_its_command(trap, status):
         ("serve --load broken.yaml", 1, "broken.yaml:2: "),
         ("serve --disable-controller nothing", 1, "no controller is named nothing"),
         ("serve --kubeconfig broken.yaml", 1, "is not a kubeconfig that fakeapi wrote"),
+        ("up --port {busy}", 1, "cannot listen on 127.0.0.1:{busy}: Address already in use"),
+        ("up --state broken.yaml", 1, "broken.yaml is not a state file"),
+        ("settle", 1, "KUBECONFIG is not set"),
+        ("settle --kubeconfig absent", 1, "absent does not exist"),
+        ("reset --kubeconfig broken.yaml", 1, "broken.yaml is not a kubeconfig"),
+        ("restore absent.json", 1, "cannot read absent.json: No such file"),
     ],
 )
 def test_a_mistake_gets_one_line(tmp_path, words, status, message):
@@ -107,3 +86,10 @@ def test_flags_become_keywords():
 
 def test_version():
     assert finished("--version").stdout == f"fakeapi {version('kube-fakeapi')}\n"
+
+
+def test_verbose_logs_each_request_on_one_line():
+    done = finished("run", "-v", "--", "kubectl", "get", "--raw", "/api/v1/namespaces/default")
+    assert done.stdout.startswith("{")
+    (line,) = [line for line in done.stderr.splitlines() if "default" in line]
+    assert re.match(r"\d\d:\d\d:\d\d\.\d{3} .*200", line)

@@ -1,0 +1,47 @@
+import gc
+import subprocess
+import sys
+
+import pytest
+
+from fakeapi import Cluster
+from fakeapi.cli.collector import is_due
+
+OLD_CYCLE = """
+import gc, threading, weakref
+from fakeapi.cli import collector
+
+class Cycle:
+    pass
+
+collector.resume()
+full, freed = gc.get_stats()[2]["collections"], threading.Event()
+cycle = Cycle()
+cycle.own, cycle.load = cycle, [[] for _ in range(700_000)]
+weakref.finalize(cycle, freed.set)
+assert gc.get_stats()[2]["collections"] == full, "a full collection stalled the work"
+gc.collect(1)
+del cycle
+assert freed.wait(60), "an idle process kept its garbage"
+"""
+
+
+@pytest.mark.parametrize(
+    ("growth", "busy_share", "waited", "due"),
+    [(1.1, 0, 999, False), (1.3, 0, 1, True), (3, 0.9, 999, False), (9, 0.9, 5, False), (4, 0.9, 60, True)],
+)
+def test_when_a_full_collection_is_due(growth, busy_share, waited, due):
+    assert is_due(growth, busy_share, waited) == due
+
+
+def test_old_garbage_goes_once_the_process_is_idle():
+    subprocess.run([sys.executable, "-c", OLD_CYCLE], check=True)
+
+
+def test_a_users_process_keeps_its_collector():
+    def settings():
+        return gc.isenabled(), gc.get_threshold(), gc.get_freeze_count(), list(gc.callbacks)
+
+    before = settings()
+    with Cluster():
+        assert settings() == before
