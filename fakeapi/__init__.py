@@ -4,18 +4,26 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .cluster.asynchronous import AsyncCluster
     from .cluster.blocking import Cluster
+    from .cluster.controller_api import ControllerApi
+    from .cluster.snapshot import Snapshot
     from .meta.errors import ApiError
     from .registry.commands import ExecRequest, ExecResult
+    from .server.journal import Request
 
-__all__ = ["ApiError", "Cluster", "ExecRequest", "ExecResult"]
+__all__ = ["ApiError", "AsyncCluster", "Cluster", "ControllerApi", "ExecRequest", "ExecResult", "Request", "Snapshot"]
 
 # pytest imports this package in every run, through the plugin, so nothing is loaded until it is asked for.
 _HOMES = {
     "ApiError": ".meta.errors",
+    "AsyncCluster": ".cluster.asynchronous",
     "Cluster": ".cluster.blocking",
+    "ControllerApi": ".cluster.controller_api",
     "ExecRequest": ".registry.commands",
     "ExecResult": ".registry.commands",
+    "Request": ".server.journal",
+    "Snapshot": ".cluster.snapshot",
 }
 
 

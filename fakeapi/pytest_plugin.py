@@ -1,18 +1,215 @@
-"""The `fake_cluster` fixture. pytest loads this module in every run, so it imports nothing heavy."""
+"""The fixtures, their marker and their options. pytest loads this module in every run, so it imports nothing heavy."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+import os
+import sys
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 import pytest
 
 if TYPE_CHECKING:
-    from fakeapi import Cluster
+    from fakeapi import AsyncCluster, Cluster
+    from fakeapi.cluster.base import Running
+    from fakeapi.cluster.manifests import Source
+    from fakeapi.cluster.pool import Pool
+    from fakeapi.cluster.remote import RemoteCluster
+
+Scope = Literal["function", "class", "module", "session"]
+
+_SCOPES = ("function", "class", "module", "session")
+_SETTINGS: dict[str, tuple[Literal["int", "bool", "string", "args", "linelist"], str]] = {
+    "load": ("linelist", "manifests that every cluster starts with: a file or folder a line, from the root dir"),
+    "nodes": ("int", "the number of nodes"),
+    "seed": ("int", "makes names and UIDs repeatable"),
+    "frozen": ("bool", "cluster time moves only by clock.advance()"),
+    "pace": ("string", "instant, or real for lifelike delays"),
+    "openshift": ("bool", "whether OpenShift's APIs are served"),
+    "controllers": ("bool", "with false, objects are only validated and stored"),
+    "disable_controller": ("args", "names of controllers to leave out"),
+}
+_IN_USE = pytest.StashKey[tuple["Running | None", list[pytest.Mark]]]()
 
 
-@pytest.fixture
-def fake_cluster() -> Iterator["Cluster"]:
-    """A new cluster, which is the default of child processes and of the `kubernetes` client during the test."""
-    from fakeapi.cluster import blocking, clients
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("fakeapi").addoption(
+        "--fakeapi-kubeconfig",
+        metavar="PATH",
+        help="run the tests on the real cluster of this kubeconfig, and skip those that need the simulator",
+    )
+    for name, (kind, meaning) in _SETTINGS.items():
+        parser.addini(f"fakeapi_{name}", f"fakeapi: {meaning}", type=kind, default=None)
+    parser.addini("fakeapi_scope", f"fakeapi: which tests share a cluster: {', '.join(_SCOPES)}", default="function")
 
-    with blocking.Cluster() as cluster, clients.as_default(blocking.access_to(cluster)):
-        yield cluster
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "fakeapi(load=..., nodes=..., frozen=..., ...): the options of the fake cluster")
+    if (scope := config.getini("fakeapi_scope")) not in _SCOPES:
+        raise pytest.UsageError(f"fakeapi_scope must be one of {', '.join(_SCOPES)}, not {scope!r}")
+    if config.getoption("fakeapi_kubeconfig") is not None and not (path := _real_kubeconfig(config)).is_file():
+        raise pytest.UsageError(f"--fakeapi-kubeconfig: {path} is not a file")
+    _configured(config)
+
+
+def _scope(fixture_name: str, config: pytest.Config) -> Scope:
+    return cast(Scope, config.getini("fakeapi_scope"))
+
+
+@pytest.fixture(scope=_scope)
+def fake_cluster(_fakeapi_backing: "Running | RemoteCluster") -> Iterator["Cluster"]:
+    """A clean cluster, which is the default of child processes and of the Kubernetes clients during the test."""
+    from fakeapi.cluster import base, blocking, pool
+
+    if isinstance(_fakeapi_backing, base.Running):
+        with pool.borrowed(blocking.Cluster(), _fakeapi_backing) as cluster:
+            yield cluster
+    else:
+        yield cast("Cluster", _fakeapi_backing)
+
+
+@pytest.fixture(scope=_scope)
+def async_fake_cluster(
+    request: pytest.FixtureRequest, _fakeapi_backing: "Running | RemoteCluster"
+) -> Iterator["AsyncCluster"]:
+    """As `fake_cluster`, for `async def` tests. It is bound to no event loop, so any asyncio plugin will do."""
+    from fakeapi.cluster import asynchronous, base, pool
+
+    if isinstance(_fakeapi_backing, base.Running):
+        with pool.borrowed(asynchronous.AsyncCluster(), _fakeapi_backing) as cluster:
+            yield cluster
+    else:
+        from fakeapi.cluster.remote import AsyncRemoteCluster
+
+        real = AsyncRemoteCluster(_real_kubeconfig(request.config))
+        real._cluster = _fakeapi_backing
+        yield cast("AsyncCluster", real)
+
+
+@pytest.fixture(scope="session")
+def _fakeapi_pool() -> Iterator["Pool"]:
+    from fakeapi.cluster.pool import Pool
+
+    yield (pool := Pool())
+    pool.close()
+
+
+@pytest.fixture(scope=_scope)
+def _fakeapi_backing(request: pytest.FixtureRequest, _fakeapi_pool: "Pool") -> Iterator["Running | RemoteCluster"]:
+    """The one cluster behind both fixtures."""
+    from fakeapi import ApiError
+    from fakeapi.cluster import clients, options
+
+    config, marks = request.config, list(request.node.iter_markers("fakeapi"))
+    with ExitStack() as undo:
+        try:
+            chosen = options.checked(_keywords(config, marks))
+            running = (
+                None if config.getoption("fakeapi_kubeconfig") else undo.enter_context(_fakeapi_pool.lease(chosen))
+            )
+        except (TypeError, ValueError, OSError, ApiError) as error:
+            problem = f"fakeapi cannot start the cluster that the marker and the ini options ask for: {error}"
+            raise pytest.fail.Exception(problem, pytrace=False) from None
+        config.stash[_IN_USE] = running, marks
+        undo.callback(config.stash.__delitem__, _IN_USE)
+        if running is None:
+            yield undo.enter_context(_real_cluster(_real_kubeconfig(config), chosen.load, marks))
+        else:
+            with clients.as_default(running.instance.access):
+                yield running
+
+
+def _real_kubeconfig(config: pytest.Config) -> Path:
+    return config.invocation_params.dir / Path(config.getoption("fakeapi_kubeconfig")).expanduser()
+
+
+@contextmanager
+def _real_cluster(kubeconfig: Path, load: "Source", marks: list[pytest.Mark]) -> Iterator["RemoteCluster"]:
+    from fakeapi.cluster import clients, manifests, remote
+
+    if settings := [name for mark in marks for name in mark.kwargs if name != "load"]:
+        raise remote.NeedsSimulator(f"the marker's {settings[0]}")
+    with remote.RemoteCluster(kubeconfig) as real, clients.as_default(real._access):
+        if manifests.read(load):
+            real.apply(load)
+        yield real
+
+
+def _configured(config: pytest.Config) -> dict[str, Any]:
+    found = {}
+    for name in _SETTINGS:
+        try:
+            found[name] = config.getini(f"fakeapi_{name}")
+        except (TypeError, ValueError) as error:
+            raise pytest.UsageError(f"fakeapi_{name}: {error}") from None
+    return {name: value for name, value in found.items() if value is not None}
+
+
+def _keywords(config: pytest.Config, marks: list[pytest.Mark]) -> Any:
+    """Manifests add up, from the ini file inwards. Of any other option, the one nearest to the test wins."""
+    if any(mark.args for mark in marks):
+        raise TypeError("the marker takes only keywords, as in @pytest.mark.fakeapi(load='manifests/')")
+    layers = [_configured(config), *(mark.kwargs for mark in reversed(marks))]
+    keywords = {name: value for layer in layers for name, value in layer.items()}
+    if "state" in keywords:
+        raise ValueError("a state file would carry one test's changes into the next; use load, or Cluster(state=...)")
+    return keywords | {"load": [_rooted(layer["load"], config.rootpath) for layer in layers if "load" in layer]}
+
+
+def _rooted(source: object, root: Path) -> object:
+    from fakeapi.cluster import manifests
+
+    if isinstance(source, list | tuple):
+        return [_rooted(part, root) for part in source]
+    if not isinstance(source, str | os.PathLike):
+        return source
+    path = root / os.path.expanduser(source)
+    is_no_path = isinstance(source, str) and (manifests._is_text(source) or source == manifests._SAMPLES.stem)
+    return source if is_no_path and not os.path.exists(path) else path
+
+
+def _cluster_of(item: pytest.Item) -> tuple["Running | None", list[pytest.Mark]] | None:
+    """A shared cluster is also there during the tests that do not ask for it."""
+    asks = "_fakeapi_backing" in getattr(item, "fixturenames", ()) or item.config.getini("fakeapi_scope") == "function"
+    return item.config.stash.get(_IN_USE, None) if asks else None
+
+
+@contextmanager
+def _skipping_without_simulator() -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        if (remote := sys.modules.get("fakeapi.cluster.remote")) and isinstance(error, remote.NeedsSimulator):
+            raise pytest.skip.Exception(str(error), _use_item_location=True) from None
+        raise
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup() -> Generator[None, object, object]:
+    with _skipping_without_simulator():
+        return (yield)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, object, object]:
+    if (in_use := _cluster_of(item)) and list(item.iter_markers("fakeapi")) != in_use[1]:
+        scope = item.config.getini("fakeapi_scope")
+        pytest.fail(f"with fakeapi_scope = {scope}, a fakeapi marker must apply to the whole {scope}", pytrace=False)
+    with _skipping_without_simulator():
+        return (yield)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    report = yield
+    if report.failed and report.when != "teardown" and (in_use := _cluster_of(item)) and in_use[0]:
+        instance, thread = in_use[0]
+        try:
+            text = thread.wait(instance.report())
+        except Exception as error:  # it must not hide the test's own failure
+            text = f"the cluster could not be described: {error!r}"
+        if text and hasattr(report.longrepr, "addsection"):
+            cast(Any, report.longrepr).addsection("fakeapi", text)
+        elif text:
+            report.sections.append(("fakeapi", text))
+    return report

@@ -1,90 +1,175 @@
 """A whole cluster, as its own event loop sees it. The classes that users hold only carry calls here."""
 
+import asyncio
 import builtins
+import itertools
 import os
 import tempfile
-from collections.abc import Sequence
-from contextlib import AsyncExitStack
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AsyncExitStack, contextmanager
 from pathlib import Path
+from typing import Protocol
 
-from fakeapi.meta import errors, selectors, times
+from fakeapi.meta import errors, times
 from fakeapi.meta.objects import Obj, copy
 from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Page, Query
+from fakeapi.registry.endpoint import DeleteOptions
 from fakeapi.resources.authentication import tokens
 from fakeapi.resources.core.serviceaccount import SERVICE_ACCOUNTS
+from fakeapi.runtime.controller import Context
 from fakeapi.server import credentials
 from fakeapi.server.outbound import HttpsOutbound
 from fakeapi.server.server import ApiServer
 
-from . import apply, kubeconfig, manifests, references
+from . import apply, control, kubeconfig, manifests, references
+from .autosave import Autosaver
 from .clients import Access
 from .manifests import Manifest
 from .options import Options
 from .plane import ControlPlane
+from .snapshot import Snapshot
+
+
+class Attachable(Protocol):
+    def attach(self, context: Context) -> None: ...
+    def detach(self) -> None: ...
+
+
+def to_apply(source: manifests.Source) -> list[Manifest]:
+    if not (wanted := manifests.read(source)):
+        raise ValueError("no objects passed to apply")
+    return wanted
 
 
 class Instance:
     access: Access
+    server: ApiServer
 
     def __init__(self, options: Options) -> None:
         self._options = options
         self._preloaded = manifests.read(options.load)
         if options.kubeconfig is not None:
             kubeconfig.check_writable(options.kubeconfig)
-        self._keyring = credentials.generate([options.host, *options.tls_san])
-        self.plane = ControlPlane(options.settings, self._keyring.ca_certificate, self._keyring)
+        keyring = credentials.generate([options.host, *options.tls_san])
+        self.plane = ControlPlane(options.settings, keyring.ca_certificate, keyring)
+        self.reconcilers: builtins.list[Attachable] = []
+        self.serial_numbers = itertools.count(1)
+        self._context = self.plane.context
+        self.plane.on_jump.append(self._reattach)
         self._undo = AsyncExitStack()
+        self._doors = AsyncExitStack()
+        """All through which a client gets in: the port, its connections, the kubeconfigs and their folder."""
 
     async def start(self) -> None:
         """The kubeconfig appears last, so others can wait for it. Call `stop` even if this fails."""
-        self.plane.registry.outbound = outbound = HttpsOutbound(self.plane.registry)
+        options, plane = self._options, self.plane
+        if saver := options.state and Autosaver(options.state, plane):
+            self._undo.push_async_callback(saver.close)
+        plane.registry.outbound = outbound = HttpsOutbound(plane.registry)
         self._undo.push_async_callback(outbound.close)
-        self._undo.push_async_callback(self.plane.stop)
-        await self.plane.start()
-        url = await self._listen()
+        self._undo.push_async_callback(plane.stop)
+        self._undo.push_async_callback(self._doors.aclose)
+        await (saver.boot([options.host, *options.tls_san]) if saver else plane.start())
+        self.server = ApiServer(plane.registry, control=control.handler(self))
+        await self._listen(options.port or (saver.port if saver else 0))
         if self._preloaded:
             await self.apply(self._preloaded, None)
-        folder = Path(self._undo.enter_context(tempfile.TemporaryDirectory(prefix="fakeapi-")))
-        path, ca_file, token = self._options.kubeconfig or folder / "kubeconfig", folder / "ca.crt", self._keyring.token
-        ca_file.write_text(self._keyring.ca_certificate)
-        self.access = Access(url, token, str(ca_file), str(path), cache=str(folder / "cache"))
-        if self._options.kubeconfig is not None:
-            self._undo.callback(kubeconfig.remove, path, token)
-        kubeconfig.write(path, kubeconfig.document(url, self._keyring.ca_certificate, "admin", token))
-
-    async def _listen(self) -> str:
-        host, port = self._options.host, self._options.port
-        server = ApiServer(self.plane.registry)
-        try:
-            await server.start(host, port)
-        except OSError as error:
-            why = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror or error
-            failure = OSError(f"cannot listen on {host}:{port}: {why}")
-            failure.errno = error.errno
-            raise failure from None
-        self._undo.push_async_callback(server.stop)
-        return server.url
+            plane.mark_baseline()
+        if saver:
+            await saver.follow(int(self.server.url.rpartition(":")[2]))
+        self._publish()
 
     async def stop(self) -> None:
         await self._undo.aclose()
+
+    async def suspend(self, timeout: float) -> None:
+        """Shuts out all clients and stops all work. Raises the failure that no call has raised yet."""
+        await self._doors.aclose()
+        await self.plane.settle(timeout)
+        self.plane.registry.exec_handlers.raise_failure()
+        await self.plane.stop()
+
+    async def resume(self) -> None:
+        """As new, and on a new port, so that no client of before finds it or takes its own caches for valid."""
+        self.serial_numbers = itertools.count(1)
+        await self.reset()
+        await self._listen(self._options.port)
+        self._publish()
+
+    async def _listen(self, port: int) -> None:
+        try:
+            await self.server.start(self._options.host, port)
+        except OSError as error:
+            why = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror or error
+            failure = OSError(f"cannot listen on {self._options.host}:{port}: {why}")
+            failure.errno = error.errno
+            raise failure from None
+        self._doors.push_async_callback(self.server.stop)
+
+    def _publish(self) -> None:
+        keyring, url = self.plane.registry.keyring, self.server.url
+        folder = Path(self._doors.enter_context(tempfile.TemporaryDirectory(prefix="fakeapi-")))
+        path, ca_file = self._options.kubeconfig or folder / "kubeconfig", folder / "ca.crt"
+        ca_file.write_text(keyring.ca_certificate)
+        self.access = Access(url, keyring.token, str(ca_file), str(path), cache=str(folder / "cache"))
+        if self._options.kubeconfig is not None:
+            self._doors.callback(kubeconfig.remove, path, keyring.token)
+        kubeconfig.write(path, kubeconfig.document(url, keyring.ca_certificate, "admin", keyring.token))
+
+    async def snapshot(self) -> Snapshot:
+        await self.plane.settle()
+        return self.plane.snapshot()
+
+    async def restore(self, snapshot: Snapshot) -> None:
+        await self.plane.restore(snapshot)
+
+    async def reset(self) -> None:
+        while self.reconcilers:
+            self.reconcilers.pop().detach()
+        await self.plane.reset()
+        self.server.journal.clear()
+
+    def _reattach(self) -> None:
+        if self._context is not self.plane.context:
+            self._context = self.plane.context
+            for reconciler in self.reconcilers:
+                reconciler.attach(self._context)
+
+    @contextmanager
+    def changes(self) -> Iterator[asyncio.Event]:
+        """An event that is set by each write, restore and reset."""
+        changed, observers = asyncio.Event(), self.plane.registry.store.observers
+
+        def notice(*what: object) -> None:
+            changed.set()
+
+        observers.append(notice)
+        self.plane.on_jump.append(notice)
+        try:
+            yield changed
+        finally:
+            observers.remove(notice)
+            self.plane.on_jump.remove(notice)
+
+    async def report(self) -> str:
+        from .report import failure_report
+
+        return failure_report(self.plane.registry, self.server.journal.entries())
 
     async def apply(self, wanted: Sequence[Manifest], namespace: str | None) -> None:
         await apply.apply_all(self.plane, wanted, namespace)
 
     async def get(self, reference: str, namespace: str) -> Obj:
-        kind, name = references.split(reference)
-        call = await self._settled_call("get", kind, namespace)
-        if call.resource.namespaced and not namespace:
-            raise ValueError(f"{reference} needs a namespace")
-        call.name = name
+        call = await self._named_call("get", reference, namespace)
         return copy(await call.registry.get(call))
 
-    async def list(self, kind: str, namespace: str, labels: str, fields: str) -> builtins.list[Obj]:
-        query = Query(selectors.parse_labels(labels), selectors.parse_fields(fields))
-        call = await self._settled_call("list", kind, namespace)
-        found = await call.registry.list(call, query)
-        return copy([row.obj for row in found.items] if isinstance(found, Page) else found.get("items") or [])
+    async def list(self, kind: str, namespace: str, labels: str | Mapping[str, str], fields: str) -> builtins.list[Obj]:
+        return await references.listed(await self._settled_call("list", kind, namespace), labels, fields)
+
+    async def delete(self, reference: str, namespace: str) -> None:
+        call = await self._named_call("delete", reference, namespace)
+        await call.registry.delete(call, DeleteOptions(propagation="Background"))
+        await self.plane.settle()
 
     async def kubeconfig_for(
         self, service_account: str | None, user: str | None, groups: Sequence[str], namespace: str
@@ -109,6 +194,14 @@ class Instance:
 
     async def now(self) -> float:
         return self.plane.registry.clock.now()
+
+    async def _named_call(self, verb: str, reference: str, namespace: str) -> Call:
+        kind, name = references.split(reference)
+        call = await self._settled_call(verb, kind, namespace)
+        if call.resource.namespaced and not namespace:
+            raise ValueError(f"{reference} needs a namespace")
+        call.name = name
+        return call
 
     async def _settled_call(self, verb: str, kind: str, namespace: str) -> Call:
         if not isinstance(namespace, str):

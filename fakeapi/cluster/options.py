@@ -1,8 +1,10 @@
 """What a user chooses for a cluster, checked before anything starts."""
 
+import math
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import timedelta
 from pathlib import Path
 from typing import Any, Literal, TypedDict
 
@@ -20,6 +22,7 @@ class Keywords(TypedDict, total=False):
     controllers: bool
     disable_controller: str | Iterable[str]
     load: Source
+    state: str | os.PathLike[str] | None
     kubeconfig: str | os.PathLike[str] | None
     host: str
     port: int
@@ -30,6 +33,7 @@ class Keywords(TypedDict, total=False):
 class Options:
     settings: Settings
     load: Source
+    state: Path | None
     kubeconfig: Path | None
     host: str
     port: int
@@ -39,11 +43,8 @@ class Options:
 def checked(given: Keywords) -> Options:
     if unknown := sorted(given.keys() - Keywords.__optional_keys__):
         raise TypeError(f"a cluster has no option {unknown[0]!r}; there are: {', '.join(Keywords.__annotations__)}")
-    seed, kubeconfig = given.get("seed"), given.get("kubeconfig")
-    if seed is not None:
+    if (seed := given.get("seed")) is not None:
         _expect("seed", seed, int, "a whole number")
-    if kubeconfig is not None:
-        _expect("kubeconfig", kubeconfig, (str, os.PathLike), "a path")
     if (pace := given.get("pace", Settings.pace)) not in ("instant", "real"):
         raise ValueError(f"pace must be 'instant' or 'real', not {pace!r}")
     _expect("host", host := given.get("host", "127.0.0.1"), str, "a name or an IP address")
@@ -61,11 +62,28 @@ def checked(given: Keywords) -> Options:
     return Options(
         settings,
         load=given.get("load", ()),
-        kubeconfig=None if kubeconfig is None else Path(kubeconfig).expanduser().absolute(),
+        state=_path("state", given.get("state")),
+        kubeconfig=_path("kubeconfig", given.get("kubeconfig")),
         host=host,
         port=_number("port", given.get("port", 0), most=65535),
         tls_san=_names("tls_san", given.get("tls_san", ())),
     )
+
+
+def seconds(span: float | timedelta) -> float:
+    total = span.total_seconds() if isinstance(span, timedelta) else span
+    if isinstance(total, bool) or not isinstance(total, int | float):
+        raise TypeError(f"expected a number of seconds or a timedelta, not {span!r}")
+    if not 0 <= total < math.inf:
+        raise ValueError(f"a span of time must be finite and not negative, not {span!r}")
+    return total
+
+
+def _path(name: str, value: str | os.PathLike[str] | None) -> Path | None:
+    if value is None:
+        return None
+    _expect(name, value, (str, os.PathLike), "a path")
+    return Path(value).expanduser().absolute()
 
 
 def _expect(name: str, value: Any, kind: type | tuple[type, ...], described: str) -> None:

@@ -1,9 +1,11 @@
 """Runs the real kubectl and oc against a cluster."""
 
+import asyncio
 import os
 import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 Argument = str | os.PathLike[str]
 
@@ -16,6 +18,38 @@ class CommandFailed(subprocess.CalledProcessError):
 def run(
     program: str, arguments: Sequence[Argument], environment: Mapping[str, str], stdin: str, timeout: float | None
 ) -> str:
+    path, command = _checked(program, arguments, stdin)
+    sent = stdin.encode(errors="replace")
+    done = subprocess.run(command, executable=path, env=environment, input=sent, capture_output=True, timeout=timeout)
+    return _output(command, done.returncode, done.stdout, done.stderr)
+
+
+async def run_async(
+    program: str, arguments: Sequence[Argument], environment: Mapping[str, str], stdin: str, timeout: float | None
+) -> str:
+    path, command = _checked(program, arguments, stdin)
+    pipe = subprocess.PIPE
+    child = await asyncio.create_subprocess_exec(
+        *command, executable=path, env=environment, stdin=pipe, stdout=pipe, stderr=pipe
+    )
+    assert child.stdin is not None
+    if not stdin:
+        child.stdin.close()  # before Python 3.12, `communicate` leaves it open if there is nothing to send
+    try:
+        async with asyncio.timeout(timeout):
+            stdout, stderr = await child.communicate(stdin.encode(errors="replace"))
+    except TimeoutError:
+        raise subprocess.TimeoutExpired(command, timeout or 0) from None
+    finally:
+        if child.returncode is None:
+            with suppress(ProcessLookupError):
+                child.kill()
+        status = await child.wait()
+    return _output(command, status, stdout, stderr)
+
+
+def _checked(program: str, arguments: Sequence[Argument], stdin: str) -> tuple[str, list[str]]:
+    """Where the program is, and its command line."""
     for argument in arguments:
         if not isinstance(argument, str | os.PathLike):
             raise TypeError(f"each argument of {program} must be a string or a path, not {argument!r}")
@@ -23,17 +57,11 @@ def run(
         raise TypeError(f"input must be a string, not {type(stdin).__name__}")
     if (path := shutil.which(program)) is None:
         raise FileNotFoundError(f"{program} is not on PATH; fakeapi runs the real program and does not install it")
-    command = [program, *(os.fspath(argument) for argument in arguments)]
-    done = subprocess.run(
-        command,
-        executable=path,
-        env=environment,
-        input=stdin,
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-        timeout=timeout,
-    )
-    if done.returncode:
-        raise CommandFailed(done.returncode, command, done.stdout, done.stderr)
-    return done.stdout
+    return path, [program, *(os.fspath(argument) for argument in arguments)]
+
+
+def _output(command: list[str], status: int, stdout: bytes, stderr: bytes) -> str:
+    output, errors = (data.decode(errors="replace").replace("\r\n", "\n") for data in (stdout, stderr))
+    if status:
+        raise CommandFailed(status, command, output, errors)
+    return output

@@ -2,9 +2,13 @@
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
+from fakeapi.meta import selectors
 from fakeapi.meta.errors import ApiError
+from fakeapi.meta.objects import Obj, copy
+from fakeapi.registry.call import Call
+from fakeapi.registry.endpoint import Page, Query
 from fakeapi.registry.resource import Resource
 
 
@@ -28,6 +32,13 @@ def resolve(served: Iterable[Resource], text: str) -> Resource:
         hint = f'; did you mean "{close[0]}"?' if close else ""
         raise ApiError(404, "NotFound", f'the server doesn\'t have a resource type "{text}"{hint}')
     return min(found, key=lambda resource: (resource.group != qualifier, _preference(resource)))
+
+
+async def listed(call: Call, labels: str | Mapping[str, str], fields: str) -> list[Obj]:
+    """Copies of the objects that the selectors pick."""
+    selector = ",".join(f"{k}={v}" for k, v in labels.items()) if isinstance(labels, Mapping) else labels
+    found = await call.registry.list(call, Query(selectors.parse_labels(selector), selectors.parse_fields(fields)))
+    return copy([row.obj for row in found.items] if isinstance(found, Page) else found.get("items") or [])
 
 
 def _is_within(resource: Resource, qualifier: str) -> bool:

@@ -1,0 +1,108 @@
+"""What `Cluster` and `AsyncCluster` share: a cluster on a thread of its own, and the ways to carry a call there."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, NamedTuple, Self, TypeVar, Unpack
+
+from . import clients, options
+from .instance import Instance
+from .reconciler import reconciling
+from .requestlog import Requests
+from .thread import LoopThread
+
+T = TypeVar("T")
+Work = Callable[[Instance], Coroutine[Any, Any, T]]
+
+
+class Running(NamedTuple):
+    instance: Instance
+    thread: LoopThread
+
+    @classmethod
+    def start(cls, chosen: options.Options) -> Self:
+        running = cls(Instance(chosen), LoopThread())
+        with ExitStack() as undo:
+            undo.callback(running.stop)
+            running.thread.wait(running.instance.start())
+            undo.pop_all()
+        return running
+
+    def stop(self) -> None:
+        try:
+            self.thread.wait(self.instance.stop())
+        finally:
+            self.thread.close()
+
+
+class ClusterBase:
+    def __init__(self, **keywords: Unpack[options.Keywords]) -> None:
+        self._options = options.checked(keywords)
+        self._running: Running | None = None
+        self._undo = ExitStack()
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {'not running' if self._running is None else self.url}>"
+
+    @property
+    def url(self) -> str:
+        return self._access.url
+
+    @property
+    def kubeconfig(self) -> Path:
+        return Path(self._access.kubeconfig)
+
+    @property
+    def requests(self) -> Requests:
+        """What outside clients asked. The cluster's own methods and its controllers leave no trace here."""
+        journal = self._live.instance.server.journal
+        return Requests(journal.entries(), journal)
+
+    def api_client(self) -> Any:
+        """A new `kubernetes.client.ApiClient`, which is closed with the cluster."""
+        return self._undo.enter_context(clients.api_client(self._access))
+
+    def _start(self) -> None:
+        if self._running is not None:
+            raise RuntimeError("the cluster is already running")
+        self._running = Running.start(self._options)
+        self._undo.callback(self._running.stop)
+
+    def _stop(self) -> None:
+        self._running = None
+        self._undo.close()
+
+    @property
+    def _live(self) -> Running:
+        if self._running is None:
+            block = f"{'async ' * hasattr(self, '__aenter__')}with {type(self).__name__}() as cluster:"
+            raise RuntimeError(f"the cluster is not running; use it inside `{block}`")
+        return self._running
+
+    @property
+    def _access(self) -> clients.Access:
+        return self._live.instance.access
+
+    def _call(self, work: Work[T]) -> T:
+        return self._live.thread.wait(self._prepared(work))
+
+    async def _acall(self, work: Work[T]) -> T:
+        """If the caller is cancelled, so is the work."""
+        return await asyncio.wrap_future(self._live.thread.submit(self._prepared(work)))
+
+    def _prepared(self, work: Work[T]) -> Coroutine[Any, Any, T]:
+        if reconciling.get() is (instance := self._live.instance):
+            raise RuntimeError("a reconcile function must use its ControllerApi: the cluster is waiting for it")
+        return _checked(instance, work)
+
+
+async def _checked(instance: Instance, work: Work[T]) -> T:
+    result = await work(instance)
+    instance.plane.registry.exec_handlers.raise_failure()
+    return result
+
+
+def access_to(cluster: ClusterBase) -> clients.Access:
+    """For the command line and the pytest plugin, which point other clients at the cluster."""
+    return cluster._access

@@ -1,0 +1,54 @@
+"""`cluster.requests`: what outside clients asked."""
+
+from collections.abc import Iterable
+from dataclasses import fields
+from typing import TypedDict, Unpack
+
+from fakeapi.server.journal import Journal, Request
+
+from .shorthands import check_keywords
+
+Texts = str | list[str] | tuple[str, ...] | set[str]
+
+
+class Filter(TypedDict, total=False):
+    method: Texts
+    path: Texts
+    verb: Texts
+    group: Texts
+    resource: Texts
+    subresource: Texts
+    namespace: Texts
+    name: Texts
+    user: Texts
+    user_agent: Texts
+    status: int | list[int] | tuple[int, ...] | set[int] | range
+    message: Texts
+    fault: Texts
+    dry_run: bool
+
+
+class Requests(list[Request]):
+    """The requests that had been answered when it was read, oldest first."""
+
+    def __init__(self, requests: Iterable[Request], journal: Journal | None = None) -> None:
+        super().__init__(requests)
+        self._journal = journal
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self))
+
+    def where(self, **wanted: Unpack[Filter]) -> "Requests":
+        """Those whose fields have these values. A list, tuple, set or range stands for any of its members."""
+        check_keywords("where()", wanted, [field.name for field in fields(Request)])
+        allowed = {
+            name: value if isinstance(value, list | tuple | set | frozenset | range) else (value,)
+            for name, value in wanted.items()
+        }
+        return Requests(each for each in self if all(getattr(each, name) in allowed[name] for name in allowed))
+
+    def clear(self) -> None:
+        """`cluster.requests.clear()` makes the cluster forget them too."""
+        super().clear()
+        if self._journal is not None:
+            self._journal.clear()
