@@ -1,4 +1,4 @@
-"""Plain descriptions of two-way streams. An endpoint returns one, and the server runs it over a WebSocket."""
+"""Plain descriptions of two-way streams. An endpoint returns one, and the server runs it over a WebSocket or SPDY."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass

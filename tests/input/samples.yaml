@@ -63,3 +63,4 @@
   kind: Template
   parameters: [{name: A, generate: expression, from: "[a-z]{3}"}]
   objects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: "${A}"}}]
+- {apiVersion: fakeapi.test/v1, kind: Fault, spec: {match: {user: nobody, userAgent: nobody}, status: 500}}
