@@ -124,7 +124,7 @@
   scenarios: differential.*
   kind: Status
   paths: [$.message, "$.details.causes[*].message"]
-  text: '(?<=Key: /registry/)[a-z]+|(?:error decoding from json: )?illegal base64'
+  text: '(?<=Key: /registry/)[a-z]+|(?<=Key: /)ingress(?:es)?|(?:error decoding from json: )?illegal base64'
 
 - reason: Both refuse the same character of broken JSON, but Go's parser names the state that it was in.
   scenarios: input.json_bodies.broken_numbers_and_escapes

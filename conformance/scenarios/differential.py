@@ -147,6 +147,7 @@ DEFINITIONS = [
     Case("create", "definition", [((*_ROOT, "not"), {"default": 1}), (("spec", "preserveUnknownFields"), True)]),
 ]
 HISTORIES = [
+    *(History(seed, [Step("create"), Step("update", flags=["dry", "other-uid"])]) for seed in ("role", "ingress")),
     History("role", [Step("create"), Step("delete"), Step("update")]),
     History("role", [Step("create"), Step("create", flags=["dry", "current"])]),
     History("account", [Step("apply", [(("secrets",), [{}])])]),

@@ -115,7 +115,8 @@ async def _revise(call: Call, draft: Obj, old: Obj) -> Obj:
 
 def _check_uid(call: Call, meta: Obj, stored: str) -> None:
     if call.verb == "update" and meta.get("uid", stored) != stored:
-        place = "/".join(filter(None, ("/registry", call.resource.plural, *call.key)))
+        root = "/" if call.dry_run else "/registry/"
+        place = root + "/".join(filter(None, (call.resource.plural, *call.key)))
         mismatch = f"UID in precondition: {meta['uid']}, UID in object meta: {stored}"
         detail = f"Key: {place}, ResourceVersion: 0, AdditionalErrorMsg: Precondition failed: {mismatch}"
         raise errors.conflict(call.resource, call.name, f"StorageError: invalid object, Code: 4, {detail}")
