@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 Argument = str | os.PathLike[str]
@@ -19,9 +20,18 @@ def run(
     program: str, arguments: Sequence[Argument], environment: Mapping[str, str], stdin: str, timeout: float | None
 ) -> str:
     path, command = _checked(program, arguments, stdin)
-    sent = stdin.encode(errors="replace")
-    done = subprocess.run(command, executable=path, env=environment, input=sent, capture_output=True, timeout=timeout)
-    return _output(command, done.returncode, done.stdout, done.stderr)
+    pipe = subprocess.PIPE
+    child = subprocess.Popen(command, executable=path, env=environment, stdin=pipe, stdout=pipe, stderr=pipe)
+    reader = ThreadPoolExecutor(1)  # the time-out of `subprocess` never fires under freezegun; that of a thread does
+    try:
+        stdout, stderr = reader.submit(child.communicate, stdin.encode(errors="replace")).result(timeout)
+    except TimeoutError:
+        raise subprocess.TimeoutExpired(command, timeout or 0) from None
+    finally:
+        child.kill()
+        status = child.wait()
+        reader.shutdown(wait=child.stdout is not None and child.stdout.closed)  # a grandchild may hold the pipes
+    return _output(command, status, stdout, stderr)
 
 
 async def run_async(
