@@ -147,5 +147,10 @@ class Table:
                 listener(Change(version, key, before.get(key), rows.get(key)))
 
     @property
+    def oldest(self) -> int:
+        """The earliest version that `since` takes."""
+        return self._oldest
+
+    @property
     def is_heard(self) -> bool:
         return bool(self._listeners)
