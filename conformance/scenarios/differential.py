@@ -133,6 +133,7 @@ _VERSIONS: tuple[list[Obj], ...] = (
     [_version("v1", **_SELECT), _version("v2", "integer")],
     [_version("v1", selectableFields=[{}], schema={"openAPIV3Schema": {"$schema": "a"}})],
     [_version("v1", subresources={"status": {}}, schema={"openAPIV3Schema": {"$schema": "a"}})],
+    [_version("v1", subresources={"status": {}}, schema={"openAPIV3Schema": {"id": "a", "type": "string"}})],
     [{"selectableFields": [{}]}],
 )
 DEFINITIONS = [

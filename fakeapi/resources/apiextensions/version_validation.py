@@ -58,7 +58,8 @@ def _schema(path: str, props: Obj, has_status: bool) -> Errors:
 
 
 def _beside_status(path: str, props: Obj) -> Errors:
-    if props.get("type", "object") != "object":
+    """Only the first fault counts, and the real server comes to `id`, `$schema` and `$ref` before the type."""
+    if props.get("type", "object") != "object" and props.keys().isdisjoint(("id", "$schema", "$ref")):
         detail = 'only "object" is allowed as the type at the root of the schema if the status subresource is enabled'
         yield field.invalid(f"{path}.type", props["type"], detail)
     elif any(name not in _BESIDE_STATUS for name in props):
