@@ -62,7 +62,7 @@ def test_a_cluster_keeps_real_time(library, year, tick, first, monkeypatch):
             path = "/api/v1/namespaces/default/secrets?watch=true&timeoutSeconds=1&allowWatchBookmarks=true"
             assert "BOOKMARK" in cluster.kubectl("get", "--raw", path)
         with closing(Connection(Server.from_kubeconfig(cluster.kubeconfig))) as connection:
-            assert connection.request("GET", "/version").code == 200
+            assert connection.send("GET", "/version").code == 200
 
 
 @pytest.mark.parametrize("library", LIBRARIES)
