@@ -1,7 +1,6 @@
 """The fixtures, their marker and their options. pytest loads this module in every run, so it imports nothing heavy."""
 
 import os
-import sys
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -101,12 +100,12 @@ def _fakeapi_backing(request: pytest.FixtureRequest, _fakeapi_pool: "Pool") -> I
     from fakeapi.cluster import clients, options
 
     config, marks = request.config, list(request.node.iter_markers("fakeapi"))
-    with ExitStack() as undo:
+    is_real = config.getoption("fakeapi_kubeconfig") is not None
+    # The clients' defaults come back last: until the cluster has stopped, it may run a user's reconcile function.
+    with ExitStack() as last, ExitStack() as undo:
         try:
             chosen = options.checked(_keywords(config, marks))
-            running = (
-                None if config.getoption("fakeapi_kubeconfig") else undo.enter_context(_fakeapi_pool.lease(chosen))
-            )
+            running = None if is_real else undo.enter_context(_fakeapi_pool.lease(chosen))
         except (TypeError, ValueError, OSError, ApiError) as error:
             problem = f"fakeapi cannot start the cluster that the marker and the ini options ask for: {error}"
             raise pytest.fail.Exception(problem, pytrace=False) from None
@@ -115,8 +114,8 @@ def _fakeapi_backing(request: pytest.FixtureRequest, _fakeapi_pool: "Pool") -> I
         if running is None:
             yield undo.enter_context(_real_cluster(_real_kubeconfig(config), chosen.load, marks))
         else:
-            with clients.as_default(running.instance.access):
-                yield running
+            last.enter_context(clients.as_default(running.instance.access))
+            yield running
 
 
 def _real_kubeconfig(config: pytest.Config) -> Path:
@@ -128,8 +127,15 @@ def _real_cluster(kubeconfig: Path, load: "Source", marks: list[pytest.Mark]) ->
     from fakeapi.cluster import clients, manifests, remote
 
     if settings := [name for mark in marks for name in mark.kwargs if name != "load"]:
-        raise remote.NeedsSimulator(f"the marker's {settings[0]}")
-    with remote.RemoteCluster(kubeconfig) as real, clients.as_default(real._access):
+        pytest.skip(str(remote.NeedsSimulator(f"the marker's {settings[0]}")))
+    # It must be a skip from the moment it is raised: pytest loses track of a fixture that raises anything else.
+    skipping = type("NeedsSimulator", (remote.NeedsSimulator, pytest.skip.Exception), {})
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        remote.RemoteCluster(kubeconfig) as real,
+        clients.as_default(real._access),
+    ):
+        patch.setattr(remote, "NeedsSimulator", skipping)
         if manifests.read(load):
             real.apply(load)
         yield real
@@ -140,7 +146,7 @@ def _configured(config: pytest.Config) -> dict[str, Any]:
     for name in _SETTINGS:
         try:
             found[name] = config.getini(f"fakeapi_{name}")
-        except (TypeError, ValueError) as error:
+        except (TypeError, ValueError, pytest.UsageError) as error:
             raise pytest.UsageError(f"fakeapi_{name}: {error}") from None
     return {name: value for name, value in found.items() if value is not None}
 
@@ -174,29 +180,11 @@ def _cluster_of(item: pytest.Item) -> tuple["Running | None", list[pytest.Mark]]
     return item.config.stash.get(_IN_USE, None) if asks else None
 
 
-@contextmanager
-def _skipping_without_simulator() -> Iterator[None]:
-    try:
-        yield
-    except BaseException as error:
-        if (remote := sys.modules.get("fakeapi.cluster.remote")) and isinstance(error, remote.NeedsSimulator):
-            raise pytest.skip.Exception(str(error), _use_item_location=True) from None
-        raise
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_setup() -> Generator[None, object, object]:
-    with _skipping_without_simulator():
-        return (yield)
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_call(item: pytest.Item) -> Generator[None, object, object]:
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_call(item: pytest.Item) -> None:
     if (in_use := _cluster_of(item)) and list(item.iter_markers("fakeapi")) != in_use[1]:
         scope = item.config.getini("fakeapi_scope")
         pytest.fail(f"with fakeapi_scope = {scope}, a fakeapi marker must apply to the whole {scope}", pytrace=False)
-    with _skipping_without_simulator():
-        return (yield)
 
 
 @pytest.hookimpl(wrapper=True)

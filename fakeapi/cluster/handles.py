@@ -2,7 +2,7 @@
 
 from collections.abc import Coroutine, Generator
 from contextlib import AbstractAsyncContextManager
-from typing import Any, Generic, Protocol, Self, TypeVar, Unpack
+from typing import Any, Generic, Protocol, Self, TypeVar, Unpack, cast
 
 from .base import ClusterBase
 from .instance import Instance
@@ -114,7 +114,7 @@ class Pending(Generic[H]):
     """A handle in the making: await it, or enter it with `async with`."""
 
     def __init__(self, method: str, making: Coroutine[Any, Any, H]) -> None:
-        making.__qualname__ = f"AsyncCluster.{method}"  # for Python's warning about a forgotten `await`
+        cast(Any, making).__qualname__ = f"AsyncCluster.{method}"  # for the warning about a forgotten `await`
         self._making = making
 
     def __await__(self) -> Generator[Any, None, H]:

@@ -84,9 +84,9 @@ class Instance:
 
     async def suspend(self, timeout: float) -> None:
         """Shuts out all clients and stops all work. Raises the failure that no call has raised yet."""
-        await self._doors.aclose()
         await self.plane.settle(timeout)
         self.plane.registry.exec_handlers.raise_failure()
+        await self._doors.aclose()
         await self.plane.stop()
 
     async def resume(self) -> None:

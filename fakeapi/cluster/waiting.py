@@ -35,7 +35,7 @@ async def until_deleted(instance: Instance, reference: str, namespace: str, time
     seen: set[str | None] = set()
 
     def obstacle(obj: Obj | None) -> str:
-        seen.add(obj and obj["metadata"].get("uid"))
+        seen.add(dig(obj, "metadata", "uid"))
         return "" if obj is None or len(seen) > 1 else "it still exists"
 
     await _wait(instance, reference, namespace, timeout, obstacle)

@@ -173,10 +173,9 @@ def test_markers_and_ini_options(pytester, run, monkeypatch):
 
 
 @pytest.mark.parametrize("option", ["fakeapi_nodes=many", "fakeapi_scope=all"])
-def test_a_bad_ini_option_is_named(run, option):
-    result = run("-o", option)
-    assert result.ret == pytest.ExitCode.USAGE_ERROR
-    assert option.partition("=")[0] in result.stderr.str()
+def test_a_bad_ini_option_is_named(pytester, run, option):
+    with pytest.raises(pytest.UsageError, match=option.partition("=")[0]):
+        pytester.parseconfigure("-p", "fakeapi.pytest_plugin", "-o", option)
 
 
 def test_failures_are_reported(pytester, run):
