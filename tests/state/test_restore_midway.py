@@ -119,7 +119,7 @@ async def replay(first, change):
             await plane.restore(snapshot)
             await plane.advance(end - clock.now())
             found = outcome(plane)
-            assert list(found - expected) == list(expected - found), snapshot.contents.version
+            assert found == expected, (snapshot.contents.version, found - expected, expected - found)
     finally:
         await plane.stop()
 
