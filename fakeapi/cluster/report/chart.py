@@ -1,7 +1,7 @@
 """Draws the steps of a rollout: a row a step, a mark a pod, between the floor and the ceiling."""
 
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, count, pairwise
 
 from fakeapi.meta import times
 from fakeapi.meta.objects import Obj
@@ -36,7 +36,7 @@ def draw(rollout: Rollout, story: Story, width: int, height: int) -> list[Line]:
     role = "trouble" if story.verdict.trouble else "good"
     first, *rest = wrapped([], f"{story.verdict.text}: {story.detail}", "", width)
     foot = [[], [(story.verdict.text, role), (first[0][0].removeprefix(story.verdict.text), "")], *rest]
-    if steps[0].old.active:
+    if steps[0].old.active and story.is_whole:
         fewest, most = min(map(_ready, steps)), max(map(_active, steps))
         foot += wrapped([], f"Fewest pods ready: {fewest}. Most pods at once: {most}.", "", width)
     shown = _folded(steps, max(_FEWEST_ROWS, height - len(head) - len(foot) - 5))
@@ -62,9 +62,9 @@ def _images(rollout: Rollout, story: Story) -> str:
 
 def _promise(owner: Obj, has_floor: bool) -> str:
     limits, wait = limits_of(owner), owner["spec"].get("minReadySeconds")
-    floor = f"at least {limits.floor} available (min), " if has_floor else ""
-    text = f"{owner['spec']['strategy']['type']}, {counted(limits.replicas, 'replica')}: {floor}"
-    text += f"at most {counted(limits.ceiling, 'pod')} (max)"
+    floor = f"min {limits.floor} available, " if has_floor else ""
+    text = f"{owner['spec']['strategy']['type']} to {counted(limits.replicas, 'replica')}: {floor}"
+    text += f"max {counted(limits.ceiling, 'pod')}"
     return text + (f". A pod is available once ready for {wait}s." if wait else "")
 
 
@@ -82,6 +82,8 @@ def _terminating(step: Step) -> int:
 
 def _folded(steps: Sequence[Step], room: int) -> list[Step]:
     """Keeps the ends, the milestones and the extremes, and of the other steps an even sample."""
+    if len(steps) > room:  # the next row shows as well that pods have gone
+        steps = [step for step in steps if step.verb != "gone" or step is steps[-1]]
     if len(steps) <= room:
         return list(steps)
     places = range(len(steps))
@@ -91,14 +93,14 @@ def _folded(steps: Sequence[Step], room: int) -> list[Step]:
         min(places, key=lambda at: _ready(steps[at])),
         max(places, key=lambda at: _active(steps[at])),
     }
-    kept |= {at for at in places if steps[at].is_milestone}
+    kept |= {at for at in places if not steps[at].verb}
     others = [at for at in places if at not in kept]
     spare = max(0, room - len(kept))
     kept |= {others[(2 * turn + 1) * len(others) // (2 * spare)] for turn in range(spare)}
     shown = [steps[0]]
     for before, at in pairwise(sorted(kept)):
         step = steps[at]
-        if (skipped := at - before - 1) and not step.is_milestone:
+        if (skipped := at - before - 1) and step.verb:
             step = step._replace(note=Note(f"… {counted(skipped + 1, 'step')} later"))
         shown.append(step)
     return shown
@@ -110,7 +112,9 @@ class _Scale:
     def __init__(self, steps: Sequence[Step], room: int) -> None:
         widest = max(1, *(max(_active(step), step.limits.ceiling) for step in steps))
         leaving = max(map(_terminating, steps))
-        self.pods_per_mark = -(-(widest + leaving) // max(_FEWEST_CELLS, room - 4))
+        least = (widest + leaving) / max(_FEWEST_CELLS, room - 4)
+        round_sizes = (int(size * 10**power) for power in count() for size in (1, 2, 2.5, 5))
+        self.pods_per_mark = next(size for size in round_sizes if size >= least)
         self.gap = " " if 2 * (widest + leaving) + 4 <= room else ""
         self._cells = self.marks(widest)
 
@@ -130,11 +134,12 @@ class _Scale:
         return [(text + self.gap, role) for text, role in cells + [TERMINATING] * self.marks(_terminating(step))]
 
     def ruler(self, step: Step, has_floor: bool) -> str:
-        """Each label ends above its line, but that of the ceiling begins there if it would not fit."""
+        """Each label is centred on its line, as far as there is room."""
         pitch = 1 + len(self.gap)
-        text = "min".rjust(self.marks(step.limits.floor) * pitch + 1) if has_floor else ""
-        end = (self.marks(step.limits.ceiling) + has_floor) * pitch + 1
-        return text.ljust(end - 3) + "max" if end - 3 > len(text) or not text else f"{text} ".ljust(end - 1) + "max"
+        floor = self.marks(step.limits.floor) * pitch
+        ceiling = (self.marks(step.limits.ceiling) + has_floor) * pitch
+        text = " " * max(0, min(floor - 1, max(floor - 2, ceiling - 5))) + "min " if has_floor else ""
+        return text.ljust(ceiling - 1) + "max"
 
 
 def _table(steps: Sequence[Step], has_floor: bool, width: int) -> list[Line]:
@@ -152,7 +157,7 @@ def _table(steps: Sequence[Step], has_floor: bool, width: int) -> list[Line]:
     span = max(len(ruler) + 1, max(map(len, bars)) * pitch + 2 - pitch) + 1
     lines: list[Line] = [[(f"{title}{ruler.ljust(span)}STEP", "faint")]]
     for step, counts, bar in zip(steps, numbers, bars, strict=True):
-        role = "trouble" if step.note.trouble else "title" if step.is_milestone else ""
+        role = "trouble" if step.note.trouble else "" if step.verb else "title"
         head = [(counts, ""), *bar, (" " * (span - len(bar) * pitch), "")]
         lines += wrapped(head, ("! " if step.note.trouble else "") + step.note.text, role, width)
     used = {(text.strip(), role) for bar in bars for text, role in bar}

@@ -21,7 +21,7 @@ def subject(change: Change) -> Obj:
 
 def changes_in(table: Table, namespace: str, after: int = 0) -> list[Change]:
     """As far back as they are kept."""
-    return [change for change in table.since(max(after, table._oldest)) if change.key[0] == namespace]
+    return [change for change in table.since(max(after, table.oldest)) if change.key[0] == namespace]
 
 
 def objects_at(table: Table, namespace: str, version: int) -> list[Obj]:

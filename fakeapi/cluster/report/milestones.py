@@ -4,8 +4,10 @@ import re
 from typing import NamedTuple
 
 from fakeapi.meta import conditions
-from fakeapi.meta.objects import NOTHING, Obj, annotations_of, dig, labels_of, name_of, namespace_of
+from fakeapi.meta.objects import NOTHING, Obj, annotations_of, dig, labels_of, name_of, namespace_of, uid_of
+from fakeapi.resources.core.containerlog import stream_name
 from fakeapi.resources.openshift.apps import rollouts
+from fakeapi.store.logs import Logs
 
 TIMED_OUT = "ProgressDeadlineExceeded"
 _PHASES = {"Pending": "deployer pending", "Running": "deployer running", "Complete": "deployer succeeded"}
@@ -41,10 +43,15 @@ def of_set(old: Obj, new: Obj) -> Note | None:
     return None
 
 
+def task_of(pod: Obj) -> str:
+    """Of a pod that works for a rollout: `deployer`, or such as `pre hook`."""
+    kind = labels_of(pod).get("openshift.io/deployer-pod.type", "")
+    return f"{kind.removeprefix('hook-')} hook" if kind.startswith("hook-") else "deployer"
+
+
 def of_hook_pod(old: Obj | None, new: Obj) -> Note | None:
-    if not (kind := labels_of(new).get("openshift.io/deployer-pod.type", "")).startswith("hook-"):
+    if (hook := task_of(new)) == "deployer":
         return None
-    hook = f"{kind.removeprefix('hook-')} hook"
     if old is None:
         return Note(f"{hook} started")
     if (phase := new["status"].get("phase")) != old["status"].get("phase") and phase in ("Succeeded", "Failed"):
@@ -62,13 +69,24 @@ def of_event(event: Obj, rollout: Obj) -> Note | None:
     return Note(f"{found[1]} hook tags images") if found else None
 
 
-def why_failed(rollout: Obj, deployer: Obj | None) -> str:
-    """The deployer's last words, or else what the controller noted."""
-    said = dig(_container(deployer or {}), "state", "terminated", "message", default="").strip().splitlines()
-    noted = annotations_of(rollout).get(rollouts.REASON, "")
-    if rollouts.is_cancelled(rollout):
-        return noted or "cancelled"
-    return str(said[-1].removeprefix("error: ") if said else dig(deployer, "status", "message") or noted)
+def refuses_deployer(event: Obj, config: Obj) -> bool:
+    return bool(
+        event.get("reason") == "FailedCreate"
+        and dig(event, "involvedObject", "uid") == uid_of(config)
+        and event.get("message")
+    )
+
+
+def why_failed(logs: Logs, created: Obj, failed: Obj, deployer: Obj | None) -> str:
+    """What the controller noted since the rollout was created, or else the deployer's last words."""
+    before, noted = (annotations_of(each).get(rollouts.REASON, "") for each in (created, failed))
+    if noted and noted != before:
+        return noted
+    if deployer is None or rollouts.is_cancelled(failed):
+        return "the deployer did not finish"
+    said = logs.read(uid_of(deployer), stream_name(deployer, deployer["spec"]["containers"][0]["name"]))
+    last = said[-1].text.removeprefix("error: ") if said else "the deployer failed"
+    return str(dig(deployer, "status", "message") or last)
 
 
 def _container(pod: Obj) -> Obj:

@@ -21,7 +21,8 @@ _KEPT_BY_THE_CLUSTER = {
     ),
     "kube-aggregator.kubernetes.io/automanaged": ("true", "onstart"),
 }
-_IN_EVERY_NAMESPACE = {
+_GIVEN = {
+    "APIService": ("v1beta1.metrics.k8s.io",),
     "ConfigMap": ("kube-root-ca.crt",),
     "ServiceAccount": ("default", "builder", "deployer"),
     "RoleBinding": ("system:deployers", "system:image-builders", "system:image-pullers"),
@@ -94,17 +95,17 @@ def _entries(registry: Registry, namespace: str | None, top: Obj | None) -> Iter
         built_in, table = resource.strategy.built_in, registry.table(resource)
         for row in (table.rows if namespace is None else table.bucket(indexes.by_namespace, namespace)).values():
             state = state_of(row.obj, built_in=built_in)
-            if state.trouble or row.obj is top or not (built_in and _is_stock(row.obj, seeded)):
+            if state.trouble or row.obj is top or not _is_stock(resource, row.obj, seeded):
                 found.append((row.born, _Entry(resource, row.obj, state)))
     return (entry for _, entry in sorted(found, key=lambda pair: pair[0]))
 
 
-def _is_stock(obj: Obj, seeded: set[tuple[str, Key]]) -> bool:
+def _is_stock(resource: Resource, obj: Obj, seeded: set[tuple[str, Key]]) -> bool:
     kind, labels = obj["kind"], labels_of(obj)
     return (
-        kind in _BOOKKEEPING
+        (kind in _BOOKKEEPING and resource.strategy.built_in)
         or (kind, key_of(obj)) in seeded
-        or name_of(obj) in _IN_EVERY_NAMESPACE.get(kind, ())
+        or name_of(obj) in _GIVEN.get(kind, ())
         or (kind == "Lease" and namespace_of(obj) == "kube-node-lease")
         or any(labels.get(label) in values for label, values in _KEPT_BY_THE_CLUSTER.items())
     )

@@ -11,6 +11,7 @@ from fakeapi.resources.core import pod_state
 from fakeapi.resources.core.event import EVENTS
 from fakeapi.resources.core.pod import PODS
 from fakeapi.resources.openshift.apps import rollouts
+from fakeapi.store.logs import Logs
 from fakeapi.store.table import Change
 
 from . import milestones
@@ -40,13 +41,16 @@ class Step(NamedTuple):
     new: Pods
     limits: Limits
     note: Note
-    is_milestone: bool = True
+    verb: str
+    """What pods did. Empty for a milestone, such as a hook."""
 
 
 class Story(NamedTuple):
     steps: list[Step]
     former: Obj | None
     """The set that had the most pods at the start."""
+    is_whole: bool
+    """False if the history has lost its first steps."""
     verdict: Note
     detail: str
 
@@ -54,18 +58,18 @@ class Story(NamedTuple):
 def replay(registry: Registry, rollout: Rollout) -> Story:
     namespace, began = namespace_of(rollout.owner), rollout.start.version
     pods, owners = registry.table(PODS), registry.store.places[uid_of(rollout.owner)].table
-    since = max(began, pods._oldest, rollout.sets._oldest, owners._oldest)
+    since = max(began, pods.oldest, rollout.sets.oldest, owners.oldest)
     tables = [pods, rollout.sets, owners, *([registry.table(EVENTS)] if rollout.has_deployer else [])]
     changes = sorted(change for table in tables for change in changes_in(table, namespace, since))
     stage = _Stage(rollout, [obj for table in tables[:3] for obj in objects_at(table, namespace, since)])
-    if since > began and (stage.is_over or since >= (rollout.end or since + 1)):
+    if since > began and (stage.has_ended or since >= (rollout.end or since + 1)):
         raise forgotten(rollout.owner, rollout.revision)
     stage.record(Note("start" if since == began else "(earlier steps forgotten)"))
     for change in changes:
         if stage.is_over or change.version >= (rollout.end or change.version + 1):
             break
         stage.play(change)
-    return Story(stage.steps, stage.former, *stage.outcome())
+    return Story(stage.steps, stage.former, since == began, *stage.outcome(registry.store.logs))
 
 
 def _state(pod: Obj | None) -> str:
@@ -78,14 +82,17 @@ class _Stage:
     """The rollout's objects at one moment, and the steps up to it."""
 
     def __init__(self, rollout: Rollout, objects: list[Obj]) -> None:
-        self._rollout, self._owner = rollout, rollout.owner
+        self._rollout = rollout
+        self._owner = next((obj for obj in objects if uid_of(obj) == uid_of(rollout.owner)), rollout.owner)
         self._new_uid = uid_of(rollout.new) if rollout.new else ""
         self._sets = {uid_of(obj): obj for obj in objects if uid_of(obj) in rollout.family}
         self._pods = {uid_of(obj): obj for obj in objects if obj["kind"] == "Pod" and self._side(obj)}
         self._tally = Counter((self._side(pod), _state(pod)) for pod in self._pods.values())
-        self._deployer: Obj | None = None
+        self._workers: dict[str, Obj] = {}
+        """The deployer and the hook pods, by their tasks."""
+        self._deployer_refusal = ""
         self._began = self._now = time_of(subject(rollout.start))
-        self._limits = limits_of(rollout.owner)
+        self._limits = limits_of(rollout.owner if rollout.has_deployer else self._owner)
         self._reasons: dict[str, None] = {}
         self._run: tuple[tuple[str, str], int] | None = None
         """What the last step did to the pods of which side, and to how many."""
@@ -110,12 +117,19 @@ class _Stage:
 
     @property
     def _phase(self) -> str:
-        """A Deployment has no phases, but is complete once its pods have been all new and ready."""
+        """A Deployment has no phases, but is complete once its pods have been all new and available."""
         if self._rollout.has_deployer:
             return rollouts.phase_of(self._new)
         old, new = self._count("old"), self._count("new")
-        is_done = self._new_uid in self._sets and not old.active and new.ready == new.active == self._limits.replicas
+        counts = {new.ready, new.active, dig(self._new, "status", "availableReplicas", default=0)}
+        is_done = self._new_uid in self._sets and not old.active and counts == {self._limits.replicas}
         return "Complete" if is_done or self._was_complete else ""
+
+    @property
+    def has_ended(self) -> bool:
+        """Also by the Deployment's own word, for a replay that begins too late to have seen it."""
+        reported = milestones.progress_reason(self._owner) == "NewReplicaSetAvailable"
+        return reported or self._phase in ("Complete", "Failed")
 
     @property
     def is_over(self) -> bool:
@@ -127,10 +141,10 @@ class _Stage:
         wanted = self._limits.replicas if self._phase == "Complete" or self.former else 0
         return self._has_moved_on or (kept == (wanted, 0, 0) and not any(dropped))
 
-    def record(self, note: Note, *, is_milestone: bool = True) -> None:
+    def record(self, note: Note, verb: str = "") -> None:
         self._run = None
         old, new = self._count("old"), self._count("new")
-        self.steps.append(Step(self._now - self._began, old, new, self._limits, note, is_milestone))
+        self.steps.append(Step(self._now - self._began, old, new, self._limits, note, verb))
 
     def play(self, change: Change) -> None:
         obj, old, new = subject(change), object_of(change.old), object_of(change.new)
@@ -150,15 +164,17 @@ class _Stage:
                 self._limits, note = limits_of(obj), milestones.of_deployment(old, obj)
         elif obj["kind"] == "Event" and old is None:
             note = milestones.of_event(obj, self._new)
+            if self._phase == "New" and milestones.refuses_deployer(obj, self._owner):
+                note = None if self._deployer_refusal else Note("deployer refused", True)
+                self._deployer_refusal = obj["message"]
         self._was_complete = self._phase == "Complete"
         if note:
             self.record(note)
 
     def _play_pod(self, pod: Obj, old: Obj | None, new: Obj | None) -> Note | None:
         if labels_of(pod).get(rollouts.DEPLOYER_FOR) == name_of(self._new):
-            if name_of(pod) == rollouts.deployer_key(self._new)[1]:
-                self._deployer = pod
-            return milestones.of_hook_pod(old, pod)
+            self._workers[task := milestones.task_of(pod)] = pod
+            return milestones.of_hook_pod(old, pod) or self._first_trouble(task, pod)
         before, after = (
             (self._side(each), _state(each)) if each and self._side(each) else ("", "") for each in (old, new)
         )
@@ -170,10 +186,15 @@ class _Stage:
             self._tally[after] += 1
             verb = after[1] if after[1] != "starting" or not before[1] else "no longer ready"
             self._move(after[0] or before[0], verb or "gone")
-        if after == ("new", "starting") and (reason := pod_trouble(pod)) and reason not in self._reasons:
-            self._reasons[reason] = None
-            return Note(f"new pod: {reason}", True)
-        return None
+        return self._first_trouble("new pod", pod) if after == ("new", "starting") else None
+
+    def _first_trouble(self, who: str, pod: Obj) -> Note | None:
+        """Each reason is told once: a back-off would repeat it without end."""
+        reason = pod_trouble(pod) if pod_state.is_active(pod) else ""
+        if not reason or (text := f"{who}: {reason}") in self._reasons or (who != "new pod" and reason == "Error"):
+            return None
+        self._reasons[text] = None
+        return Note(text, True)
 
     def _move(self, side: str, verb: str) -> None:
         """Pods that do the same, one after another and in the same second, make one step."""
@@ -181,17 +202,25 @@ class _Stage:
         if self._run and self._run[0] == (side, verb) and self.steps[-1].seconds == self._now - self._began:
             count += self._run[1]
             self.steps.pop()
-        self.record(Note(f"{counted(count, f'{side} pod')} {verb}"), is_milestone=False)
+        self.record(Note(f"{counted(count, f'{side} pod')} {verb}"), verb)
         self._run = (side, verb), count
 
-    def outcome(self) -> tuple[Note, str]:
+    def outcome(self, logs: Logs) -> tuple[Note, str]:
         old, new = self._count("old"), self._count("new")
-        progress = ", ".join([f"{new.ready} of {self._limits.replicas} new pods ready", *self._obstacles()]) + "."
+        hindrances = list(self._hindrances())
+        ready = f"{new.ready} of {counted(self._limits.replicas, 'new pod')} ready"
+        states = Counter(
+            state_of(pod, built_in=True).text.replace("Running, not ready", "not ready") for pod in self._unready()
+        )
+        counts = ", ".join([ready, *(f"{count} {text}" for text, count in states.items())])
+        progress = " ".join(f"{sentence.rstrip('.')}." for sentence in (counts, *hindrances))
         if self._phase == "Complete":
             return Note("Complete"), progress
         if self._phase == "Failed":
-            why = milestones.why_failed(self._new, self._deployer).rstrip(".")
-            seen = f" New pods: {list(self._reasons)[-1]}." if self._reasons else ""
+            why = milestones.why_failed(
+                logs, subject(self._rollout.start), self._new, self._workers.get("deployer")
+            ).rstrip(".")
+            seen = f" Last trouble with the {list(self._reasons)[-1]}." if self._reasons else ""
             back = self._largest_old() if not new.active else None
             then = f"Returned to {name_of(back)}, with {counted(old.ready, 'pod')} ready." if back else ""
             then = then or ("" if self.former else "There is no earlier rollout to return to.")
@@ -203,14 +232,18 @@ class _Stage:
             return Note("Paused"), progress
         if not self._rollout.has_deployer and milestones.progress_reason(self._owner) == milestones.TIMED_OUT:
             return Note("Stalled past its deadline", True), progress
-        is_stuck = conditions.is_true(self._new, "ReplicaFailure") or any(map(pod_trouble, self._unready()))
+        is_stuck = hindrances or any(map(pod_trouble, self._unready()))
         return Note("Stalled", True) if is_stuck else Note("In progress"), progress
 
     def _unready(self) -> list[Obj]:
         return [pod for pod in self._pods.values() if self._side(pod) == "new" and _state(pod) == "starting"]
 
-    def _obstacles(self) -> Iterator[str]:
-        for text, count in Counter(state_of(pod, built_in=True).text for pod in self._unready()).items():
-            yield f"{count} {text.replace(', ', ' but ', 1) if text.startswith('Running') else text}".rstrip(".")
+    def _hindrances(self) -> Iterator[str]:
+        """What holds it up, besides the new pods themselves."""
         if refusal := dig(conditions.of(self._new, "ReplicaFailure"), "message"):
-            yield f"others refused: {refusal}"
+            yield f"New pods are refused: {refusal}"
+        if self._deployer_refusal and self._phase == "New":
+            yield self._deployer_refusal
+        for task, pod in self._workers.items():
+            if pod_state.is_active(pod) and pod_trouble(pod):
+                yield f"The {task} is in {state_of(pod, built_in=True).text}"

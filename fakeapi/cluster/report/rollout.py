@@ -1,5 +1,6 @@
 """Finds one rollout of a Deployment or a DeploymentConfig in the history: where it begins and ends, and its pods."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from fakeapi.meta import errors
@@ -82,10 +83,10 @@ def find(registry: Registry, owner: Obj, revision: int | None) -> Rollout:
     starts: dict[int, tuple[Change, Obj | None]] = {}
     """By revision: the change that began it, and its set."""
     edits = _template_edits(registry, owner) if is_deployment else numbered
-    ends = {edit.version: following.version for edit, following in zip(edits, edits[1:], strict=False)}
+    ends = {edit.version: following.version for edit, following in pairwise(edits)}
     for change in numbered:
         if cause := next((edit for edit in reversed(edits) if edit.version <= change.version), None):
-            starts[number(subject(change))] = cause, subject(change)
+            starts.setdefault(number(subject(change)), (cause, subject(change)))
     if edits and edits[-1].old and _is_waiting(owner, edits[-1], numbered, max(known, key=number, default=None)):
         latest += 1
         starts[latest] = edits[-1], None

@@ -26,6 +26,8 @@ def state_of(obj: Obj, *, built_in: bool) -> State:
     if not is_terminating(obj):
         return state
     holders = obj["metadata"].get("finalizers")
+    if not holders and obj["kind"] == "Namespace":
+        holders = ["its contents"]
     return State(f"Terminating, held by {', '.join(holders)}", True) if holders else State("Terminating")
 
 
@@ -146,5 +148,6 @@ _BY_KIND: dict[str, Callable[[Obj], State]] = {
     "Build": _build,
     "Route": _route,
     "HorizontalPodAutoscaler": _autoscaler,
+    "PodBehavior": lambda behavior: State(f"outcome: {dig(behavior, 'spec', 'outcome', default='default')}"),
     "Service": lambda service: State(service["spec"].get("type", "")),
 }
