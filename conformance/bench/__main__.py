@@ -1,45 +1,58 @@
-"""Print a table of median times for fakeapi and for a real control plane, which never run at the same time."""
+"""Print Markdown tables of fakeapi's speed and size, each figure beside its target. Needs Linux."""
 
 import argparse
+import compileall
 import dataclasses
+import importlib.util
 import os
 import platform
 import re
-import statistics
+import sys
+import traceback
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from conformance import real, tools
-from conformance.bench.measurements import MEASUREMENTS, Sizes
-from conformance.bench.sides import SIDES
+from conformance.bench import churn, compared, sides
+from conformance.bench.sizes import Sizes
+
+Measurement = Callable[[Sizes], None]  # prints its own table
+
+ALONE: dict[str, Measurement] = {}
+ON_REQUEST: dict[str, Measurement] = {"churn": churn.churn}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m conformance.bench", description=__doc__)
+def main() -> int:
+    """A missed target is a figure like any other. The status is 1 only if a measurement failed."""
+    options = vars(parser().parse_args())
+    names, side = options.pop("only"), options.pop("side")
+    steps = [measure for name, measure in (ALONE | ON_REQUEST).items() if name in names]
+    if beside := [name for name in compared.NAMES if name in names]:
+        steps.insert(0, partial(compared.compare, beside, [side] if side else list(sides.SIDES)))
+
+    print(f"{hardware()}. Load average at the start: {os.getloadavg()[0]:.1f}.", flush=True)
+    cache_bytecode()
+    status = 0
+    for step in steps:
+        try:
+            step(Sizes(**options))
+        except Exception as error:  # the other measurements are still worth having
+            traceback.print_exc()
+            print(f"\n**Failed:** {error}", flush=True)
+            status = 1
+    return status
+
+
+def parser() -> argparse.ArgumentParser:
+    usual = [*compared.NAMES, *ALONE]
+    result = argparse.ArgumentParser(prog="python -m conformance.bench", description=__doc__)
+    meaning = f"of {', '.join(usual)} (the default), and {', '.join(ON_REQUEST)}"
+    result.add_argument("--only", nargs="+", choices=[*usual, *ON_REQUEST], default=usual, metavar="NAME", help=meaning)
+    result.add_argument("--side", choices=list(sides.SIDES), help=f"one server for {', '.join(compared.NAMES)}")
     for field in dataclasses.fields(Sizes):
-        parser.add_argument(f"--{field.name}", type=positive, default=field.default, help="default: %(default)s")
-    parser.add_argument("--only", choices=[each.__name__ for each in MEASUREMENTS.values()], help="one measurement")
-    parser.add_argument("--side", choices=list(SIDES), help="one server")
-    options = vars(parser.parse_args())
-    only, side = options.pop("only"), options.pop("side")
-    sizes, sides = Sizes(**options), [side] if side else list(SIDES)
-    if "real" in sides:
-        for program in real.PROGRAMS:
-            tools.require(program)  # so that no download is timed
-
-    print(f"{hardware()}. Medians over {sizes.rounds} fresh server(s) a side.\n")
-    header = ["Measurement", *sides, *([] if side else ["real / fakeapi"])]
-    print_row(header)
-    print_row(["---", *["---:"] * (len(header) - 1)])
-    for title, measure in MEASUREMENTS.items():
-        if only not in (None, measure.__name__):
-            continue
-        samples: dict[str, list[float]] = {name: [] for name in sides}
-        for _ in range(sizes.rounds):
-            for name in sides:  # in turn, so that a change in the machine's load meets both
-                samples[name] += measure(SIDES[name], sizes)
-        medians = {name: statistics.median(times) for name, times in samples.items()}
-        ratio = [] if side else [f"{medians['real'] / medians['fakeapi']:.1f}"]
-        print_row([title.format_map(options), *map(duration, medians.values()), *ratio])
+        flag, meaning = f"--{field.name.replace('_', '-')}", f"{field.metadata['help']} (%(default)s)"
+        result.add_argument(flag, type=positive, default=field.default, metavar="N", help=meaning)
+    return result
 
 
 def positive(text: str) -> int:
@@ -48,21 +61,22 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def print_row(cells: list[str]) -> None:
-    print("|", " | ".join(cells), "|", flush=True)
-
-
-def duration(seconds: float) -> str:
-    return f"{seconds:.2f} s" if seconds >= 0.1 else f"{seconds * 1000:.2f} ms"
+def cache_bytecode() -> None:
+    """As pip does when it installs. Otherwise each new process would be timed compiling its modules."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    for package in ("fakeapi", "fakeapi_controllers", "conformance.real"):
+        spec = importlib.util.find_spec(package)
+        assert spec and spec.origin
+        compileall.compile_dir(Path(spec.origin).parent, quiet=1)
+    with sides.fake():  # for the dependencies, and the page cache
+        pass
 
 
 def hardware() -> str:
-    info = Path("/proc/cpuinfo")
-    model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    processor = model[1] if model else platform.machine()
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    processor, cores = model[1] if model else platform.machine(), len(os.sched_getaffinity(0))
     return f"{processor}, {cores} cores, {platform.system()}, Python {platform.python_version()}"
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())
