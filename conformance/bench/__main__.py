@@ -13,13 +13,22 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from conformance.bench import churn, compared, sides
+from conformance.bench import churn, compared, crowds, fixture, floors, growth, leftovers, sides
 from conformance.bench.sizes import Sizes
 
 Measurement = Callable[[Sizes], None]  # prints its own table
 
-ALONE: dict[str, Measurement] = {}
-ON_REQUEST: dict[str, Measurement] = {"churn": churn.churn}
+ALONE: dict[str, Measurement] = {
+    "floors": floors.floors,
+    "fixture": fixture.fixture,
+    "growth": growth.one_deployment,
+    "deployments": growth.many_deployments,
+    "configs": growth.many_configs,
+    "bystanders": crowds.bystanders,
+    "watchers": crowds.watchers,
+    "idle": leftovers.idle,
+}
+ON_REQUEST: dict[str, Measurement] = {"huge": growth.huge, "churn": churn.churn, "clusters": leftovers.clusters}
 
 
 def main() -> int:

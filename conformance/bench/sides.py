@@ -13,7 +13,8 @@ from conformance import real
 from conformance.bench import processes
 from conformance.client import Connection, Server, poll
 
-PATIENCE = 900  # seconds, for any one reply or rollout
+PATIENCE = 180  # seconds, for any one reply or rollout
+LONG_PATIENCE = 3600
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,8 @@ class Side:
     def cpu_seconds(self) -> float:
         return sum(map(processes.cpu_seconds, self.pids()))
 
-    def connect(self) -> contextlib.closing[Connection]:
-        return _connect(self.server)
+    def connect(self, patience: int = PATIENCE) -> contextlib.closing[Connection]:
+        return _connect(self.server, patience)
 
 
 Start = Callable[[int], contextlib.AbstractContextManager[Side]]  # takes the number of nodes
@@ -69,8 +70,8 @@ def _real_programs() -> list[int]:
     return pids
 
 
-def _connect(server: Server) -> contextlib.closing[Connection]:
-    return contextlib.closing(Connection(server, timeout=PATIENCE))
+def _connect(server: Server, patience: int = PATIENCE) -> contextlib.closing[Connection]:
+    return contextlib.closing(Connection(server, timeout=patience))
 
 
 SIDES: dict[str, Start] = {"fakeapi": fake, "real": control_plane}

@@ -10,7 +10,7 @@ def _size(default: int, meaning: str) -> Any:
 
 @dataclass(frozen=True)
 class Sizes:
-    rounds: int = _size(3, "fresh servers a side, beside the real control plane")
+    rounds: int = _size(3, "fresh servers behind each median")
     requests: int = _size(300, "timed requests of each sort")
     pods: int = _size(1000, "pods of a rollout; growth compares this with ten times as many")
     nodes: int = _size(10, "nodes under those pods")
@@ -20,7 +20,7 @@ class Sizes:
     bystanders: int = _size(10_000, "objects that a write does not concern")
     watchers: int = _size(200, "watches that get every event, and of each sort that a write does not concern")
     events: int = _size(1000, "events that each watcher gets")
-    backlog: int = _size(120_000, "events within which a watcher that has stopped reading must be dropped")
+    backlog: int = _size(110_000, "events within which a watcher that has stopped reading must be dropped")
     idle_seconds: int = _size(5, "how long an idle cluster's CPU time is counted")
     huge_pods: int = _size(100_000, "pods of `huge`")
     huge_nodes: int = _size(1000, "nodes of `huge`")

@@ -37,24 +37,21 @@ def new_namespace(side: Side, name: str) -> str:
     return name
 
 
-def version_of(side: Side, path: str) -> str:
-    """The resource version from which a watch sees only what is yet to happen."""
-    return str(side.api.call("GET", f"{path}?limit=1")["metadata"]["resourceVersion"])
-
-
 @contextlib.contextmanager
-def watching(side: Side, path: str) -> Iterator[Iterator[Obj]]:
-    """The events from now on."""
-    query = f"watch=true&timeoutSeconds={PATIENCE}&resourceVersion={version_of(side, path)}"
-    with side.connect() as watcher, watcher.open("GET", f"{path}?{query}") as response:
+def watching(side: Side, path: str, patience: int = PATIENCE) -> Iterator[Iterator[Obj]]:
+    """The events from now on. The path may end in a selector."""
+    start = path + ("&" if "?" in path else "?")
+    version = side.api.call("GET", f"{start}limit=1")["metadata"]["resourceVersion"]
+    url = f"{start}watch=true&timeoutSeconds={patience}&resourceVersion={version}"
+    with side.connect(patience) as watcher, watcher.open("GET", url) as response:
         if response.status != 200:
             raise RuntimeError(f"watching {path}: {response.status} {response.read(1000)!r}")
         yield map(orjson.loads, response)
 
 
-def create(side: Side, kind: Kind, namespace: str, manifests: Sequence[Obj]) -> float:
+def create(side: Side, kind: Kind, namespace: str, manifests: Sequence[Obj], patience: int = PATIENCE) -> float:
     """Seconds from the first request until every one of these workloads is available."""
-    with watching(side, kind.path(namespace)) as events:
+    with watching(side, kind.path(namespace), patience) as events:
         began = perf_counter()
         for manifest in manifests:
             side.api.call("POST", kind.path(namespace), manifest)
@@ -87,10 +84,6 @@ def delete_namespace(side: Side, name: str) -> float:
     if side.api.call("GET", f"{PODS.path(name)}?limit=1")["items"]:
         raise RuntimeError(f"the namespace {name} is gone, but its pods are not")
     return took
-
-
-def settle(side: Side) -> None:
-    side.api.call("POST", "/fakeapi/v1/settle")
 
 
 def _wait(events: Iterator[Obj], names: set[str], is_done: Callable[[Obj], bool]) -> None:
