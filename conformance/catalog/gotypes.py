@@ -20,7 +20,7 @@ KINDS = {1: "bool", 2: "int64", 5: "int32", 6: "int64", 8: "byte", 10: "int32", 
 }
 HEADER_SIZE = 48
 EXTRA_SIZE = {"pointer": 8, "slice": 8, "struct": 32, "interface": 32, "map": 64}
-HAS_PACKAGE, EXTRA_STAR, NAMED = 1, 2, 4
+HAS_PACKAGE, NAMED = 1, 4
 
 
 class Program:

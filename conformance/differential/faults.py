@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from conformance.client import Obj
-from conformance.harness.compare import _mismatches, _show
+from conformance.harness.compare import mismatches, show
 
 _POD_SPEC = re.compile(r"^.*?template\.spec\b")
 _IN_SCHEMA = re.compile(r"^.*openAPIV3Schema\.(?:(?:properties|additionalProperties|items|allOf|anyOf|oneOf|not)\.)*")
@@ -30,12 +30,12 @@ def faults(real: Obj, fake: Obj) -> Iterator[Fault]:
         for key in sorted(expected.keys() | actual.keys()):
             if expected.get(key) != actual.get(key):
                 rank = "1 misses" if key not in actual else "2 adds" if key not in expected else "4 rewords"
-                shown = (f"{key[1]}: {_show(sorted(side.get(key, ())))}" for side in (expected, actual))
+                shown = (f"{key[1]}: {show(sorted(side.get(key, ())))}" for side in (expected, actual))
                 yield Fault(f"{rank} {key[0]}: {_general(key[1])}", *shown)
     else:
-        for path, left, right in _mismatches("$", real, fake):
+        for path, left, right in mismatches("$", real, fake):
             gist = _gist(real) if path == "$.body.message" else ""
-            yield Fault(f"3 differs at {_general(path)} {gist}", f"{path}: {_show(left)}", _show(right))
+            yield Fault(f"3 differs at {_general(path)} {gist}", f"{path}: {show(left)}", show(right))
             return
 
 

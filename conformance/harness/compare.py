@@ -35,7 +35,7 @@ def compare(scenario: str, real: Transcript, fake: Transcript, accepted: Sequenc
             step: Any = right if left is _ABSENT else left
             lines.append(f"step {number}: {step['step']}")
             for path, real_value, fake_value in found[:MOST_PER_STEP]:
-                lines += [f"  {path}", f"    real: {_show(real_value)}", f"    fake: {_show(fake_value)}"]
+                lines += [f"  {path}", f"    real: {show(real_value)}", f"    fake: {show(fake_value)}"]
             if len(found) > MOST_PER_STEP:
                 lines.append(f"  and {len(found) - MOST_PER_STEP} more")
     if fake.error:
@@ -48,22 +48,22 @@ def _step_mismatches(real: Any, fake: Any) -> Iterator[tuple[str, Any, Any]]:
         yield "$.code", real.get("code"), fake.get("code")
         yield "$.body", real.get("body"), fake.get("body")
     else:
-        yield from _mismatches("$", real, fake)
+        yield from mismatches("$", real, fake)
 
 
-def _mismatches(path: str, real: Any, fake: Any) -> Iterator[tuple[str, Any, Any]]:
+def mismatches(path: str, real: Any, fake: Any) -> Iterator[tuple[str, Any, Any]]:
     if isinstance(real, dict) and isinstance(fake, dict):
         for key in sorted(real.keys() | fake.keys()):
             child = f"{path}.{key}" if key.isidentifier() else f"{path}[{key!r}]"
-            yield from _mismatches(child, real.get(key, _ABSENT), fake.get(key, _ABSENT))
+            yield from mismatches(child, real.get(key, _ABSENT), fake.get(key, _ABSENT))
     elif isinstance(real, list) and isinstance(fake, list):
         for index, (left, right) in enumerate(itertools.zip_longest(real, fake, fillvalue=_ABSENT)):
-            yield from _mismatches(f"{path}[{index}]", left, right)
+            yield from mismatches(f"{path}[{index}]", left, right)
     elif type(real) is not type(fake) or real != fake:  # to Python, True == 1 == 1.0
         yield path, real, fake
 
 
-def _show(value: Any) -> str:
+def show(value: Any) -> str:
     text = "(absent)" if value is _ABSENT else orjson.dumps(value).decode()
     return text if len(text) <= 1500 else f"{text[:1500]}..."
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from fakeapi.meta import conditions, quantity, times
+from fakeapi.meta import conditions, quantity, selectors, times
 from fakeapi.meta.objects import Obj, dig, is_terminating, name_of
 from fakeapi.resources.autoscaling.hpa_spec import SOURCES
 from fakeapi.resources.core.pod_state import containers_total, is_sidecar
@@ -158,21 +158,9 @@ def _without_adapter(kind: str, source: Obj, namespace: str) -> str:
     if kind == "Object":
         about = source["describedObject"]
         return f"unable to get metric {name}: {about['kind']} on {namespace} {about['name']}/{_NO_ADAPTER}"
+    selector = selectors.as_go_prints(source["metric"].get("selector"))
     return (
-        f"unable to get external metric {namespace}/{name}/"
-        f"{_as_go_prints(source['metric'].get('selector'))}: unable to fetch metrics from external metrics API: "
+        f"unable to get external metric {namespace}/{name}/{selector}: "
+        "unable to fetch metrics from external metrics API: "
         f"{_UNSERVED} (get {name}.external.metrics.k8s.io)"
     )
-
-
-def _as_go_prints(selector: Obj | None) -> str:
-    if selector is None:
-        return "nil"
-    labels = "".join(f"{key}: {value}," for key, value in selector.get("matchLabels", {}).items())
-    terms = "".join(
-        f"LabelSelectorRequirement{{Key:{term['key']},Operator:{term['operator']},"
-        f"Values:[{' '.join(term.get('values', ()))}],}},"
-        for term in selector.get("matchExpressions", ())
-    )
-    fields = f"MatchLabels:map[string]string{{{labels}}},MatchExpressions:[]LabelSelectorRequirement{{{terms}}},"
-    return f"&LabelSelector{{{fields}}}"

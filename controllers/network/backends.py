@@ -1,12 +1,11 @@
 """The pods behind a Service: what the Endpoints and EndpointSlice controllers share."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable
 from typing import NamedTuple
 
 from fakeapi.meta import addresses, conditions, selectors
-from fakeapi.meta.errors import ApiError
-from fakeapi.meta.objects import Key, Obj, is_terminating, key_of, labels_of, name_of, namespace_of, uid_of
+from fakeapi.meta.objects import Key, Obj, is_terminating, key_of, labels_of, name_of, namespace_of, uid_of, without
 from fakeapi.resources.core.pod import PODS
 from fakeapi.resources.core.pod_state import is_finished, is_ready
 from fakeapi.resources.core.service import SERVICES
@@ -132,12 +131,3 @@ class BackendController(Controller):
         self._seen[key] = service, seen
         trigger = min(changes, default=None) if last_service else service["metadata"]["creationTimestamp"]
         return [each.backend for each in seen.values() if each.backend], {TRIGGER_TIME: trigger} if trigger else {}
-
-
-def without(values: Mapping[str, str], *names: str) -> dict[str, str]:
-    return {name: value for name, value in values.items() if name not in names}
-
-
-def is_namespace_closed(error: ApiError) -> bool:
-    """A refusal that no retry will overcome."""
-    return any(cause.get("reason") == "NamespaceTerminating" for cause in (error.details or {}).get("causes", ()))

@@ -3,19 +3,12 @@
 from collections.abc import Iterable
 
 from fakeapi.meta.errors import ApiError
-from fakeapi.meta.objects import Key, Obj, annotations_of, key_of, labels_of, put
+from fakeapi.meta.objects import Key, Obj, annotations_of, key_of, labels_of, put, without
 from fakeapi.resources.core.endpoints import ADDRESS_LISTS, ENDPOINTS, MANAGED_BY
 from fakeapi.resources.core.service import SERVICES
+from fakeapi.runtime.pods import is_namespace_terminating
 
-from .backends import (
-    TRIGGER_TIME,
-    Backend,
-    BackendController,
-    inherited_labels,
-    is_namespace_closed,
-    selects_pods,
-    without,
-)
+from .backends import TRIGGER_TIME, Backend, BackendController, inherited_labels, selects_pods
 from .ports import Port, for_endpoints
 
 CAPACITY = 1000
@@ -92,7 +85,7 @@ class EndpointsController(BackendController):
         try:
             await (self.api.update if current else self.api.create)(ENDPOINTS, wanted)
         except ApiError as error:
-            if is_namespace_closed(error):
+            if is_namespace_terminating(error):
                 return
             verb, what = ("Update", "endpoint") if current else ("Create", "endpoint for service")
             message = f"Failed to {verb.lower()} {what} {'/'.join(key)}: {error}"

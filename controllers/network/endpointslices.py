@@ -13,6 +13,7 @@ from fakeapi.meta.objects import (
     name_of,
     put,
     uid_of,
+    without,
 )
 from fakeapi.resources.core.node import NODES
 from fakeapi.resources.core.pod import PODS
@@ -20,7 +21,7 @@ from fakeapi.resources.core.pod_state import by_node
 from fakeapi.resources.core.service import SERVICES
 from fakeapi.resources.discovery.endpointslice import ENDPOINT_SLICES, MANAGED_BY, SERVICE_NAME
 
-from .backends import TRIGGER_TIME, Backend, BackendController, inherited_labels, selects_pods, without
+from .backends import TRIGGER_TIME, Backend, BackendController, inherited_labels, selects_pods
 from .slicing import Group, by_service, carry_out, plan_slices, services_of_slices
 
 MANAGER = "endpointslice-controller.k8s.io"

@@ -3,19 +3,19 @@
 from itertools import islice
 
 from fakeapi.meta import addresses
-from fakeapi.meta.objects import Key, Obj, annotations_of, is_terminating, labels_of
+from fakeapi.meta.objects import Key, Obj, annotations_of, is_terminating, labels_of, without
+from fakeapi.registry.applying import LAST_APPLIED
 from fakeapi.resources.core.endpoints import ADDRESS_LISTS, ENDPOINTS, SKIP_MIRROR
 from fakeapi.resources.core.service import SERVICES
 from fakeapi.resources.discovery.endpointslice import ENDPOINT_SLICES, MANAGED_BY, MAX_ENDPOINTS, SERVICE_NAME
 from fakeapi.runtime.controller import Controller
 
-from .backends import TRIGGER_TIME, without
+from .backends import TRIGGER_TIME
 from .ports import Port
 from .slicing import Group, Plan, by_service, carry_out, plan_slices, services_of_slices
 
 MANAGER = "endpointslicemirroring-controller.k8s.io"
 _LEADER = "control-plane.alpha.kubernetes.io/leader"
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
 def groups_of(endpoints: Obj) -> dict[Group, list[Obj]]:
@@ -52,7 +52,7 @@ class MirroringController(Controller):
             return
         metadata = {
             "labels": {**labels_of(endpoints), SERVICE_NAME: key[1], MANAGED_BY: MANAGER},
-            "annotations": without(annotations_of(endpoints), TRIGGER_TIME, _LAST_APPLIED),
+            "annotations": without(annotations_of(endpoints), TRIGGER_TIME, LAST_APPLIED),
         }
         plan = plan_slices(existing, groups_of(endpoints), endpoints, metadata, MAX_ENDPOINTS)
         if is_terminating(endpoints):

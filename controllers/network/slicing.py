@@ -7,8 +7,8 @@ from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Key, Obj, dig, is_terminating, labels_of, name_of, namespace_of, owner_reference
 from fakeapi.resources.discovery.endpointslice import ENDPOINT_SLICES, MANAGED_BY, SERVICE_NAME
 from fakeapi.runtime.client import Client
+from fakeapi.runtime.pods import is_namespace_terminating
 
-from .backends import is_namespace_closed
 from .ports import Port, Ports, for_slice
 
 
@@ -113,7 +113,7 @@ async def carry_out(api: Client, plan: Plan) -> None:
         try:
             await api.create(ENDPOINT_SLICES, each)
         except ApiError as error:
-            if not is_namespace_closed(error):
+            if not is_namespace_terminating(error):
                 raise
     for each in plan.update:
         await api.update(ENDPOINT_SLICES, each)

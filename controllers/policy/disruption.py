@@ -75,7 +75,7 @@ class DisruptionController(Controller):
             return len(pods) if "minAvailable" in spec else 0
         total = await total_scale(self.api, pods)
         if not all(map(controller_of, pods)):
-            self.events.warning(budget, "UnmanagedPods", _UNMANAGED.format(_as_go_prints(spec["selector"])))
+            self.events.warning(budget, "UnmanagedPods", _UNMANAGED.format(selectors.as_go_prints(spec["selector"])))
         return total
 
     def _still_disrupted(self, budget: Obj, pods: Sequence[Obj]) -> Obj:
@@ -95,14 +95,3 @@ class DisruptionController(Controller):
 def _standing(pod: Obj | None) -> object:
     """All that a budget reads of a pod."""
     return pod and (labels_of(pod), is_ready(pod), is_terminating(pod), controller_of(pod))
-
-
-def _as_go_prints(selector: Obj) -> str:
-    labels = "".join(f"{key}: {value}," for key, value in sorted(selector.get("matchLabels", {}).items()))
-    terms = "".join(
-        f"LabelSelectorRequirement{{Key:{term['key']},Operator:{term['operator']},"
-        f"Values:[{' '.join(term.get('values', ()))}],}},"
-        for term in selector.get("matchExpressions", ())
-    )
-    fields = f"MatchLabels:map[string]string{{{labels}}},MatchExpressions:[]LabelSelectorRequirement{{{terms}}},"
-    return f"&LabelSelector{{{fields}}}"

@@ -1,5 +1,6 @@
 """Checks that the fields of many kinds share. Each returns its errors, usually none."""
 
+import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ from .objects import Obj
 
 Errors = Iterator[FieldError]
 MAX_ANNOTATION_BYTES = 256 * 1024
+_HTTP_PATH = r"[A-Za-z0-9/\-._~%!$&'()*+,;=:]+"
 
 
 def follows(rule: Callable[[Any], Sequence[str]], path: str, value: Any) -> Sequence[FieldError]:
@@ -31,6 +33,19 @@ def unchanged(path: str, new: Any, old: Any) -> Sequence[FieldError]:
 
 def dry_run(values: Sequence[str]) -> Sequence[FieldError]:
     return [field.unsupported("dryRun", values, ["All"])] if any(value != "All" for value in values) else ()
+
+
+def domain_prefixed_path(path: str, value: str) -> Errors:
+    """Such as `acme.io/foo`, the form of a controller's name."""
+    domain, _, rest = value.partition("/")
+    if not value:
+        yield field.required(path)
+    elif not domain or not rest:
+        yield field.invalid(path, value, 'must be a domain-prefixed path (such as "acme.io/foo")')
+    else:
+        yield from follows(names.dns_subdomain, path, domain)
+        if not re.fullmatch(_HTTP_PATH, rest):
+            yield field.invalid(path, rest, f"Invalid path (regex used for validation is '{_HTTP_PATH}')")
 
 
 def labels(path: str, values: Mapping[str, str]) -> Errors:

@@ -18,4 +18,5 @@ class User(NamedTuple):
 
 
 ADMIN = User("admin", ("system:masters", "system:authenticated"), "1")
+API_SERVER_USER = User("system:apiserver", ("system:masters", "system:authenticated"))
 ANONYMOUS = User("system:anonymous", ("system:unauthenticated",))

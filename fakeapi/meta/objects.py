@@ -94,6 +94,14 @@ def merged(obj: Any, patch: Any) -> Any:
     return result
 
 
+def picked(values: Mapping[str, T], *names: str) -> dict[str, T]:
+    return {name: values[name] for name in names if name in values}
+
+
+def without(values: Mapping[str, T], *names: str) -> dict[str, T]:
+    return {name: value for name, value in values.items() if name not in names}
+
+
 def put(draft: Obj, name: str, value: Any) -> None:
     """Sets a field that the wire format leaves out when it is empty or zero."""
     if value:

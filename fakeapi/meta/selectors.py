@@ -77,6 +77,20 @@ def of_label_selector(selector: Obj) -> Selector:
     return Selector(of_labels(selector.get("matchLabels", {})) + of_expressions(selector.get("matchExpressions", [])))
 
 
+def as_go_prints(selector: Obj | None) -> str:
+    """A LabelSelector, as it stands in the messages of controllers."""
+    if selector is None:
+        return "nil"
+    labels = "".join(f"{key}: {value}," for key, value in sorted(selector.get("matchLabels", {}).items()))
+    terms = "".join(
+        f"LabelSelectorRequirement{{Key:{term['key']},Operator:{term['operator']},"
+        f"Values:[{' '.join(term.get('values', ()))}],}},"
+        for term in selector.get("matchExpressions", ())
+    )
+    fields = f"MatchLabels:map[string]string{{{labels}}},MatchExpressions:[]LabelSelectorRequirement{{{terms}}},"
+    return f"&LabelSelector{{{fields}}}"
+
+
 def parse_labels(text: str) -> Selector:
     tokens = ["", *reversed(_TOKEN.findall(text))]  # a stack, with "" for the end
     found: list[Requirement] = []

@@ -1,6 +1,6 @@
 """The objects of a rollout: its ReplicationController, its deployer pod and its hook pods."""
 
-from fakeapi.meta.objects import Obj, copy, dig, labels_of, merged, name_of, namespace_of, owner_reference
+from fakeapi.meta.objects import Obj, copy, dig, labels_of, merged, name_of, namespace_of, owner_reference, picked
 from fakeapi.resources.openshift.apps import rollouts
 from fakeapi.resources.openshift.apps.triggers import containers_of
 
@@ -43,10 +43,6 @@ def rollout_for(config: Obj) -> Obj:
     }
 
 
-def _picked(source: Obj, *names: str) -> Obj:
-    return {name: source[name] for name in names if name in source}
-
-
 def _identity(rollout: Obj) -> list[Obj]:
     return [
         {"name": "OPENSHIFT_DEPLOYMENT_NAME", "value": name_of(rollout)},
@@ -77,8 +73,8 @@ def deployer_pod(rollout: Obj, config: Obj) -> Obj:
         "terminationMessagePolicy": "FallbackToLogsOnError",
     }
     inherited = ("nodeSelector", "tolerations", "imagePullSecrets", "dnsPolicy", "dnsConfig")
-    spec = _picked(rollout["spec"]["template"]["spec"], *inherited) | {
-        "containers": [container | _picked(custom, "image", "command")],
+    spec = picked(rollout["spec"]["template"]["spec"], *inherited) | {
+        "containers": [container | picked(custom, "image", "command")],
         "restartPolicy": "Never",
         "serviceAccountName": "deployer",
         "terminationGracePeriodSeconds": GRACE_SECONDS,
@@ -96,13 +92,13 @@ def hook_pod(rollout: Obj, strategy: Obj, moment: str, hook: Obj, base: Obj, ela
     env = {each["name"]: each for each in (*base.get("env", ()), *action.get("env", ()), *_identity(rollout))}
     volumes = [volume for volume in template.get("volumes", ()) if volume["name"] in action.get("volumes", ())]
     mounted = {volume["name"] for volume in volumes}
-    container = _picked(base, "image", "imagePullPolicy", "workingDir", "resources", "securityContext") | {
+    container = picked(base, "image", "imagePullPolicy", "workingDir", "resources", "securityContext") | {
         "name": HOOK_CONTAINER,
         "command": action["command"],
         "env": list(env.values()),
         "volumeMounts": [mount for mount in base.get("volumeMounts", ()) if mount["name"] in mounted],
     }
-    spec = _picked(template, "nodeSelector", "imagePullSecrets", "securityContext") | {
+    spec = picked(template, "nodeSelector", "imagePullSecrets", "securityContext") | {
         "containers": [container],
         "volumes": volumes,
         "restartPolicy": "OnFailure" if hook["failurePolicy"] == "Retry" else "Never",

@@ -4,7 +4,7 @@ Only a quota's status counts, so one that no controller has looked at limits not
 """
 
 from fakeapi.meta.errors import ApiError
-from fakeapi.meta.identity import User
+from fakeapi.meta.identity import API_SERVER_USER
 from fakeapi.meta.objects import NOTHING, Obj, name_of
 from fakeapi.registry.admission import Admission
 from fakeapi.registry.call import Call
@@ -15,8 +15,6 @@ from ..quota.amounts import ZERO, Amounts, added, amounts
 from ..quota.meters import Meter, meter_of
 from ..quota.scopes import terms_of
 from .refusal import forbidden
-
-_SERVER = User("system:apiserver", ("system:masters", "system:authenticated"))
 
 
 class QuotaAdmission(Admission):
@@ -48,7 +46,7 @@ class QuotaAdmission(Admission):
 
 async def _book(call: Call, quota: Obj) -> None:
     key = call.namespace, name_of(quota)
-    write = Call(call.registry, "update", RESOURCE_QUOTAS, *key, "status", _SERVER, "kube-apiserver")
+    write = Call(call.registry, "update", RESOURCE_QUOTAS, *key, "status", API_SERVER_USER, "kube-apiserver")
     await call.registry.update(write, quota)
 
 

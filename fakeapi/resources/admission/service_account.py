@@ -10,6 +10,7 @@ from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, annotations_of, copy, dig, name_of
 from fakeapi.registry.admission import Admission
 from fakeapi.registry.call import Call
+from fakeapi.resources.core.serviceaccount import ENFORCE_MOUNTABLE
 
 from ..core.podspec.validation import MIRROR
 from ..core.serviceaccount import SERVICE_ACCOUNTS
@@ -17,7 +18,6 @@ from .refusal import forbidden
 
 TOKEN_FOLDER = "/var/run/secrets/kubernetes.io/serviceaccount"
 _VOLUME_PREFIX = "kube-api-access-"
-_ENFORCE = "kubernetes.io/enforce-mountable-secrets"
 
 
 def _token_volume(name: str) -> Obj:
@@ -112,7 +112,7 @@ class ServiceAccountAdmission(Admission):
             return
         if MIRROR in annotations_of(new):
             faults = _mirror_faults(new["spec"])
-        elif annotations_of(account := _account_of(call, new)).get(_ENFORCE, "").lower() in ("true", "t", "1"):
+        elif annotations_of(account := _account_of(call, new)).get(ENFORCE_MOUNTABLE, "").lower() in ("true", "t", "1"):
             faults = _unlisted_secrets(new["spec"], account)
         else:
             return

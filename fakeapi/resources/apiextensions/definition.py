@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.field import FieldError, quote
-from fakeapi.meta.identity import User
+from fakeapi.meta.identity import API_SERVER_USER
 from fakeapi.meta.objects import Obj, dig, is_terminating, name_of, put
 from fakeapi.registry.call import Call
 from fakeapi.registry.endpoint import Edit
@@ -21,7 +21,6 @@ from .version_validation import unknown_formats
 
 CLEANUP = "customresourcecleanup.apiextensions.k8s.io"
 MANAGER = "kube-apiserver"
-_API_SERVER = User("system:apiserver", ("system:masters", "system:authenticated"))
 
 
 def storage_version(crd: Obj) -> str | None:
@@ -132,7 +131,7 @@ async def establish(registry: Registry, name: str) -> None:
 
     async def step(decide: Callable[[Obj], Obj]) -> None:
         if (crd := table.find(("", name))) is not None and not is_terminating(crd) and decide(crd) != crd["status"]:
-            call = Call(registry, "update", DEFINITIONS, "", name, "status", _API_SERVER, MANAGER)
+            call = Call(registry, "update", DEFINITIONS, "", name, "status", API_SERVER_USER, MANAGER)
             await registry.modify(call, lambda current: current | {"status": decide(current)})
 
     await step(lambda crd: naming.approved(crd, now))

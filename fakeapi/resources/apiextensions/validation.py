@@ -15,12 +15,13 @@ from fakeapi.meta import checks, conditions, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of, dig
 from fakeapi.resources.admissionregistration import client_config
+from fakeapi.resources.core.podspec.rules import chosen
+from fakeapi.resources.core.secret import PEM_BLOCK
 
 from . import version_validation
 
 APPROVAL = "api-approved.kubernetes.io"
 REVIEW_VERSIONS = ("v1", "v1beta1")
-_PEM_BLOCK = re.compile(rb"^-----BEGIN ([^\n-]+)-----\r?\n[^-]*-----END \1-----", re.MULTILINE)
 _POLICY = "see https://github.com/kubernetes/enhancements/pull/1111"
 
 
@@ -69,7 +70,7 @@ def _spec(spec: Obj) -> Errors:
         yield from _joined(names.dns_subdomain, "spec.group", group)
     elif "." not in group:
         yield field.invalid("spec.group", group, "should be a domain with at least one dot")
-    yield from _choice("spec.scope", spec["scope"], ("Cluster", "Namespaced"))
+    yield from chosen("spec.scope", spec["scope"], ("Cluster", "Namespaced"))
     for index, version in enumerate(versions):
         if dig(version, "schema", "openAPIV3Schema") is None:
             yield field.required(f"spec.versions[{index}].schema.openAPIV3Schema")
@@ -123,10 +124,6 @@ def _joined(rule: Callable[[str], Sequence[str]], path: str, value: str, lead: s
         yield field.invalid(path, value, lead + ",".join(problems))
 
 
-def _choice(path: str, value: Any, supported: Sequence[str]) -> Sequence[field.FieldError]:
-    return checks.one_of(path, value, supported) if value else [field.required(path)]
-
-
 def _names(path: str, given: Obj) -> Errors:
     for name in ("plural", "singular"):
         if given.get(name):
@@ -144,7 +141,7 @@ def _names(path: str, given: Obj) -> Errors:
 
 
 def _conversion(conversion: Obj) -> Errors:
-    yield from _choice("spec.conversion.strategy", conversion["strategy"], ("None", "Webhook"))
+    yield from chosen("spec.conversion.strategy", conversion["strategy"], ("None", "Webhook"))
     config, reviews = (dig(conversion, "webhook", name) for name in ("clientConfig", "conversionReviewVersions"))
     config_path, reviews_path = "spec.conversion.webhookClientConfig", "spec.conversion.conversionReviewVersions"
     if conversion["strategy"] != "Webhook":
@@ -185,7 +182,7 @@ def ca_bundle_problem(crd: Obj) -> str:
         return ""
     from cryptography import x509
 
-    if not (blocks := list(_PEM_BLOCK.finditer(text))):
+    if not (blocks := list(PEM_BLOCK.finditer(text))):
         return "unable to parse bytes as PEM block"
     certificates = [block[0] for block in blocks if block[1] == b"CERTIFICATE"]
     for certificate in certificates:

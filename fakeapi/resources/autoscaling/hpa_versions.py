@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from fakeapi.meta import field
-from fakeapi.meta.objects import Obj, annotations_of, dig, put
+from fakeapi.meta.objects import Obj, annotations_of, dig, picked, put
 from fakeapi.resources.apps.workload import shown_selector
 from fakeapi.schema import types
 from fakeapi.schema.decode import decode
@@ -56,10 +56,6 @@ def plain_metadata(meta: Obj) -> Obj:
     return plain
 
 
-def _picked(obj: Obj, *names: str) -> Obj:
-    return {name: obj[name] for name in names if name in obj}
-
-
 def _cpu_share(metric: Obj, side: str) -> int | None:
     is_cpu = metric["type"] == "Resource" and dig(metric, "resource", "name") == "cpu"
     return dig(metric, "resource", side, "averageUtilization") if is_cpu else None
@@ -67,14 +63,14 @@ def _cpu_share(metric: Obj, side: str) -> int | None:
 
 def _flattened(metric: Obj, side: str) -> Obj:
     flat: Obj = {"type": metric["type"]}
-    for source, places in _picked(_PLACES, *filter(metric.__contains__, _PLACES)).items():
+    for source, places in picked(_PLACES, *filter(metric.__contains__, _PLACES)).items():
         flat[source] = {}
         for pattern, place in places.items():
             name, value = pattern.replace("*", side), dig(metric[source], *place.replace("*", side).split("."))
             if value is None:
                 value = "0" if name in _NEVER_OMITTED[source] else None
             elif place == "describedObject":
-                value = _picked(value, "kind", "name", "apiVersion")
+                value = picked(value, "kind", "name", "apiVersion")
             elif place == "metric.selector":
                 value = shown_selector(value)
             if value is not None:
@@ -133,14 +129,14 @@ def to_v1(hpa: Obj) -> Obj:
         _BEHAVIOR: behavior
         and {"ScaleUp": _go_rules(behavior.get("scaleUp")), "ScaleDown": _go_rules(behavior.get("scaleDown"))},
         _CURRENT: [_flattened(each, "current") for each in current],
-        _CONDITIONS: [_picked(each, *_CONDITION_FIELDS) for each in status.get("conditions", ())],
+        _CONDITIONS: [picked(each, *_CONDITION_FIELDS) for each in status.get("conditions", ())],
     }
     meta = dict(hpa["metadata"])
     put(
         meta, "annotations", {**annotations_of(hpa), **{key: field.show(part) for key, part in carried.items() if part}}
     )
-    old_spec = _picked(spec, "scaleTargetRef", "minReplicas", "maxReplicas")
-    old_status = {"currentReplicas": 0} | _picked(
+    old_spec = picked(spec, "scaleTargetRef", "minReplicas", "maxReplicas")
+    old_status = {"currentReplicas": 0} | picked(
         status, "observedGeneration", "lastScaleTime", "currentReplicas", "desiredReplicas"
     )
     for part, side, listed in ((old_spec, "target", metrics[::-1]), (old_status, "current", current)):
@@ -160,14 +156,14 @@ def _carried(hpa: Obj, key: str, part: str, name: str, convert: Callable[[Any], 
 
 def to_v2(hpa: Obj) -> Obj:
     """The rules of its behavior are as they came, without v2's defaults."""
-    spec = _picked(hpa["spec"], "scaleTargetRef", "minReplicas", "maxReplicas")
+    spec = picked(hpa["spec"], "scaleTargetRef", "minReplicas", "maxReplicas")
     metrics = _carried(hpa, _METRICS, "spec", "metrics", lambda flat: [_nested(each, "target") for each in flat]) or []
     if (share := hpa["spec"].get("targetCPUUtilizationPercentage")) is not None:
         metrics.append(cpu_metric(share))
     spec["metrics"] = metrics or [cpu_metric(DEFAULT_CPU_PERCENT)]
     put(spec, "behavior", _carried(hpa, _BEHAVIOR, "spec", "behavior", _with_json_names))
 
-    status = _picked(hpa["status"], "observedGeneration", "lastScaleTime", "desiredReplicas")
+    status = picked(hpa["status"], "observedGeneration", "lastScaleTime", "desiredReplicas")
     put(status, "currentReplicas", hpa["status"]["currentReplicas"])
     current = _carried(
         hpa, _CURRENT, "status", "currentMetrics", lambda flat: [_nested(each, "current") for each in flat]

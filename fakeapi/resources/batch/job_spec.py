@@ -1,12 +1,12 @@
 """The spec of a Job, also as a CronJob's template holds it: its validation and its warnings."""
 
-import re
 from collections.abc import Iterator
 
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
 from fakeapi.resources.core import podspec
+from fakeapi.resources.core.podspec.rules import as_struct
 from fakeapi.resources.core.podspec.walk import all_containers
 
 from . import indexes
@@ -24,7 +24,6 @@ _COUNTS = (
     "maxFailedIndexes",
 )
 _ACTIONS = ("Count", "FailIndex", "FailJob", "Ignore")
-_HTTP_PATH = r"[A-Za-z0-9/\-._~%!$&'()*+,;=:]+"
 _NEEDS_INDEXES = "requires indexed completion mode"
 
 
@@ -71,15 +70,7 @@ def validate_spec(path: str, spec: Obj) -> Errors:
 
 
 def _validate_manager(path: str, manager: str) -> Errors:
-    domain, _, rest = manager.partition("/")
-    if not manager:
-        yield field.required(path)
-    elif not domain or not rest:
-        yield field.invalid(path, manager, 'must be a domain-prefixed path (such as "acme.io/foo")')
-    else:
-        yield from checks.follows(names.dns_subdomain, path, domain)
-        if not re.fullmatch(_HTTP_PATH, rest):
-            yield field.invalid(path, rest, f"Invalid path (regex used for validation is '{_HTTP_PATH}')")
+    yield from checks.domain_prefixed_path(path, manager)
     if len(manager.encode()) > 63:
         yield field.too_long(path, 63)
 
@@ -199,7 +190,7 @@ def shown(policy: Obj | None) -> Obj | None:
     """A success or failure policy as the real server's messages show it: with every field, under its Go name."""
 
     def struct(value: Obj | None, *fields: str) -> Obj | None:
-        return None if value is None else {name[0].upper() + name[1:]: value.get(name) for name in fields}
+        return None if value is None else as_struct(value, **dict.fromkeys(fields))
 
     def rule(value: Obj) -> Obj | None:
         if "action" not in value:

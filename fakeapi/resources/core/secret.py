@@ -17,7 +17,7 @@ from .configmap import MAX_BYTES, keep_blanks, validate_frozen
 
 _ACCOUNT_NAME = "kubernetes.io/service-account.name"
 _DOCKER_KEYS = {"kubernetes.io/dockercfg": ".dockercfg", "kubernetes.io/dockerconfigjson": ".dockerconfigjson"}
-_PEM_BLOCK = re.compile(rb"^-----BEGIN ([^\n-]+)-----\r?\n[^-]*-----END \1-----", re.MULTILINE)
+PEM_BLOCK = re.compile(rb"^-----BEGIN ([^\n-]+)-----\r?\n[^-]*-----END \1-----", re.MULTILINE)
 _JSON_TYPES = {list: "array", str: "string", bool: "bool"}
 
 
@@ -62,7 +62,7 @@ def _not_a_json_object(text: bytes) -> str:
 def _key_pair_problem(certificate: bytes, key: bytes) -> str:
     """Why a TLS server could not use this pair, in the words of Go's crypto/tls."""
     for text, wanted, input_name in ((certificate, b"CERTIFICATE", "certificate"), (key, b"PRIVATE KEY", "key")):
-        if not (blocks := _PEM_BLOCK.findall(text)):
+        if not (blocks := PEM_BLOCK.findall(text)):
             return f"tls: failed to find any PEM data in {input_name} input"
         if not any(block.endswith(wanted) for block in blocks):
             if input_name == "key":

@@ -9,7 +9,7 @@ from fakeapi.registry.strategy import Strategy
 
 from ..authentication.tokenrequest import TOKEN
 
-_ENFORCE = "kubernetes.io/enforce-mountable-secrets"
+ENFORCE_MOUNTABLE = "kubernetes.io/enforce-mountable-secrets"
 
 
 class ServiceAccountStrategy(Strategy):
@@ -24,9 +24,9 @@ class ServiceAccountStrategy(Strategy):
         self.prepare_create(draft, call)
 
     def warnings(self, new: Obj, old: Obj | None) -> Iterator[str]:
-        if _ENFORCE in annotations_of(new) and (old is None or _ENFORCE not in annotations_of(old)):
+        if ENFORCE_MOUNTABLE in annotations_of(new) and (old is None or ENFORCE_MOUNTABLE not in annotations_of(old)):
             advice = "prefer separate namespaces to isolate access to mounted secrets"
-            yield f"metadata.annotations[{_ENFORCE}]: deprecated in v1.32+; {advice}"
+            yield f"metadata.annotations[{ENFORCE_MOUNTABLE}]: deprecated in v1.32+; {advice}"
 
 
 SERVICE_ACCOUNTS = Resource(

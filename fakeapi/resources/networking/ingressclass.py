@@ -1,7 +1,5 @@
 """IngressClass, and the reference to another object that it shares with Ingress."""
 
-import re
-
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of
@@ -9,7 +7,6 @@ from fakeapi.registry.resource import AGE, NAME, Column, Resource
 from fakeapi.registry.strategy import Strategy
 
 _MAX_CONTROLLER = 250
-_HTTP_PATH = r"[A-Za-z0-9/\-._~%!$&'()*+,;=:]+"
 
 
 def is_default(ingress_class: Obj) -> bool:
@@ -28,15 +25,7 @@ def validate_reference(path: str, reference: Obj) -> Errors:
 def _validate_controller(path: str, controller: str) -> Errors:
     if len(controller.encode()) > _MAX_CONTROLLER:
         yield field.too_long(path, _MAX_CONTROLLER)
-    domain, _, rest = controller.partition("/")
-    if not controller:
-        yield field.required(path)
-    elif not domain or not rest:
-        yield field.invalid(path, controller, 'must be a domain-prefixed path (such as "acme.io/foo")')
-    else:
-        yield from checks.follows(names.dns_subdomain, path, domain)
-        if not re.fullmatch(_HTTP_PATH, rest):
-            yield field.invalid(path, rest, f"Invalid path (regex used for validation is '{_HTTP_PATH}')")
+    yield from checks.domain_prefixed_path(path, controller)
 
 
 def _validate_parameters(path: str, parameters: Obj) -> Errors:

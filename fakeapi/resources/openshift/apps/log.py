@@ -14,6 +14,7 @@ from fakeapi.registry.endpoint import Endpoint, RawReply, RawRequest
 from fakeapi.resources.core import pod_state
 from fakeapi.resources.core.containerlog import pod_log
 from fakeapi.resources.core.pod import PODS
+from fakeapi.resources.core.pod_streams import flag
 from fakeapi.resources.core.replicationcontroller import REPLICATION_CONTROLLERS
 from fakeapi.store import indexes
 
@@ -33,7 +34,7 @@ class DeploymentLog(Endpoint):
         if version == config["status"]["latestVersion"]:
             await _wait(call, key, lambda rollout: rollout is not None)
         if _is_starting(registry.find(REPLICATION_CONTROLLERS, key)):
-            if _flag(call, "nowait"):
+            if flag(call.params, "nowait"):
                 return RawReply(b"")
             await _wait(call, key, lambda rollout: not _is_starting(rollout))
         if (rollout := registry.find(REPLICATION_CONTROLLERS, key)) is None:
@@ -43,10 +44,6 @@ class DeploymentLog(Endpoint):
         pod = _application_pod(call, rollout) if rollouts.phase_of(rollout) == "Complete" else _deployer(call, rollout)
         params = {name: value for name, value in call.params.items() if name not in ("previous", "version", "nowait")}
         return await pod_log(call, pod, params)
-
-
-def _flag(call: Call, name: str) -> bool:
-    return call.params.get(name, "false").lower() not in ("0", "false")
 
 
 def _chosen_version(call: Call, latest: int) -> int:
@@ -59,9 +56,9 @@ def _chosen_version(call: Call, latest: int) -> int:
         if not 0 < int(text) <= latest:
             raise errors.bad_request(f"invalid version for {subject}: {int(text)}")
         return int(text)
-    if _flag(call, "previous") and latest == 1:
+    if flag(call.params, "previous") and latest == 1:
         raise errors.bad_request(f"no previous deployment exists for {subject}")
-    return latest - 1 if _flag(call, "previous") else latest
+    return latest - 1 if flag(call.params, "previous") else latest
 
 
 def _is_starting(rollout: Obj | None) -> bool:

@@ -10,6 +10,7 @@ from fakeapi.registry.call import Call
 from fakeapi.registry.endpoint import Endpoint, RawReply, RawRequest
 from fakeapi.resources.core.containerlog import pod_log
 from fakeapi.resources.core.pod import PODS
+from fakeapi.resources.core.pod_streams import flag
 
 from . import model, waiting
 
@@ -22,8 +23,9 @@ class BuildLog(Endpoint):
         if request.path:
             raise errors.no_such_resource()
         build = await reads.get(call)
-        name = f"{model.config_name_of(build)}-{model.number_of(build) - 1}" if _flag(call, "previous") else call.name
-        if _flag(call, "nowait") and name == call.name and model.phase_of(build) in ("New", "Pending"):
+        previous = flag(call.params, "previous")
+        name = f"{model.config_name_of(build)}-{model.number_of(build) - 1}" if previous else call.name
+        if flag(call.params, "nowait") and name == call.name and model.phase_of(build) in ("New", "Pending"):
             return RawReply(b"")
         build = await waiting.started(call.registry, (call.namespace, name), PATIENCE)
         if excuse := _WITHOUT_LOGS.get(model.phase_of(build)):
@@ -33,10 +35,6 @@ class BuildLog(Endpoint):
         params = {name: value for name, value in call.params.items() if name != "previous"}
         containers = [params["container"]] if params.get("container") else _started_containers(pod)
         return RawReply(_joined([await pod_log(call, pod, params | {"container": each}) for each in containers]))
-
-
-def _flag(call: Call, name: str) -> bool:
-    return call.params.get(name, "false").lower() not in ("0", "false")
 
 
 def _started_containers(pod: Obj) -> list[str]:
