@@ -154,7 +154,10 @@ class Kubelet(Controller):
 
     def _write_logs(self, pod: Obj, facts: Facts) -> None:
         """A running container prints its script's text once, and again when the text changes."""
+        has_logs = uid_of(pod) in self._logs.streams
         for name, script in facts.scripts.items():
+            if has_logs:  # only the latest run and the previous one can be asked for
+                self._logs.forget(uid_of(pod), stream_name(pod, name, runs_ago=2))
             if script.logs and _running_id(pod, name) is not None:
                 stream, lines = stream_name(pod, name), script.logs.removesuffix("\n").split("\n")
                 printed = [line.text for line in self._logs.read(uid_of(pod), stream)]

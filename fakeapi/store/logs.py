@@ -34,6 +34,9 @@ class Logs:
     def read(self, uid: str, stream: str) -> list[Line]:
         return list(self.streams.get(uid, {}).get(stream, ()))
 
+    def forget(self, uid: str, stream: str) -> None:
+        self.streams.get(uid, {}).pop(stream, None)
+
     def saved(self) -> SavedLogs:
         return {uid: {name: tuple(lines) for name, lines in own.items()} for uid, own in self.streams.items()}
 

@@ -31,9 +31,9 @@ class LogOptions(NamedTuple):
     limit_bytes: int | None
 
 
-def stream_name(pod: Obj, container: str) -> str:
-    """Where `store.logs` has the output of the container's latest run."""
-    return f"{container}/{status_of(pod, container).get('restartCount', 0)}"
+def stream_name(pod: Obj, container: str, *, runs_ago: int = 0) -> str:
+    """Where `store.logs` has the output of the container's latest run, or of an earlier one."""
+    return f"{container}/{status_of(pod, container).get('restartCount', 0) - runs_ago}"
 
 
 async def pod_log(call: Call, pod: Obj, params: Mapping[str, str]) -> RawReply:
