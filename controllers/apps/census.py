@@ -34,7 +34,6 @@ Groups = Mapping[Standing, Mapping[str, int]]
 
 def standing_of(pod: Obj) -> Standing:
     spec, status, cost = pod["spec"], pod["status"], annotations_of(pod).get(DELETION_COST, "")
-    sidecars = {each["name"] for each in spec.get("initContainers", ()) if pod_state.is_sidecar(each)}
     return Standing(
         frozenset(labels_of(pod).items()),
         spec.get("nodeName", ""),
@@ -43,13 +42,18 @@ def standing_of(pod: Obj) -> Standing:
         pod_state.ready_since(pod),
         int(cost) if cost and _COST.fullmatch(cost) else 0,
         _restarts(status.get("containerStatuses", ())),
-        _restarts(each for each in status.get("initContainerStatuses", ()) if each["name"] in sidecars),
+        _sidecar_restarts(spec, status) if "initContainers" in spec else 0,
         times.parse(pod["metadata"]["creationTimestamp"]),
     )
 
 
 def _restarts(statuses: Iterable[Obj]) -> int:
-    return max((each.get("restartCount", 0) for each in statuses), default=0)
+    return max([0] + [each.get("restartCount", 0) for each in statuses])
+
+
+def _sidecar_restarts(spec: Obj, status: Obj) -> int:
+    sidecars = {each["name"] for each in spec["initContainers"] if pod_state.is_sidecar(each)}
+    return _restarts(each for each in status.get("initContainerStatuses", ()) if each["name"] in sidecars)
 
 
 class Entry(NamedTuple):

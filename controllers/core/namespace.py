@@ -1,6 +1,6 @@
 """The namespace controller: empties a namespace that is being deleted, says what remains, and then lets it go."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -41,10 +41,12 @@ class Remains:
         self.undeleted.pop(key, None)
         if old is not None:
             self.count -= 1
-            self.finalizers.subtract(old["metadata"].get("finalizers", ()))
+            if "finalizers" in old["metadata"]:
+                self.finalizers.subtract(old["metadata"]["finalizers"])
         if new is not None:
             self.count += 1
-            self.finalizers.update(new["metadata"].get("finalizers", ()))
+            if "finalizers" in new["metadata"]:
+                self.finalizers.update(new["metadata"]["finalizers"])
             if not is_terminating(new):
                 self.undeleted[key] = new
 
@@ -99,18 +101,19 @@ class NamespaceController(Controller):
 
     def _content_changed(self, table: Table, change: Change) -> None:
         if (contents := self._contents.get(change.key[0])) is not None:
-            remains = contents.setdefault(table.name, Remains())
-            remains.record(change.key, *states(change))
+            contents[table.name].record(change.key, *states(change))
             self._look_soon(change.key[0])
 
     def _look_soon(self, name: str) -> None:
+        if name in self._pausing:
+            return
+
         def look() -> None:
             self._pausing.discard(name)
             self.enqueue(("", name))
 
-        if name not in self._pausing:
-            self._pausing.add(name)
-            self.pause(DELAY, look)
+        self._pausing.add(name)
+        self.pause(DELAY, look)
 
     async def reconcile(self, key: Key) -> None:
         if (namespace := self.api.find(NAMESPACES, key)) is None or not _needs_emptying(namespace):
@@ -135,10 +138,10 @@ class NamespaceController(Controller):
             await self.api.update(NAMESPACES, namespace | {"spec": spec}, "finalize")
 
     def _survey(self, namespace: str) -> dict[str, Remains]:
-        contents = self._contents[namespace] = {}
+        contents = self._contents[namespace] = defaultdict(Remains)
         for name, table in self.api.registry.store.tables.items():
             for key, revision in table.bucket(indexes.by_namespace, namespace).items() if table.rows else ():
-                contents.setdefault(name, Remains()).record(key, None, revision.obj)
+                contents[name].record(key, None, revision.obj)
         return contents
 
     def _holds(self, contents: dict[str, Remains], table: str) -> bool:

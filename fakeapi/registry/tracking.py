@@ -16,11 +16,13 @@ def record_update(call: Call, draft: Obj, old: Obj | None) -> None:
     entries = stored if call.subresource else ownership.starting_entries(meta.get("managedFields"), stored)
     if entries or old is None:  # an object whose entries were cleared stays untracked
         ignored = call.strategy.unowned(call, draft)
-        old = old or {"metadata": {}} | zero(schema)
-        before, after = ownership.ownable(old, ignored), ownership.ownable(draft, ignored)
+        before = ownership.ownable(old, ignored) if old else ownership.ownable_of_nothing(schema, ignored)
+        after = ownership.ownable(draft, ignored)
         entries = versions.readable(call, entries)
         others = versions.others(call, entries)
-        elsewhere = ownership.changes_in(others, old, draft, ignored) if others else NOTHING
+        elsewhere = (
+            ownership.changes_in(others, old or {"metadata": {}} | zero(schema), draft, ignored) if others else NOTHING
+        )
         manager = ownership.Manager(call.manager, "Update", call.resource.api_version, call.subresource)
         now = call.registry.clock.stamp()
         entries = ownership.after_update(schema, before, after, entries, manager, now, elsewhere)

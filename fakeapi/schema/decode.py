@@ -65,10 +65,19 @@ def _is_always_written(field: Field) -> bool:
     return not field.omit or (field.omit == "empty" and not field.pointer and field.schema.type in _STRUCTS)
 
 
+def _absent(field: Field) -> tuple[str, Any, Schema | None]:
+    """A field's name, and what stands for it when it is not sent: a constant, or a fresh zero value of a struct."""
+    if field.pointer:
+        return field.name, None, None
+    if field.schema.type == "object" and not field.schema.union:
+        return field.name, None, field.schema
+    return field.name, zero(field.schema), None
+
+
 def _object(schema: Schema) -> Decoder:
     # For each field: the type that needs no decoding, the decoder, and whether an empty value is kept.
     plan: dict[str, tuple[type | None, Decoder, bool]] = {}
-    always = [field for field in schema.fields.values() if _is_always_written(field)]
+    always = [_absent(field) for field in schema.fields.values() if _is_always_written(field)]
 
     def learn(name: str) -> tuple[type | None, Decoder, bool]:
         field = schema.fields[name]
@@ -95,9 +104,9 @@ def _object(schema: Schema) -> Decoder:
         except Mismatch as error:
             _locate(error, schema, name)
             raise
-        for field in always:
-            if field.name not in result:
-                result[field.name] = None if field.pointer else zero(field.schema)
+        for name, scalar, struct in always:
+            if name not in result:
+                result[name] = scalar if struct is None else (struct.decoder or decoder_of(struct))({}, unknown)
         return result
 
     return decode_object

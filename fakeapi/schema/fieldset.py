@@ -4,6 +4,7 @@
 both. Sets never change once made, so they share their parts.
 """
 
+from functools import lru_cache
 from typing import Any
 
 import orjson
@@ -12,6 +13,7 @@ from .model import ANY, Schema
 
 FieldSet = dict[str, Any]
 MEMBER: FieldSet = {}
+_MAX_SHARED_BYTES = 4096
 
 
 def union(left: FieldSet, right: FieldSet) -> FieldSet:
@@ -65,6 +67,8 @@ def item_step(schema: Schema, item: Any) -> str:
     """What names an item of a list that is not atomic."""
     if not schema.list_keys or not isinstance(item, dict):
         return "v:" + orjson.dumps(item, option=orjson.OPT_SORT_KEYS).decode()
+    if len(schema.list_keys) == 1 and type(text := item.get(schema.list_keys[0])) is str and len(text) < 256:
+        return _step_by_text(schema.list_keys[0], text)
     fields = (schema.item or ANY).fields
     key = {
         name: item[name] if name in item else fields[name].default
@@ -72,6 +76,26 @@ def item_step(schema: Schema, item: Any) -> str:
         if name in item or (name in fields and fields[name].default is not None)
     }
     return "k:" + orjson.dumps(key, option=orjson.OPT_SORT_KEYS).decode()
+
+
+@lru_cache(maxsize=1024)
+def _step_by_text(name: str, text: str) -> str:
+    return "k:" + orjson.dumps({name: text}).decode()
+
+
+def shared(fields: FieldSet, depth: int = 2) -> FieldSet:
+    """An equal set, made of parts that other objects hold too: those of one kind mostly have the same fields."""
+    if not fields or len(encoded := orjson.dumps(fields)) > _MAX_SHARED_BYTES:
+        return fields
+    if not (place := _place_for(encoded)):
+        place.append({step: shared(inner, depth - 1) for step, inner in fields.items()} if depth else fields)
+    return place[0]
+
+
+@lru_cache(maxsize=1024)
+def _place_for(encoded: bytes) -> list[FieldSet]:
+    """Holds the first set that had this encoding."""
+    return []
 
 
 def has_keyless_item(fields: FieldSet) -> bool:
@@ -106,17 +130,24 @@ def compare(schema: Schema, old: Any, new: Any) -> tuple[FieldSet, FieldSet]:
     if isinstance(new, dict) and isinstance(old, dict):
         fields, other = schema.fields, schema.item or ANY
         for name, part in new.items():
-            if (before := old.get(name, MEMBER)) is MEMBER or (before is not part and before != part):
+            if (before := old.get(name, MEMBER)) is not MEMBER and (before is part or before == part):
+                continue
+            if type(part) is str and (before is MEMBER or before is None or type(before) is str):
+                changed["f:" + name] = MEMBER
+            else:
                 inner = fields[name].schema if name in fields else other
                 _compare_part("f:" + name, inner, before, part, changed, removed)
-        for name in old.keys() - new.keys():
-            removed["f:" + name] = whole(fields[name].schema if name in fields else other, old[name])
+        for name in old:
+            if name not in new:
+                removed["f:" + name] = whole(fields[name].schema if name in fields else other, old[name])
         return changed, removed
     old_parts, new_parts = parts(schema, old) or {}, parts(schema, new) or {}
     for step, (inner, part) in new_parts.items():
         if (before := old_parts.pop(step, (inner, MEMBER))[1]) is MEMBER or before != part:
             _compare_part(step, inner, before, part, changed, removed)
-    return changed, removed | {step: whole(inner, part) for step, (inner, part) in old_parts.items()}
+    for step, (inner, part) in old_parts.items():
+        removed[step] = whole(inner, part)
+    return changed, removed
 
 
 def _compare_part(step: str, schema: Schema, old: Any, new: Any, changed: FieldSet, removed: FieldSet) -> None:

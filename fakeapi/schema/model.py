@@ -34,6 +34,8 @@ class Schema:
     """How a strategic merge patch treats it: merge, retainKeys, replace."""
     merge_key: str = ""
     decoder: Decoder | None = None
+    blanks: dict[tuple[str, ...], dict[str, Any]] = field(default_factory=dict, init=False)
+    """Kept for `ownership.ownable_of_nothing`."""
 
 
 @dataclass(slots=True, eq=False)

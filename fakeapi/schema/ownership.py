@@ -1,11 +1,13 @@
 """Keeps `metadata.managedFields`: which manager last set each field."""
 
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
-from fakeapi.meta.objects import NOTHING, Obj, put
+from fakeapi.meta.objects import NOTHING, Obj
 
 from . import fieldset
+from .decode import zero
 from .fieldset import FieldSet
 from .model import Schema
 
@@ -33,9 +35,11 @@ class Manager(NamedTuple):
 
     def entry(self, fields: FieldSet, now: str) -> Obj:
         entry: Obj = {"manager": self.name, "operation": self.operation, "apiVersion": self.api_version}
-        put(entry, "time", now)
-        entry["fieldsType"], entry["fieldsV1"] = "FieldsV1", fields
-        put(entry, "subresource", self.subresource)
+        if now:
+            entry["time"] = now
+        entry["fieldsType"], entry["fieldsV1"] = "FieldsV1", fieldset.shared(fields)
+        if self.subresource:
+            entry["subresource"] = self.subresource
         return entry
 
 
@@ -62,14 +66,28 @@ def changes_in(versions: Mapping[str, Version], old: Obj, new: Obj, ignored: tup
 
 def ownable(obj: Obj, ignored: tuple[str, ...]) -> Obj:
     """An object without what no manager owns, and without the fields (`a` or `a.b`) that this write cannot change."""
-    view = {name: part for name, part in obj.items() if name not in ignored and name not in ("kind", "apiVersion")}
-    meta = obj["metadata"]
+    view, meta = dict(obj), obj["metadata"]
+    dropped, nested = _by_depth(ignored)
+    for name in dropped:
+        view.pop(name, None)
     view["metadata"] = {} if "metadata" in ignored else {name: meta[name] for name in _OWNED_METADATA if name in meta}
-    for path in ignored:
-        top, _, inner = path.partition(".")
-        if inner and inner in (view.get(top) or ()):
+    for top, inner in nested:
+        if inner in (view.get(top) or ()):
             view[top] = {name: part for name, part in view[top].items() if name != inner}
     return view
+
+
+@lru_cache(maxsize=256)
+def _by_depth(ignored: tuple[str, ...]) -> tuple[tuple[str, ...], list[tuple[str, str]]]:
+    paths = (path.partition(".") for path in ignored)
+    return ("kind", "apiVersion", *ignored), [(top, inner) for top, _, inner in paths if inner]
+
+
+def ownable_of_nothing(schema: Schema, ignored: tuple[str, ...]) -> Obj:
+    """What a new object is compared with. It is shared, and must not be changed."""
+    if ignored not in schema.blanks:
+        schema.blanks[ignored] = ownable({"metadata": {}} | zero(schema), ignored)
+    return schema.blanks[ignored]
 
 
 def starting_entries(sent: list[Obj] | None, stored: list[Obj]) -> list[Obj]:

@@ -4,6 +4,7 @@ import base64
 import binascii
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from fakeapi.meta import quantity, times
@@ -98,7 +99,10 @@ def _time(write: Callable[[float], str], layout: str, pattern: str) -> Decoder:
     has_form = re.compile(pattern).search
 
     def decode(value: Any, unknown: list[str]) -> str | None:
-        _string(value, unknown)
+        return canonical(value if type(value) is str else _string(value, unknown))
+
+    @lru_cache(maxsize=256)  # most are of the last few seconds
+    def canonical(value: str) -> str | None:
         try:
             if has_form(value):
                 return None if value == ZERO_TIME else write(times.parse(value))
