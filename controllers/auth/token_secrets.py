@@ -5,17 +5,15 @@ from collections.abc import Collection, Iterable
 
 from fakeapi.meta.objects import Key, Obj, annotations_of, key_of, name_of, namespace_of, uid_of
 from fakeapi.resources.authentication import tokens
-from fakeapi.resources.core.secret import SECRETS
+from fakeapi.resources.core.secret import ACCOUNT_NAME, ACCOUNT_UID, SECRETS
 from fakeapi.resources.core.serviceaccount import SERVICE_ACCOUNTS
 from fakeapi.runtime.controller import Controller
-
-_NAME, _UID = "kubernetes.io/service-account.name", "kubernetes.io/service-account.uid"
 
 
 def _by_account(secret: Obj) -> Collection[Key]:
     if secret["type"] != "kubernetes.io/service-account-token":
         return ()
-    return [(namespace_of(secret), annotations_of(secret)[_NAME])]
+    return [(namespace_of(secret), annotations_of(secret)[ACCOUNT_NAME])]
 
 
 def _by_listed_secret(account: Obj) -> Collection[Key]:
@@ -50,7 +48,7 @@ class TokenSecretController(Controller):
             return
         for account_key in _by_account(secret):
             account = self.api.find(SERVICE_ACCOUNTS, account_key)
-            if account is None or annotations_of(secret).get(_UID, "") not in ("", uid_of(account)):
+            if account is None or annotations_of(secret).get(ACCOUNT_UID, "") not in ("", uid_of(account)):
                 await self.api.delete(SECRETS, secret)
             else:
                 await self._fill(secret, account)
@@ -63,5 +61,5 @@ class TokenSecretController(Controller):
             "token": present.get("token") or _encoded(tokens.for_secret(registry, account, secret)),
         }
         if present | data != present:
-            annotations = {_NAME: name_of(account), _UID: uid_of(account)}
+            annotations = {ACCOUNT_NAME: name_of(account), ACCOUNT_UID: uid_of(account)}
             await self.api.patch(SECRETS, secret, {"metadata": {"annotations": annotations}, "data": data})

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fakeapi.meta.objects import Obj, scaled
+from fakeapi.meta.objects import Obj
+from fakeapi.resources.apps.rolling import leeway
 
 MAX_INT32 = 2**31 - 1
 
@@ -33,10 +34,7 @@ def bounds_of(spec: Obj) -> Bounds:
     replicas = spec["replicas"]
     if (rolling := spec["strategy"].get("rollingUpdate")) is None:
         return Bounds(replicas)
-    surge = scaled(rolling["maxSurge"], replicas, round_up=True)
-    unavailable = scaled(rolling["maxUnavailable"], replicas, round_up=False)
-    # Where rounding leaves no room either way, one pod may be down, or nothing could ever move.
-    return Bounds(replicas, surge, min(unavailable if surge or unavailable else 1, replicas))
+    return Bounds(replicas, *leeway(rolling, replicas))
 
 
 def size_of(replica_set: Obj) -> Size:

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from fakeapi.meta.objects import Obj, scaled
+from fakeapi.meta.objects import Obj
+from fakeapi.resources.apps.rolling import leeway
 
 
 class Bounds(NamedTuple):
@@ -14,11 +15,8 @@ class Bounds(NamedTuple):
 
 
 def bounds_of(params: Obj, desired: int) -> Bounds:
-    surge = scaled(params["maxSurge"], desired, round_up=True)
-    unavailable = scaled(params["maxUnavailable"], desired, round_up=False)
-    if surge == unavailable == 0:
-        unavailable = 1
-    return Bounds(desired, max(0, desired - unavailable), desired + surge)
+    surge, unavailable = leeway(params, desired)
+    return Bounds(desired, desired - unavailable, desired + surge)
 
 
 def scaled_up(bounds: Bounds, old: int, new: int) -> int:

@@ -15,8 +15,8 @@ from fakeapi.registry.strategy import Strategy
 
 from .configmap import MAX_BYTES, keep_blanks, validate_frozen
 
-_ACCOUNT_NAME = "kubernetes.io/service-account.name"
 _DOCKER_KEYS = {"kubernetes.io/dockercfg": ".dockercfg", "kubernetes.io/dockerconfigjson": ".dockerconfigjson"}
+ACCOUNT_NAME, ACCOUNT_UID = "kubernetes.io/service-account.name", "kubernetes.io/service-account.uid"
 PEM_BLOCK = re.compile(rb"^-----BEGIN ([^\n-]+)-----\r?\n[^-]*-----END \1-----", re.MULTILINE)
 _JSON_TYPES = {list: "array", str: "string", bool: "bool"}
 
@@ -29,8 +29,8 @@ def _validate_type(secret: Obj, data: Mapping[str, bytes]) -> Errors:
     """What each well-known type must hold."""
     missing: list[str] = []
     match secret["type"]:
-        case "kubernetes.io/service-account-token" if not annotations_of(secret).get(_ACCOUNT_NAME):
-            yield field.required(f"metadata.annotations[{_ACCOUNT_NAME}]")
+        case "kubernetes.io/service-account-token" if not annotations_of(secret).get(ACCOUNT_NAME):
+            yield field.required(f"metadata.annotations[{ACCOUNT_NAME}]")
         case "kubernetes.io/basic-auth" if "username" not in data and "password" not in data:
             missing = ["username", "password"]
         case "kubernetes.io/ssh-auth" if not data.get("ssh-privatekey"):
