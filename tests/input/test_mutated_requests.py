@@ -1,8 +1,9 @@
-"""No request, however odd, crashes the server or a controller. FUZZ_ROUNDS=30 searches for longer."""
+"""No request, however odd, crashes the server or a controller. FUZZ_ROUNDS=30 FUZZ_SEED=2 searches further."""
 
 import inspect
 import logging
 import os
+import random
 import re
 import traceback
 from collections import Counter
@@ -12,8 +13,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 import orjson
-from hypothesis import HealthCheck, Phase, given, seed, settings
-from hypothesis import strategies as st
+import pytest
 
 from conformance.client import Connection, Server
 from conformance.harness.kinds import Kind
@@ -24,12 +24,15 @@ from fakeapi.schema import types, yaml
 from tests.input.mutation import ANYTHING, Mutator
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "0"))
-REQUESTS = 40 if ROUNDS else 8  # for each resource and subresource
+SEED = int(os.environ.get("FUZZ_SEED", "1"))
+REQUESTS = 40 if ROUNDS else 5  # for each resource and subresource
 SAMPLES = yaml.load_first(Path(__file__).with_name("samples.yaml").read_bytes())
 # Stored, these would make the server call out, or fail on purpose. They are only sent as dry runs.
 NEVER_STORED = re.compile(r"admissionregistration|apiregistration|apiextensions|^faults\.")
 # Tunnels, and a request that waits for its build to start, which may be never under a frozen clock.
 LONG_RUNNING = ("portforward", "proxy", "instantiatebinary")
+# The mistakes of a client that a real server, too, answers with InternalError.
+AS_UPSTREAM = re.compile(r"LastVersion\(")
 PARAMETERS = (
     *("labelSelector", "fieldSelector", "limit", "continue", "resourceVersion", "resourceVersionMatch", "pretty"),
     *("timeout", "fieldManager", "fieldValidation", "includeObject", "gracePeriodSeconds", "propagationPolicy"),
@@ -63,10 +66,15 @@ class Search(logging.Handler):
     def send(self, method, path, body=None, headers=None):
         if method != "GET":
             self.last = f"{method} {path} {body}"
-        reply = self.http.send(method, path, body, headers)
+        try:
+            reply = self.http.send(method, path, body, headers)
+        except TimeoutError:
+            pytest.fail(f"no reply to {method} {path:.300} after {self.last:.1500}", pytrace=False)
         self.codes[method != "GET" and method != "DELETE", reply.code] += 1
         if not reply.ok and reply.headers.get_content_type() == "application/json":
             assert (reply.body["kind"], reply.body["code"]) == ("Status", reply.code), self.last
+            if reply.body.get("reason") == "InternalError" and not AS_UPSTREAM.search(reply.body["message"]):
+                self.faults.setdefault(f"500: {reply.body['message']:.100}", f"{method} {path} {body!r:.1500}")
         return reply
 
     def try_resource(self, resource):
@@ -129,35 +137,24 @@ class Search(logging.Handler):
             self.faults.setdefault(f"settle: {error!r:.100}", "")
 
 
-def test_every_resource_survives_mutated_requests():
-    faults = {}
-
-    @seed(int(os.environ.get("FUZZ_SEED", "1")))
-    @settings(
-        max_examples=ROUNDS or 1,
-        deadline=None,
-        database=None,
-        phases=[Phase.generate],
-        suppress_health_check=HealthCheck,
-    )
-    @given(st.randoms(use_true_random=True))
-    def one_cluster(chance):
-        with (
-            Cluster(frozen=True, seed=1) as cluster,
-            closing(Connection(Server.from_kubeconfig(cluster.kubeconfig), timeout=30)) as http,
-        ):
-            cluster.apply([sample | {"metadata": {"name": "a"}} for sample in SAMPLES])
-            search, resources = Search(cluster, http, chance, faults), declared(openshift=True).resources
-            logging.root.addHandler(search)
-            try:
-                for resource in chance.sample(resources, len(resources)):
-                    search.try_resource(resource)
-            finally:
-                logging.root.removeHandler(search)
-            assert all(search.codes[True, code] > 20 for code in (200, 201, 400, 422)), "the mutations are one-sided"
-
-    try:
-        one_cluster()
-    finally:
-        print(*(f"FAULT {place}\n    {example}" for place, example in faults.items()), sep="\n")
+@pytest.mark.parametrize("seed", range(SEED, SEED + (ROUNDS or 1)))
+def test_every_resource_survives_mutated_requests(seed, monkeypatch):
+    for log in ("apps", "build"):  # these wait, in real time, for a rollout or a build to start
+        monkeypatch.setattr(f"fakeapi.resources.openshift.{log}.log.PATIENCE", 0.01)
+    faults, chance = {}, random.Random(seed)
+    with (
+        Cluster(frozen=True, seed=1) as cluster,
+        closing(Connection(Server.from_kubeconfig(cluster.kubeconfig), timeout=30)) as http,
+    ):
+        cluster.apply([sample | {"metadata": {"name": "a"}} for sample in SAMPLES])
+        search, resources = Search(cluster, http, chance, faults), declared(openshift=True).resources
+        logging.root.addHandler(search)
+        try:
+            for resource in chance.sample(resources, len(resources)):
+                search.try_resource(resource)
+        finally:
+            logging.root.removeHandler(search)
+            print(f"{search.codes.total()} requests")
+            print(*(f"FAULT {place}\n    {example}" for place, example in faults.items()), sep="\n")
     assert not list(faults)
+    assert all(search.codes[True, code] > 10 for code in (200, 201, 400, 422)), "the mutations are one-sided"

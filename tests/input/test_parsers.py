@@ -13,9 +13,11 @@ from fakeapi.meta.errors import ApiError
 from fakeapi.schema import json, protobuf, strategic, types, yaml
 from fakeapi.schema.decode import decode
 
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "0"))
 search = settings(
-    max_examples=50 + 100 * int(os.environ.get("FUZZ_ROUNDS", "0")),
-    derandomize=True,
+    max_examples=50 + 100 * ROUNDS,
+    derandomize=not ROUNDS,  # a long search tries new inputs each time
+    database=None,
     deadline=None,
     suppress_health_check=HealthCheck,
 )
