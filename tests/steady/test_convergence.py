@@ -127,7 +127,7 @@ def owned_by(owner, objects):
     return direct + [obj for each in direct if each["kind"] != "Pod" for obj in owned_by(each, objects)]
 
 
-def expectations(obj, objects):
+def expectations(obj, objects, orphaned):
     """Triples of what, how it is, and how it should be."""
     kind, spec, status = obj["kind"], obj["spec"], obj["status"]
     owned = owned_by(obj, objects)
@@ -152,6 +152,9 @@ def expectations(obj, objects):
         if phases != ["Complete"]:
             return  # a failed rollout is not tried again
     yield "pods", len(active), spec.get("replicas", NODES)
+    if kind == "DaemonSet" and orphaned:  # as upstream, it leaves alone an adopted pod of the same generation number
+        generation = obj["metadata"]["annotations"]["deprecated.daemonset.template.generation"]
+        active = [pod for pod in active if pod["metadata"]["labels"]["pod-template-generation"] != generation]
     images = {pod["spec"]["containers"][0]["image"] for pod in active}
     yield "other images", images - {spec["template"]["spec"]["containers"][0]["image"]}, set()
 
@@ -166,7 +169,7 @@ def problems(objects, orphaned):
         elif owners - uids or not (owners or orphaned or obj["kind"] in [each.kind for each in WORKLOADS]):
             yield "orphan", who, owners
         elif obj["kind"] not in ("Pod", "ControllerRevision"):
-            yield from ((what, who, (a, b)) for what, a, b in expectations(obj, objects) if a != b)
+            yield from ((what, who, (a, b)) for what, a, b in expectations(obj, objects, orphaned) if a != b)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
