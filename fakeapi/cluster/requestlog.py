@@ -45,6 +45,10 @@ class Requests(list[Request]):
             name: value if isinstance(value, list | tuple | set | frozenset | range) else (value,)
             for name, value in wanted.items()
         }
+        for resource in allowed.get("resource", ()):
+            # A Fault's spelling would match nothing, and "no such request was made" would pass.
+            if {".", "/"} & set(str(resource)):
+                raise ValueError(f"resource is a bare plural, not {resource!r}; give group= and subresource= apart")
         return Requests(each for each in self if all(getattr(each, name) in allowed[name] for name in allowed))
 
     def clear(self) -> None:
