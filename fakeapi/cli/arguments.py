@@ -84,7 +84,7 @@ def _cluster_command(commands: "argparse._SubParsersAction[_Parser]", name: str,
         action="append",
         help="a manifest, a folder or openshift-samples; repeatable",
     )
-    add("--state", metavar="FILE", type=_path, help="start from this file if it exists, and save to it on stopping")
+    add("--state", metavar="FILE", type=_path, help="start from this file if it exists, and keep saving to it")
     add("--seed", metavar="N", type=int, help="make names and UIDs repeatable")
     add("--pace", choices=("instant", "real"), help="whether pods take lifelike time to start (default: instant)")
     add("--frozen", action="store_true", help="stop the cluster's clock")
