@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from fakeapi.meta import conditions, quantity, selectors, times
-from fakeapi.meta.objects import Obj, dig, is_terminating, name_of
+from fakeapi.meta.objects import Obj, dig, is_terminating, name_of, without
 from fakeapi.resources.autoscaling.hpa_spec import SOURCES
 from fakeapi.resources.core.pod_state import containers_total, is_sidecar
 from fakeapi.resources.metrics.usage import Usage
@@ -68,7 +68,7 @@ def propose(metric: Obj, seen: Observed) -> Proposal | Failure:
         measure = "usage" if "averageValue" in source["target"] else "utilization"
         cause = f"failed to get {source['name']} {measure}: {error}"
         return Failure(reason, cause, f"failed to get {subject} metric value: {cause}")
-    named = {name: value for name, value in source.items() if name != "target"}
+    named = without(source, "target")
     return Proposal(replicas, basis, {"type": kind, SOURCES[kind]: named | {"current": current}})
 
 

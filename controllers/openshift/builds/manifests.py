@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import orjson
 
-from fakeapi.meta.objects import Obj, name_of, namespace_of, owner_reference
+from fakeapi.meta.objects import Obj, name_of, namespace_of, owner_reference, without
 from fakeapi.resources.openshift.build.model import BUILD_NAME, pod_key, strategy_of
 from fakeapi.resources.openshift.image.pullspec import INTERNAL_REGISTRY
 
@@ -98,7 +98,7 @@ def _preparations(spec: Obj) -> Iterator[str]:
 
 def _environment(build: Obj) -> list[Obj]:
     source = build["spec"]["source"]
-    git, metadata = source.get("git", {}), {k: v for k, v in build["metadata"].items() if k != "managedFields"}
+    git, metadata = source.get("git", {}), without(build["metadata"], "managedFields")
     values = {
         "BUILD": orjson.dumps(build | {"metadata": metadata}).decode() + "\n",
         "LANG": "C.utf8",
@@ -141,7 +141,7 @@ def _inputs(spec: Obj) -> Iterator[tuple[Obj, Obj]]:
     for each in source.get("configMaps", ()):
         sources[f"{_CONFIGS}/build/{each['configMap']['name']}"] = {"configMap": each["configMap"]}
     for each in settings.get("volumes", ()):
-        members = {name: part for name, part in each["source"].items() if name != "type"}
+        members = without(each["source"], "type")
         sources[f"/var/run/openshift.io/volumes/{each['name']}"] = members
     for index, (path, volume) in enumerate(sources.items()):
         name = f"build-input-{index}"

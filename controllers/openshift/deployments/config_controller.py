@@ -4,7 +4,7 @@ from collections.abc import Collection, Hashable
 
 from fakeapi.meta import selectors
 from fakeapi.meta.errors import ApiError
-from fakeapi.meta.objects import Key, Obj, is_terminating, name_of, namespace_of
+from fakeapi.meta.objects import Key, Obj, is_terminating, name_of, namespace_of, without
 from fakeapi.meta.selectors import Selector
 from fakeapi.resources.core.replicationcontroller import REPLICATION_CONTROLLERS
 from fakeapi.resources.openshift.apps import rollouts, triggers
@@ -119,5 +119,5 @@ class DeploymentConfigController(OpenShiftController):
         if news is None:
             await self.api.set_status(DEPLOYMENT_CONFIGS, config, status)
         else:  # no later pass could write this again, so an edit in the meantime must not make it a conflict
-            ours = {name: part for name, part in status.items() if name not in ("latestVersion", "details")}
+            ours = without(status, "latestVersion", "details")
             await self.api.patch(DEPLOYMENT_CONFIGS, config, {"status": {"readyReplicas": None} | ours}, "status")

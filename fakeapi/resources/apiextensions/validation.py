@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 from fakeapi.meta import checks, conditions, field, names
 from fakeapi.meta.checks import Errors
-from fakeapi.meta.objects import Obj, annotations_of, dig
+from fakeapi.meta.objects import Obj, annotations_of, dig, without
 from fakeapi.resources.admissionregistration import client_config
 from fakeapi.resources.core.podspec.rules import chosen
 from fakeapi.resources.core.secret import PEM_BLOCK
@@ -77,7 +77,7 @@ def _spec(spec: Obj) -> Errors:
     if spec.get("preserveUnknownFields") and any(_has_defaults(dig(v, "schema", "openAPIV3Schema")) for v in versions):
         yield field.invalid("spec.preserveUnknownFields", True, "must be false in order to use defaults in the schema")
     common = version_validation.common_parts(versions)
-    own = [{name: part for name, part in version.items() if name not in common} for version in versions]
+    own = [without(version, *common) for version in versions]
     for index, version in enumerate(own):
         at = f"spec.versions[{index}]"
         yield from _joined(names.dns_1035_label, f"{at}.name", version["name"])

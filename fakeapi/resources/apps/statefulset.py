@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
-from fakeapi.meta.objects import Obj, dig
+from fakeapi.meta.objects import Obj, dig, without
 from fakeapi.registry.resource import AGE, NAME, STATUS, Resource
 from fakeapi.resources.autoscaling.scale import SCALE
 from fakeapi.resources.core import podspec
@@ -43,7 +43,7 @@ def _validate_update_strategy(path: str, strategy: Obj) -> Errors:
 def _effective_template(spec: Obj) -> Obj:
     """Less the names that the controller replaces, and with a volume for each claim, which hides one of its name."""
     claimed = dict.fromkeys(claim["metadata"].get("name", "") for claim in spec.get("volumeClaimTemplates", ()))
-    pod = {name: value for name, value in spec["template"]["spec"].items() if name not in ("hostname", "subdomain")}
+    pod = without(spec["template"]["spec"], "hostname", "subdomain")
     volumes = [{"name": name, "persistentVolumeClaim": {"claimName": name}} for name in claimed]
     volumes += [volume for volume in pod.get("volumes", ()) if volume["name"] not in claimed]
     return {**spec["template"], "spec": pod | {"volumes": volumes}}

@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from fakeapi.meta import field
-from fakeapi.meta.objects import Obj, annotations_of, dig, picked, put
+from fakeapi.meta.objects import Obj, annotations_of, dig, picked, put, without
 from fakeapi.resources.apps.workload import shown_selector
 from fakeapi.schema import types
 from fakeapi.schema.decode import decode
@@ -52,7 +52,7 @@ _NEVER_OMITTED = {
 def plain_metadata(meta: Obj) -> Obj:
     """Without the annotations that stand for fields."""
     plain = dict(meta)
-    put(plain, "annotations", {key: text for key, text in meta.get("annotations", {}).items() if key not in _CARRIERS})
+    put(plain, "annotations", without(meta.get("annotations", {}), *_CARRIERS))
     return plain
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from fakeapi.meta import errors, selectors
 from fakeapi.meta.field import quote
-from fakeapi.meta.objects import Key, Obj, labels_of, namespace_of
+from fakeapi.meta.objects import Key, Obj, labels_of, namespace_of, without
 from fakeapi.registry import reads
 from fakeapi.registry.call import Call
 from fakeapi.registry.endpoint import Endpoint, RawReply, RawRequest
@@ -42,7 +42,7 @@ class DeploymentLog(Endpoint):
         if _is_starting(rollout):
             raise errors.bad_request(f"failed to run deployer pod {key[1]}-deploy: timed out waiting for the condition")
         pod = _application_pod(call, rollout) if rollouts.phase_of(rollout) == "Complete" else _deployer(call, rollout)
-        params = {name: value for name, value in call.params.items() if name not in ("previous", "version", "nowait")}
+        params = without(call.params, "previous", "version", "nowait")
         return await pod_log(call, pod, params)
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 import orjson
 
 from fakeapi.meta import errors, field
-from fakeapi.meta.objects import Key, Obj, annotations_of, dig, name_of, namespace_of
+from fakeapi.meta.objects import Key, Obj, annotations_of, dig, name_of, namespace_of, without
 from fakeapi.schema import types
 from fakeapi.schema.decode import decode
 from fakeapi.schema.scalars import DecodeError
@@ -59,7 +59,7 @@ def is_cancelled(rollout: Obj) -> bool:
 
 
 def encode_config(config: Obj) -> str:
-    metadata = {name: value for name, value in config["metadata"].items() if name != "managedFields"}
+    metadata = without(config["metadata"], "managedFields")
     return orjson.dumps(config | {"metadata": metadata}).decode() + "\n"
 
 

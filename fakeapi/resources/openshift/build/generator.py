@@ -4,7 +4,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from fakeapi.meta import errors, field
-from fakeapi.meta.objects import Obj, annotations_of, copy, labels_of, name_of, namespace_of, owner_reference, put
+from fakeapi.meta.objects import (
+    Obj,
+    annotations_of,
+    copy,
+    labels_of,
+    name_of,
+    namespace_of,
+    owner_reference,
+    put,
+    without,
+)
 from fakeapi.registry.call import Call
 from fakeapi.registry.endpoint import Endpoint
 from fakeapi.registry.registry import Registry
@@ -28,7 +38,7 @@ class Clone(Endpoint):
         original = _subject(call, draft)
         spec, key = copy(original["spec"]), (call.namespace, original["status"].get("config", {}).get("name", ""))
         _customize(spec, _MANUAL | draft)
-        annotations = {name: value for name, value in annotations_of(original).items() if name != POD_NAME}
+        annotations = without(annotations_of(original), POD_NAME)
         metadata: Obj = {
             "generateName": f"{name_of(original)}-",
             "labels": dict(labels_of(original)),
@@ -83,7 +93,7 @@ def _refuse_paused(config: Obj) -> None:
 
 def _spec_for(registry: Registry, config: Obj, request: Obj) -> Obj:
     own = ("triggers", "runPolicy", "successfulBuildsHistoryLimit", "failedBuildsHistoryLimit", "revision")
-    spec = copy({name: part for name, part in config["spec"].items() if name not in own})
+    spec = copy(without(config["spec"], *own))
     spec.setdefault("serviceAccount", "builder")
     put(spec, "revision", request.get("revision"))
     source = spec["source"]

@@ -4,7 +4,7 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
 from fakeapi.meta import errors
-from fakeapi.meta.objects import Obj, name_of
+from fakeapi.meta.objects import Obj, name_of, without
 from fakeapi.registry import reads
 from fakeapi.registry.call import Call
 from fakeapi.registry.endpoint import Endpoint, RawReply, RawRequest
@@ -32,7 +32,7 @@ class BuildLog(Endpoint):
             raise errors.bad_request(f"build {name_of(build)} {excuse}. No logs are available.")
         if (pod := call.registry.find(PODS, key := model.pod_key(build))) is None:
             raise errors.bad_request(errors.not_found(PODS, key[1]).message)
-        params = {name: value for name, value in call.params.items() if name != "previous"}
+        params = without(call.params, "previous")
         containers = [params["container"]] if params.get("container") else _started_containers(pod)
         return RawReply(_joined([await pod_log(call, pod, params | {"container": each}) for each in containers]))
 

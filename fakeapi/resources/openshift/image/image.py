@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from fakeapi.meta import names
 from fakeapi.meta.checks import Errors
-from fakeapi.meta.objects import Obj, name_of, put
+from fakeapi.meta.objects import Obj, name_of, put, without
 from fakeapi.registry.call import Call
 from fakeapi.registry.resource import NAME, Column, Resource
 from fakeapi.registry.strategy import Strategy
@@ -66,7 +66,7 @@ async def ensure_image(call: Call, image: Obj) -> Obj:
 def embedded(image: Obj, reference: str = "") -> Obj:
     """An Image as a part of another object: without its type and its bulk."""
     left_out = ("kind", "apiVersion", "dockerImageManifest", "dockerImageConfig")
-    kept = {name: part for name, part in image.items() if name not in left_out}
+    kept = without(image, *left_out)
     return kept | {"dockerImageReference": reference} if reference else kept
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from fakeapi.meta import errors, field
 from fakeapi.meta.checks import Errors
-from fakeapi.meta.objects import Obj, copy, dig, key_of
+from fakeapi.meta.objects import Obj, copy, dig, key_of, without
 from fakeapi.registry import drafts, reads, writes
 from fakeapi.registry.call import Call
 from fakeapi.registry.endpoint import Endpoint
@@ -102,7 +102,7 @@ class PullSecrets(Endpoint):
     async def get(self, call: Call) -> Obj:
         secrets = call.registry.table(SECRETS).lookup(indexes.by_namespace, call.namespace)
         items = [
-            {name: part for name, part in secret.items() if name not in ("kind", "apiVersion")}
+            without(secret, "kind", "apiVersion")
             for secret in sorted(secrets, key=key_of)
             if secret["type"] in _PULL_SECRET_TYPES
             and dig(secret, "metadata", "annotations", "openshift.io/image.excludeSecret") != "true"

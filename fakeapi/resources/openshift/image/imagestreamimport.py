@@ -9,7 +9,7 @@ from typing import NamedTuple
 from fakeapi.meta import checks, errors, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.field import quote
-from fakeapi.meta.objects import Obj, dig, name_of, put
+from fakeapi.meta.objects import Obj, dig, name_of, put, without
 from fakeapi.registry.call import Call
 from fakeapi.registry.endpoint import Endpoint
 from fakeapi.registry.registry import Registry
@@ -175,7 +175,7 @@ class Import(Endpoint):
             if outcome.image is not None:
                 await ensure_image(call, outcome.image)
         stream = await edit_stream(call, name_of(draft), change, may_create=True)
-        return {name: part for name, part in stream.items() if name not in ("kind", "apiVersion")}
+        return without(stream, "kind", "apiVersion")
 
 
 IMAGE_STREAM_IMPORTS = Resource(

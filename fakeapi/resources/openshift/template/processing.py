@@ -10,7 +10,7 @@ import orjson
 from fakeapi.meta import errors, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.field import FieldError, Verbatim, quote
-from fakeapi.meta.objects import Obj, put
+from fakeapi.meta.objects import Obj, put, without
 
 from . import expression
 
@@ -116,7 +116,7 @@ def _portable(obj: Obj) -> Obj:
     meta = obj.get("metadata")
     if not isinstance(meta, dict) or _AS_TEXT.search(str(meta.get("namespace"))):
         return obj
-    return obj | {"metadata": {name: value for name, value in meta.items() if name != "namespace"}}
+    return obj | {"metadata": without(meta, "namespace")}
 
 
 def _finished(draft: Obj, labels: Obj) -> Obj:
