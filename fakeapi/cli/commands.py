@@ -2,20 +2,24 @@
 
 import os
 import shutil
+import sys
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NoReturn
 
 from . import serving, signals
 from .failure import Failure
 
 
-def serve(flags: dict[str, Any]) -> int:
+def serve(flags: dict[str, Any]) -> NoReturn:
     with suppress(signals.Stopped), serving.cluster(flags) as access:
         print(serving.export_line(access.kubeconfig), flush=True)
         threading.Event().wait()
-    return 0
+    # All is saved and removed by now. Freeing a large cluster's objects one by one would take seconds.
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(0)
 
 
 def run(flags: dict[str, Any], command: Sequence[str]) -> int:

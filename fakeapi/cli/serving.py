@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+from fakeapi.server import preload
+
 from . import collector, signals
 from .failure import Failure
 
@@ -25,6 +27,7 @@ def cluster(flags: dict[str, Any]) -> Iterator["Access"]:
     """Raises `signals.Stopped` in the block when the process is asked to stop."""
     stop_requests = signals.StopRequests()
     collector.pause()
+    preload.import_aiohttp()
     keywords = dict(flags)
     if keywords.pop("verbose", False):
         _log_requests()

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 _VARIABLES = ("self", "oldSelf", "object", "oldObject", "request")
 _EXTENSIONS = "extensions: [{name: two-var-comprehensions}, {name: sets}]"
-_LACKING = re.compile(
+_LACKING = (
     r"(?<![.\w])(authorizer\b|format\.\w+(?=\()|optional\.unwrap\b|(?:semver|isSemver)(?=\s*\())"
     r"|\.(transformMap|transformMapEntry|unwrapOpt)\s*\("
 )
-_FAULT = re.compile(r"ERROR: <input>:(-?\d+):(\d+): (.*)")
+_FAULT = r"ERROR: <input>:(-?\d+):(\d+): (.*)"
 # What only this engine's checker objects to: order among numbers of two types, null, and the echo of another fault.
-_ALLOWED = re.compile(r"'_[<>]=?_' applied to '\((u?int|double), (u?int|double)\)'|applied to .*null_type|\*error\*")
-_STRING = re.compile(r"""(?s)//[^\n]*|\b[rR]('''|\"\"\"|'|").*?\1|('''|\"\"\"|'|")(?:\\.|[^\\])*?\2""")
+_ALLOWED = r"'_[<>]=?_' applied to '\((u?int|double), (u?int|double)\)'|applied to .*null_type|\*error\*"
+_STRING = r"""(?s)//[^\n]*|\b[rR]('''|\"\"\"|'|").*?\1|('''|\"\"\"|'|")(?:\\.|[^\\])*?\2"""
 _GO_WORDS = {
     r" not found in struct '.*'": "",
     r"expression of type ('.*') cannot be the operand of a select.*": r"type \1 does not support field selection",
@@ -77,7 +77,7 @@ def compile_in(env: Any, text: str, bindings: Mapping[str, str]) -> Compiled:
     try:
         expression = env.compile(bound)
     except RuntimeError as error:
-        faults = [fault for fault in _faults(error, 1) if not _ALLOWED.search(fault[2])]
+        faults = [fault for fault in _faults(error, 1) if not re.search(_ALLOWED, fault[2])]
         if faults:
             raise CelError(_report(text, faults)) from None
         return Compiled(env.compile(bound, disable_check=True), "")
@@ -86,14 +86,14 @@ def compile_in(env: Any, text: str, bindings: Mapping[str, str]) -> Compiled:
 
 def _lacking(text: str) -> str:
     """Something that Kubernetes has and the engine does not. A macro's variable may have such a name too."""
-    code = _STRING.sub("''", text)
-    names = (found[1] or found[2] for found in _LACKING.finditer(code))
+    code = re.sub(_STRING, "''", text)
+    names = (found[1] or found[2] for found in re.finditer(_LACKING, code))
     return next((name for name in names if not re.search(rf"\(\s*{name.partition('.')[0]}\s*,", code)), "")
 
 
 def _faults(error: Exception, lines_before: int) -> list[tuple[int, int, str]]:
     """Each with its line and column."""
-    found = [(int(line) - lines_before, int(column), what) for line, column, what in _FAULT.findall(str(error))]
+    found = [(int(line) - lines_before, int(column), what) for line, column, what in re.findall(_FAULT, str(error))]
     return found or [(1, 1, str(error))]
 
 
@@ -113,7 +113,7 @@ def _reworded(message: str) -> str:
 
 @lru_cache(maxsize=4096)
 def mentions(text: str, variable: str) -> bool:
-    return variable in text and re.search(rf"(?<![.\w])(?<!\.\?){variable}\b", _STRING.sub("''", text)) is not None
+    return variable in text and re.search(rf"(?<![.\w])(?<!\.\?){variable}\b", re.sub(_STRING, "''", text)) is not None
 
 
 @cache

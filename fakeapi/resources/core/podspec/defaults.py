@@ -12,10 +12,9 @@ from .walk import PROBES, all_containers
 
 _HOST_PART = "[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?"
 _PATH_PART = "[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*"
-_IMAGE = re.compile(
-    rf"(?:(?:{_HOST_PART}(?:\.{_HOST_PART})*|\[[a-fA-F0-9:]+\])(?::[0-9]+)?/)?{_PATH_PART}(?:/{_PATH_PART})*"
-    r"(?::(?P<tag>\w[\w.-]{0,127}))?(?P<digest>@sha(?:256:[0-9a-f]{64}|384:[0-9a-f]{96}|512:[0-9a-f]{128}))?",
-    re.ASCII,
+_IMAGE = (
+    rf"(?a)(?:(?:{_HOST_PART}(?:\.{_HOST_PART})*|\[[a-fA-F0-9:]+\])(?::[0-9]+)?/)?{_PATH_PART}(?:/{_PATH_PART})*"
+    r"(?::(?P<tag>\w[\w.-]{0,127}))?(?P<digest>@sha(?:256:[0-9a-f]{64}|384:[0-9a-f]{96}|512:[0-9a-f]{128}))?"
 )
 _SPEC: Obj = {
     "restartPolicy": "Always",
@@ -111,7 +110,7 @@ def _fill(draft: Obj, defaults: Obj) -> None:
 
 @lru_cache(maxsize=1024)
 def _pull_policy(image: str) -> str:
-    parts = _IMAGE.fullmatch(image)
+    parts = re.fullmatch(_IMAGE, image)
     is_latest = parts is not None and (parts["tag"] == "latest" or not (parts["tag"] or parts["digest"]))
     return "Always" if is_latest else "IfNotPresent"
 

@@ -9,10 +9,9 @@ MAX_REPOSITORY_LENGTH = 255
 
 _HOST_PART = "[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?"
 _PATH_PART = "[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*"
-_FORM = re.compile(
-    rf"((?:{_HOST_PART}(?:\.{_HOST_PART})*(?::[0-9]+)?/)?{_PATH_PART}(?:/{_PATH_PART})*)"
-    r"(?::(\w[\w.-]{0,127}))?(?:@([A-Za-z][A-Za-z0-9+._-]*:[0-9a-fA-F]{32,}))?",
-    re.ASCII,
+_FORM = (
+    rf"(?a)((?:{_HOST_PART}(?:\.{_HOST_PART})*(?::[0-9]+)?/)?{_PATH_PART}(?:/{_PATH_PART})*)"
+    r"(?::(\w[\w.-]{0,127}))?(?:@([A-Za-z][A-Za-z0-9+._-]*:[0-9a-fA-F]{32,}))?"
 )
 _DIGEST_LENGTHS = {"sha256": 64, "sha384": 96, "sha512": 128}
 
@@ -41,10 +40,10 @@ class PullSpec(NamedTuple):
 
 def parse(text: str) -> PullSpec:
     """Raises ValueError."""
-    if (parts := _FORM.fullmatch(text)) is None:
+    if (parts := re.fullmatch(_FORM, text)) is None:
         if not text:
             raise ValueError("repository name must have at least one component")
-        is_case = _FORM.fullmatch(text.lower())
+        is_case = re.fullmatch(_FORM, text.lower())
         raise ValueError("repository name must be lowercase" if is_case else "invalid reference format")
     spec = PullSpec(*parts.groups(""))
     if len(spec.repository) > MAX_REPOSITORY_LENGTH:
