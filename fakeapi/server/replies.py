@@ -42,10 +42,14 @@ def refusal(error: ApiError, content_type: str = JSON, *, pretty: bool = False) 
     return response
 
 
-def disconnect(request: web.BaseRequest) -> NoReturn:
-    """In place of a reply, or of the rest of one."""
+def hang_up(request: web.BaseRequest) -> None:
     if request.transport is not None:
         request.transport.abort()
+
+
+def disconnect(request: web.BaseRequest) -> NoReturn:
+    """In place of a reply, or of the rest of one."""
+    hang_up(request)
     raise ConnectionAbortedError
 
 

@@ -1,7 +1,7 @@
 """Turns a request for a resource into a call to the registry, and its result into a response."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
 
 from aiohttp import web
 
@@ -54,7 +54,10 @@ async def answer(
                 replies.disconnect(request)
         if isinstance(result, WatchStream):
             with faults.following(result, call, entry, fault):
-                return await _raw(request, RawReply(result.lines(), bodies.JSON), warnings, entry)
+                lines = result.lines(lambda: replies.hang_up(request))
+                return await _raw(request, RawReply(lines, bodies.JSON), warnings, entry)
+        if isinstance(result, Page) and len(result.items) > views.ITEMS_AT_ONCE and view == views.View() and not pretty:
+            result = RawReply(_in_turns(views.pieces_of(call, result)), bodies.JSON, code=call.code)
         if isinstance(result, RawReply):
             return await _raw(request, result, warnings, entry)
         if isinstance(result, Session):
@@ -72,6 +75,13 @@ async def answer(
 async def _raw(request: web.BaseRequest, reply: RawReply, warnings: list[str], entry: Entry) -> web.StreamResponse:
     entry.enter(reply.code)
     return await replies.raw(request, reply, warnings)
+
+
+async def _in_turns(pieces: Iterable[bytes]) -> AsyncGenerator[bytes, None]:
+    """A long list holds up no other request, and its client reads the first items while the rest are encoded."""
+    for piece in pieces:
+        yield piece
+        await asyncio.sleep(0)
 
 
 async def _in_time(request: web.BaseRequest, call: Call, body: bytes | None) -> Obj | Page:

@@ -1,6 +1,7 @@
 """The form in which a client wants objects: whole, as a Table, or their metadata alone."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from fakeapi.registry.resource import CREATED_AT, NAME, Column
 
 from .bodies import JSON, PROTOBUF, YAML
 
+ITEMS_AT_ONCE = 64
 _FORMS = ("Table", "PartialObjectMetadata", "PartialObjectMetadataList")
 
 
@@ -85,14 +87,22 @@ def of_page(call: Call, view: View, page: Page) -> bytes:
             return orjson.dumps(_table(call, view, objects, page.metadata))
         partial = {"kind": "PartialObjectMetadataList", "apiVersion": view.api_version, "metadata": page.metadata}
         return orjson.dumps(partial | {"items": [_partial(view, obj) for obj in objects] or None})
+    return b"".join(pieces_of(call, page))
+
+
+def pieces_of(call: Call, page: Page) -> Iterator[bytes]:
+    """The JSON of a list of whole objects, encoded a few items at a time."""
     resource = call.resource
     metadata = page.metadata if resource.strategy.built_in else {"continue": ""} | page.metadata
     head = orjson.dumps({"kind": resource.list_kind, "apiVersion": resource.api_version, "metadata": metadata})
-    items = [revision.json for revision in page.items]
-    if resource.strategy.built_in:
-        own_type = orjson.dumps({"kind": resource.kind, "apiVersion": resource.api_version})[:-1] + b","
-        items = [item.replace(own_type, b"{", 1) if item.startswith(own_type) else _untyped(item) for item in items]
-    return b"".join((head[:-1], b',"items":[', b",".join(items), b"]}\n"))
+    own_type = orjson.dumps({"kind": resource.kind, "apiVersion": resource.api_version})[:-1] + b","
+    yield head[:-1] + b',"items":['
+    for start in range(0, len(page.items), ITEMS_AT_ONCE):
+        items = [revision.json for revision in page.items[start : start + ITEMS_AT_ONCE]]
+        if resource.strategy.built_in:
+            items = [item.replace(own_type, b"{", 1) if item.startswith(own_type) else _untyped(item) for item in items]
+        yield b",".join([b"", *items] if start else items)
+    yield b"]}\n"
 
 
 def _untyped(item: bytes) -> bytes:

@@ -1,7 +1,7 @@
 """Streams a watch: one event a line."""
 
 import asyncio
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 
 import orjson
 
@@ -19,6 +19,8 @@ from .views import View
 
 BOOKMARK_SECONDS = 60
 DEFAULT_TIMEOUT = 3600
+LAST_READ_SECONDS = 60
+"""How long a client has to read the rest of a watch that has ended, before it is hung up on."""
 _BATCH = 256
 
 
@@ -49,11 +51,13 @@ class WatchStream:
         else:
             self.ended, self._error = True, error
 
-    async def lines(self) -> AsyncGenerator[bytes, None]:
+    async def lines(self, hang_up: Callable[[], object]) -> AsyncGenerator[bytes, None]:
         try:
             if self._error is not None:
                 raise self._error
             watch = self._watch = endpoint_of(self._call).watch(self._call, self._query)
+            loop = asyncio.get_running_loop()
+            watch.on_end = lambda: self._timers.append(loop.call_later(LAST_READ_SECONDS, hang_up))
             self.end(after=0 if self.ended else self._timeout)
             untrack = self._call.registry.resources.track_watch(self._call.resource.table, watch.end)
             try:

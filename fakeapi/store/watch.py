@@ -38,6 +38,7 @@ class Watch:
         self._ready = asyncio.Event()
         self.ended = False
         self.error: ApiError | None = None
+        self.on_end: Callable[[], object] = lambda: None
         for change in missed:
             self._receive(change)
         self._stop = table.listen(self._receive, scope.index, scope.value)
@@ -69,6 +70,7 @@ class Watch:
             self._stop()
             del self._on_replace[self._expire]
             self._ready.set()
+            self.on_end()
 
     def wake(self) -> None:
         """Makes `take` return even if there is nothing to take."""

@@ -1,12 +1,14 @@
 """What the scenarios cannot show, as the real side has no streaming lists and a long history."""
 
 import json
+import threading
 from contextlib import closing
+from http.client import IncompleteRead
 
 import pytest
 
 from conformance.client import Connection, Server
-from fakeapi.server import watching
+from fakeapi.server import replies, watching
 from fakeapi.store import table, watch
 
 MAPS = "/api/v1/namespaces/default/configmaps"
@@ -77,6 +79,21 @@ def test_a_watcher_that_falls_too_far_behind_is_told_to_list_again(fake_cluster,
     fake_cluster.apply({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a", "labels": {"mine": "yes"}}})
 
     assert [(event["type"], event["object"]["code"]) for event in events] == [("ERROR", 410)]
+
+
+def test_a_watcher_that_reads_nothing_more_is_hung_up_on(http, open_watch, monkeypatch):
+    hung_up, hang_up = threading.Event(), replies.hang_up
+    monkeypatch.setattr(replies, "hang_up", lambda request: (hang_up(request), hung_up.set()))
+    monkeypatch.setattr(watching, "LAST_READ_SECONDS", 0)
+    monkeypatch.setattr(watch, "MAX_BACKLOG", 3)
+    events = open_watch("labelSelector=mine")
+    create(http, "a")
+    for number in range(30):  # far more than the buffers of a socket hold
+        http.call("PATCH", f"{MAPS}/a", {"data": {"filler": f"{number:900000}"}})
+
+    assert hung_up.wait(30)
+    with pytest.raises((OSError, IncompleteRead, ValueError)):
+        list(events)
 
 
 def test_a_table_watch_sends_its_columns_once(http, open_watch):
