@@ -10,6 +10,7 @@ from fakeapi.resources.apps.controllerrevision import CONTROLLER_REVISIONS
 from fakeapi.resources.core.pod import PODS
 from fakeapi.runtime.claims import Claims, selector_of
 from fakeapi.runtime.controller import Controller
+from fakeapi.store.indexes import by_controller_kind
 
 from . import history
 from .tally import Slot, Tally, Verdict
@@ -59,7 +60,7 @@ class SlottedController(Controller, Generic[Slot]):
         super().start()
         self._pods = Claims(self, PODS, belongs=self.belongs)
         self._revisions = Claims(self, CONTROLLER_REVISIONS)
-        self.watch(PODS, self._pod_changed)
+        self.watch(PODS, self._pod_changed, by_controller_kind, self.resource.kind)
 
     def own_key(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         if old is not None and new is None:

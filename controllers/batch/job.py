@@ -35,13 +35,13 @@ def _is_ours(job: Obj) -> bool:
 class JobController(Controller):
     name = "job"
     resource = JOBS
-    owns = (PODS,)
 
     def start(self) -> None:
         self._backoffs: dict[str, Backoff] = {}
         self._claimed: set[str] = set()
         """The UIDs of the Jobs that are known to select all their pods."""
         super().start()
+        self.watch(PODS, self._pod_changed)  # not only its own: any pod may be a stray
         self._claims = Claims(self, PODS, finalizers=(pods.TRACKING,))
 
     def own_key(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
@@ -54,13 +54,13 @@ class JobController(Controller):
                 self.enqueue(Stray(key_of(pod)))
         return ()
 
-    def owner_keys(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
+    def _pod_changed(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         if new is not None:
             if pods.is_tracked(new) and self._is_stray(new):
                 self.enqueue(Stray(key_of(new)))
             if self._claimed and (owner := controller_of(new)) and owner["uid"] in self._claimed:
                 self._check_claim(owner["uid"], old, new)
-        return super().owner_keys(old, new)
+        return self.owner_keys(old, new)
 
     def _check_claim(self, uid: str, old: Obj | None, new: Obj) -> None:
         if old is not None and labels_of(old) == labels_of(new) and controller_of(old) == controller_of(new):

@@ -20,6 +20,11 @@ def copy(value: T) -> T:
     return copied
 
 
+def json_to_keep(value: Any) -> bytes:
+    """What orjson returns holds on to its whole buffer, which is many times the size of the text."""
+    return bytes(memoryview(orjson.dumps(value)))
+
+
 def dig(value: Any, *path: str, default: Any = None) -> Any:
     for step in path:
         if not isinstance(value, dict):

@@ -60,7 +60,7 @@ class Claims:
         self._api, self._owners, self._dependents = controller.api, controller.resource, dependents
         self._consider, self._belongs, self._finalizers = consider, belongs, finalizers
         self._selector, self._index = selector, index
-        controller.watch(dependents, self._adopters)
+        controller.watch(dependents, self._adopters, indexes.by_controller_kind, None)
 
     async def claim(self, owner: Obj) -> list[Obj]:
         """What the owner controls, after adopting and releasing. One that is being deleted does neither."""

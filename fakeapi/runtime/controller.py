@@ -9,6 +9,7 @@ from fakeapi.meta.identity import User
 from fakeapi.meta.objects import Key, Obj, controller_of, key_of, namespace_of
 from fakeapi.registry.registry import Registry
 from fakeapi.registry.resource import Resource
+from fakeapi.store.indexes import Index, by_controller_kind, everything
 from fakeapi.store.table import Change
 
 from .client import Client
@@ -67,7 +68,7 @@ class Controller:
         """Sets up the watches. Extend it to add more."""
         self.watch(self.resource, self.own_key)
         for owned in self.owns:
-            self.watch(owned, self.owner_keys)
+            self.watch(owned, self.owner_keys, by_controller_kind, self.resource.kind)
 
     async def reconcile(self, key: Key) -> None:
         """An ApiError that escapes brings a retry with back-off. Any other exception also fails `settle()`."""
@@ -76,8 +77,11 @@ class Controller:
     async def work(self, key: Any) -> None:
         await self.reconcile(key)
 
-    def watch(self, resource: Resource, mapper: Mapper) -> None:
-        """The mapper runs within the write that it is told of: it must be quick, and must not write."""
+    def watch(self, resource: Resource, mapper: Mapper, index: Index = everything, value: Hashable = None) -> None:
+        """The mapper runs within the write that it is told of: it must be quick, and must not write.
+
+        With an index, it hears only of objects that are or were filed under `value`, and other writes cost nothing.
+        """
         table, enqueue = self.context.registry.table(resource), partial(self.context.runner.enqueue, self)
 
         def changed(change: Change) -> None:
@@ -85,9 +89,10 @@ class Controller:
             for key in mapper(None if old is None else old.obj, None if new is None else new.obj):
                 enqueue(key)
 
-        self.context.cleanups[table.listen(changed)] = None
+        self.context.cleanups[table.listen(changed, index, value)] = None
         for key, revision in list(table.rows.items()):
-            changed(Change(revision.born, key, None, revision))
+            if value in index(revision.obj):
+                changed(Change(revision.born, key, None, revision))
 
     def own_key(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         """Override it to pass over changes that do not matter."""

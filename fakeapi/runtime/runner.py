@@ -136,7 +136,7 @@ class Runner:
                     await self._work(self._queue.popitem(last=False)[0])
                     await self.breathe()
             elif self._pauses:
-                self._end_pauses()
+                await self._end_pauses()
             else:
                 await self._rest()
 
@@ -144,10 +144,10 @@ class Runner:
         worker, key = job
         if (timer := self._timers.pop(job, None)) is not None:
             timer.cancel()
-        self._passes[job] += 1
+        passes = self._passes[job] = self._passes.get(job, 0) + 1
         try:
-            if self._passes[job] > MAX_PASSES and self._passes[job] > len(self._passes) * PASSES_PER_KEY:
-                raise self._never_settles(f"after {self._passes[job] - 1} passes over one key")
+            if passes > MAX_PASSES and passes > len(self._passes) * PASSES_PER_KEY:
+                raise self._never_settles(f"after {passes - 1} passes over one key")
             await worker.work(key)
         except ApiError as error:  # a refusal is an ordinary event in a cluster's life
             log.debug("%s %s: %s", worker.name, key, error)
@@ -169,11 +169,12 @@ class Runner:
             )
         self._failures[job] += 1
 
-    def _end_pauses(self) -> None:
+    async def _end_pauses(self) -> None:
         self._paused_until = self._pauses[0][0]
         while self._pauses and self._pauses[0][0] <= self._paused_until:
             if then := heapq.heappop(self._pauses)[2].callback:
                 then()
+                await self.breathe()
 
     async def _rest(self) -> None:
         self._passes.clear()

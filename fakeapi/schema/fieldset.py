@@ -9,6 +9,8 @@ from typing import Any
 
 import orjson
 
+from fakeapi.meta.objects import json_to_keep
+
 from .model import ANY, Schema
 
 FieldSet = dict[str, Any]
@@ -85,7 +87,7 @@ def _step_by_text(name: str, text: str) -> str:
 
 def shared(fields: FieldSet, depth: int = 2) -> FieldSet:
     """An equal set, made of parts that other objects hold too: those of one kind mostly have the same fields."""
-    if not fields or len(encoded := orjson.dumps(fields)) > _MAX_SHARED_BYTES:
+    if not fields or len(encoded := json_to_keep(fields)) > _MAX_SHARED_BYTES:
         return fields
     if not (place := _place_for(encoded)):
         place.append({step: shared(inner, depth - 1) for step, inner in fields.items()} if depth else fields)

@@ -30,6 +30,14 @@ def by_owner(obj: Obj) -> Collection[Hashable]:
     return [reference["uid"] for reference in obj["metadata"].get("ownerReferences", ())]
 
 
+def by_controller_kind(obj: Obj) -> Collection[Hashable]:
+    """Under the kind of the owner that controls it, or under None."""
+    for reference in obj["metadata"].get("ownerReferences", ()):
+        if reference.get("controller"):
+            return (reference["kind"],)
+    return (None,)
+
+
 def by_label(obj: Obj) -> Collection[Hashable]:
     """Under `(key, value)` for each label."""
     labels: Collection[Hashable] = obj["metadata"].get("labels", NOTHING).items()

@@ -1,13 +1,12 @@
 """The objects of one resource."""
 
+import itertools
 from collections import deque
 from collections.abc import Callable, Collection, Hashable
 from typing import NamedTuple, cast
 
-import orjson
-
 from fakeapi.meta import errors
-from fakeapi.meta.objects import Key, Obj
+from fakeapi.meta.objects import Key, Obj, json_to_keep
 
 from .indexes import Index, by_name, everything
 
@@ -28,7 +27,7 @@ class Revision:
     @property
     def json(self) -> bytes:
         if not self._json:
-            self._json = orjson.dumps(self.obj)
+            self._json = json_to_keep(self.obj)
         return self._json
 
 
@@ -51,7 +50,8 @@ class Table:
         self._history: deque[Change] = deque()
         self._oldest = version
         self._indexes: dict[Index, dict[Hashable, dict[Key, Revision]]] = {}
-        self._listeners: dict[Index, dict[Hashable, dict[Listener, None]]] = {}
+        self._listeners: dict[Index, dict[Hashable, dict[Listener, int]]] = {}
+        self._turns = itertools.count()  # listeners are called in the order in which they came, whatever their index
 
     def find(self, key: Key) -> Obj | None:
         revision = self.rows.get(key)
@@ -74,7 +74,7 @@ class Table:
     def listen(self, listener: Listener, index: Index = everything, value: Hashable = None) -> Callable[[], None]:
         """Calls `listener`, within the write, when what is or was filed under a value changes. Returns its end."""
         by_value = self._listeners.setdefault(index, {})
-        by_value.setdefault(value, {})[listener] = None
+        by_value.setdefault(value, {})[listener] = next(self._turns)
 
         def stop() -> None:
             if listener in (listeners := by_value.get(value, {})):
@@ -124,14 +124,16 @@ class Table:
             self._notify(change)
 
     def _notify(self, change: Change) -> None:
-        concerned: dict[Listener, None] = {}
+        _, _, old, new = change
+        concerned: dict[Listener, int] = {}
         for index, by_value in self._listeners.items():
-            for revision in (change.new, change.old):
-                if revision is not None:
-                    for value in index(revision.obj):
-                        if listeners := by_value.get(value):
-                            concerned.update(listeners)
-        for listener in concerned:
+            filed = () if new is None else index(new.obj)
+            if old is not None and (before := index(old.obj)) != filed:
+                filed = (*filed, *before)
+            for value in filed:
+                if listeners := by_value.get(value):
+                    concerned.update(listeners)
+        for listener in sorted(concerned, key=concerned.__getitem__):
             listener(change)
 
     def replace(self, rows: dict[Key, Revision], version: int) -> None:
