@@ -98,6 +98,14 @@ def test_custom_kinds_come_and_go_and_move_to_another_cluster(fake_cluster):
         plain.restore(saved)
 
 
+def test_a_reset_takes_away_only_the_kinds_that_were_defined():
+    with Cluster() as cluster:
+        served = cluster.kubectl("get", "--raw", "/apis")
+        cluster.apply(WIDGETS)
+        cluster.reset()
+        assert cluster.kubectl("get", "--raw", "/apis") == served
+
+
 def test_with_a_seed_what_follows_a_reset_repeats():
     def story(cluster):
         cluster.apply(WEB)

@@ -28,7 +28,7 @@ def follow_definitions(registry: Registry) -> None:
 
 def serve_definitions(registry: Registry) -> None:
     """Serves what the store defines and nothing else. For when its rows were swapped, which tells no listener."""
-    custom = [resource for resource in registry.resources if not resource.strategy.built_in]
+    custom = [resource for resource in registry.resources if _is_defined(resource)]
     registry.resources.change(remove=custom)
     for resource in custom:
         registry.resources.end_watches(resource.table)
@@ -38,7 +38,12 @@ def serve_definitions(registry: Registry) -> None:
 
 def is_built_in(registry: Registry, name: str) -> bool:
     """Whether a definition's name is that of a built-in resource, which it must then leave alone."""
-    return any(resource.name == name and resource.strategy.built_in for resource in registry.resources)
+    return any(resource.name == name and not _is_defined(resource) for resource in registry.resources)
+
+
+def _is_defined(resource: Resource) -> bool:
+    """Not so a kind that only behaves like a custom one, as some of OpenShift's do."""
+    return isinstance(resource.strategy, CustomStrategy)
 
 
 def _serve(registry: Registry, name: str) -> None:
