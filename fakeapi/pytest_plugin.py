@@ -1,8 +1,10 @@
 """The fixtures, their marker and their options. pytest loads this module in every run, so it imports nothing heavy."""
 
 import os
-from collections.abc import Generator, Iterator
+import sys
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, cast
 
@@ -29,6 +31,18 @@ _SETTINGS: dict[str, tuple[Literal["int", "bool", "string", "args", "linelist"],
     "disable_controller": ("args", "names of controllers to leave out"),
 }
 _IN_USE = pytest.StashKey[tuple["Running | None", list[pytest.Mark]]]()
+
+
+class _Unrewritten:
+    """pytest compiles all modules of a plugin's distribution anew, for their asserts. For ours that takes a second."""
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
+        return PathFinder.find_spec(name, path) if name.startswith(("fakeapi.", "fakeapi_controllers.")) else None
+
+
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    sys.meta_path.insert(0, finder := _Unrewritten())
+    early_config.add_cleanup(lambda: sys.meta_path.remove(finder))
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -170,8 +184,7 @@ def _rooted(source: object, root: Path) -> object:
     if not isinstance(source, str | os.PathLike):
         return source
     path = root / os.path.expanduser(source)
-    is_no_path = isinstance(source, str) and (manifests._is_text(source) or source == manifests._SAMPLES.stem)
-    return source if is_no_path and not os.path.exists(path) else path
+    return source if manifests.needs_no_file(source) and not os.path.exists(path) else path
 
 
 def _cluster_of(item: pytest.Item) -> tuple["Running | None", list[pytest.Mark]] | None:

@@ -49,6 +49,11 @@ def read(source: Source) -> list[Manifest]:
     raise TypeError(f"expected a path, YAML or JSON text, a dict, or a list of these, not {type(source).__name__}")
 
 
+def needs_no_file(source: object) -> bool:
+    """Whether it is the manifests themselves, or the name of the built-in samples."""
+    return isinstance(source, str) and (_is_text(source) or source == _SAMPLES.stem)
+
+
 def _is_text(source: str) -> bool:
     looks_like_text = not source.strip() or "\n" in source or ": " in source or source.lstrip().startswith("{")
     return looks_like_text and not os.path.exists(source)

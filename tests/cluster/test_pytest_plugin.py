@@ -199,6 +199,19 @@ def test_on_a_real_cluster_what_needs_the_simulator_is_skipped(pytester, run, fa
     result.assert_outcomes(passed=1, skipped=3)
 
 
+def test_pytest_imports_the_product_from_its_bytecode(pytester):
+    pytester.makeconftest("import fakeapi.meta.clock")
+    pytester.makepyfile(
+        """
+        import fakeapi.meta.clock
+
+        def test_loader():
+            assert type(fakeapi.meta.clock.__loader__).__name__ == "SourceFileLoader"
+        """
+    )
+    pytester.runpytest_subprocess("-p", "no:hypothesispytest").assert_outcomes(passed=1)
+
+
 def test_the_plugin_loads_nothing_else():
     script = "import sys, fakeapi.pytest_plugin; print(*sorted(name for name in sys.modules if 'fakeapi.' in name))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "fakeapi.pytest_plugin\n"
