@@ -1,6 +1,7 @@
 """For all tests: the real clients are on PATH, and stored objects are frozen, so that a stray write is an error."""
 
 import os
+import sys
 from contextlib import closing
 
 import pytest
@@ -48,6 +49,19 @@ def real_clients():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PATH", str(tools.BIN), prepend=os.pathsep)
         yield
+
+
+@pytest.fixture
+def modules_to_keep():
+    yield (modules := {})
+    sys.modules.update(modules)
+
+
+@pytest.fixture
+def pytester(modules_to_keep, pytester):
+    """It would unload what the test imported, and later tests would meet two copies of those classes."""
+    yield pytester
+    modules_to_keep.update(sys.modules)
 
 
 @pytest.fixture

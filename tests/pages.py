@@ -98,7 +98,8 @@ def _run(command, cluster, folder):
 def _environment(folder):
     """`fakeapi` is on PATH even if the virtual environment is not active."""
     kept = {name: value for name, value in os.environ.items() if name not in ("KUBECONFIG", "GITHUB_ENV")}
-    return kept | {"HOME": str(folder), "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])}
+    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+    return kept | {"HOME": str(folder), "PATH": path, "COLUMNS": "80", "LINES": "40"}
 
 
 def _bash(script, environment, folder):
