@@ -1,5 +1,6 @@
 """All tables of a cluster, under one sequence of resource versions."""
 
+from collections import deque
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -7,6 +8,9 @@ from fakeapi.meta.objects import Key, Obj
 
 from .logs import Logs, SavedLogs
 from .table import Change, Revision, Table
+
+HISTORY = 20_000
+"""How many changes all tables keep together. Else memory would grow until even the quietest had filled its own."""
 
 Observer = Callable[[Table, Change], object]
 
@@ -39,6 +43,7 @@ class Store:
         self.observers: list[Observer] = []
         """Called within each write, to any table."""
         self._oldest = 0
+        self._written: deque[Table] = deque()  # the table of each of the latest versions
 
     def table(self, name: str) -> Table:
         if (table := self.tables.get(name)) is None:
@@ -65,6 +70,9 @@ class Store:
         self._apply(table, Change(self.version, key, old, None))
 
     def _apply(self, table: Table, change: Change) -> None:
+        self._written.append(table)
+        if len(self._written) > HISTORY:
+            self._written.popleft().forget(change.version - HISTORY)
         table.apply(change)
         for observer in self.observers:
             observer(table, change)
@@ -84,6 +92,7 @@ class Store:
         if self.places:
             self._renumber(wanted)
         self._oldest = self.version
+        self._written.clear()
         self.restores += 1
         self.logs.replace(contents.logs)
         self.notes = {uid: dict(own) for uid, own in contents.notes.items()}

@@ -123,6 +123,11 @@ class Table:
         if self._listeners:
             self._notify(change)
 
+    def forget(self, version: int) -> None:
+        """Drops the changes up to a version from the history."""
+        while self._history and self._history[0].version <= version:
+            self._oldest = self._history.popleft().version
+
     def _notify(self, change: Change) -> None:
         _, _, old, new = change
         concerned: dict[Listener, int] = {}

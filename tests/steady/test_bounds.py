@@ -62,6 +62,22 @@ def test_history_and_the_request_log_keep_only_the_newest(monkeypatch):
         assert [reply.code for reply in replies] == [410] * 19 + [200] * 11
 
 
+def test_writes_to_other_resources_push_a_change_out_of_the_history(monkeypatch):
+    monkeypatch.setattr("fakeapi.store.store.HISTORY", 10)
+    with Cluster(frozen=True, seed=1) as cluster, connect(server_of(cluster)) as http:
+        first, last = (version_of(http.call("POST", MAPS, config_map(name))) for name in "ab")
+
+        def after_secrets(names):
+            for name in names:
+                http.call("POST", "/api/v1/namespaces/default/secrets", {"metadata": {"name": name}})
+            return [
+                http.send("GET", f"{MAPS}?resourceVersionMatch=Exact&resourceVersion={v}").code for v in (first, last)
+            ]
+
+        assert after_secrets("abcdefghi") == [200, 200]
+        assert after_secrets("j") == [410, 200]
+
+
 def test_a_log_keeps_its_newest_lines(fake_cluster, http):
     lines = [str(number) for number in range(logs.MAX_LINES + 5)]
     fake_cluster.pod_behavior(logs="\n".join(lines))

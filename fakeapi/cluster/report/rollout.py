@@ -11,7 +11,7 @@ from fakeapi.resources.apps.replicaset import REPLICA_SETS
 from fakeapi.resources.core.replicationcontroller import REPLICATION_CONTROLLERS
 from fakeapi.resources.openshift.apps import rollouts
 from fakeapi.store import indexes
-from fakeapi.store.table import HISTORY, Change, Table
+from fakeapi.store.table import Change, Table
 
 from .history import changes_in, subject
 from .states import REVISION
@@ -64,7 +64,7 @@ def owner_uid(obj: Obj) -> str:
 def forgotten(owner: Obj, revision: int) -> errors.ApiError:
     return errors.expired(
         f"the rollout of revision {revision} of {label_of(owner)} is no longer in the history, "
-        f"which holds the last {HISTORY} changes of each resource and is empty after a restore"
+        "which holds only the latest changes and is empty after a restore"
     )
 
 
