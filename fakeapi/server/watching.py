@@ -57,7 +57,7 @@ class WatchStream:
                 raise self._error
             watch = self._watch = endpoint_of(self._call).watch(self._call, self._query)
             loop = asyncio.get_running_loop()
-            watch.on_end = lambda: self._timers.append(loop.call_later(LAST_READ_SECONDS, hang_up))
+            watch.on_end.append(lambda: self._timers.append(loop.call_later(LAST_READ_SECONDS, hang_up)))
             self.end(after=0 if self.ended else self._timeout)
             untrack = self._call.registry.resources.track_watch(self._call.resource.table, watch.end)
             try:
@@ -69,8 +69,8 @@ class WatchStream:
         except ApiError as error:
             yield _line("ERROR", orjson.dumps(error.status))
         finally:
-            for timer in self._timers:
-                timer.cancel()
+            while self._timers:
+                self._timers.pop().cancel()
 
     async def _follow(self, watch: Watch, served: reads.ServedEvents) -> AsyncGenerator[bytes, None]:
         loop, store = asyncio.get_running_loop(), self._call.registry.store

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from fakeapi.meta import errors
@@ -38,12 +39,14 @@ class Watch:
         self._ready = asyncio.Event()
         self.ended = False
         self.error: ApiError | None = None
-        self.on_end: Callable[[], object] = lambda: None
+        table.on_replace[self._expire] = None
+        self.on_end: list[Callable[[], object]] = [
+            table.listen(self._receive, scope.index, scope.value),
+            partial(table.on_replace.pop, self._expire),
+        ]
+        """Each is called once and dropped, so an ended watch is in no cycle of references."""
         for change in missed:
             self._receive(change)
-        self._stop = table.listen(self._receive, scope.index, scope.value)
-        self._on_replace = table.on_replace
-        self._on_replace[self._expire] = None
 
     def _expire(self) -> None:
         self.end(errors.expired("too old resource version: the cluster was reset or restored"))
@@ -67,10 +70,9 @@ class Watch:
         """No more events arrive. The client gets those that are waiting, and then the error."""
         if not self.ended:
             self.ended, self.error = True, error
-            self._stop()
-            del self._on_replace[self._expire]
             self._ready.set()
-            self.on_end()
+            while self.on_end:
+                self.on_end.pop()()
 
     def wake(self) -> None:
         """Makes `take` return even if there is nothing to take."""
