@@ -18,6 +18,8 @@ log = logging.getLogger("fakeapi")
 
 TIME_SLICE = 0.002
 """Real seconds of work after which HTTP gets a turn."""
+_TURN = range(4)
+"""The rounds of the event loop that take a request from the socket to its reply."""
 MAX_PASSES = 20_000
 """Over one key, with no moment of rest in between. More is a loop that will never settle."""
 PASSES_PER_KEY = 10
@@ -93,7 +95,8 @@ class Runner:
     async def breathe(self) -> None:
         """Lets HTTP have a turn, if it is due one."""
         if realtime.monotonic() > self._slice_ends:
-            await asyncio.sleep(0)
+            for _ in _TURN:
+                await asyncio.sleep(0)
             self._slice_ends = realtime.monotonic() + TIME_SLICE
 
     async def settle(self, timeout: float) -> None:
