@@ -8,8 +8,8 @@ from pathlib import Path
 DRAFT_SUFFIX = ".fakeapi-tmp"
 
 
-def write(path: Path, data: bytes) -> None:
-    """Whatever happens, the file is either the old one or the new one. Only its owner may read it."""
+def write(path: Path, data: bytes, *, durable: bool = True) -> None:
+    """The file is either the old one or the new one, if `durable` even after a power cut. Only its owner may read."""
     target = Path(os.path.realpath(path))
     try:
         if target.exists() and not target.is_file():
@@ -18,17 +18,23 @@ def write(path: Path, data: bytes) -> None:
         try:
             with open(descriptor, "wb") as file:
                 file.write(data)
-                file.flush()
-                os.fsync(descriptor)
+                if durable:
+                    file.flush()
+                    os.fsync(descriptor)
             os.replace(draft, target)
         except BaseException:
             Path(draft).unlink(missing_ok=True)
             raise
     except OSError as error:
         raise type(error)(f"cannot save to {path}: {error.strerror or error}") from None
+    if durable:
+        _sync(target.parent)
+
+
+def _sync(folder: Path) -> None:
     with suppress(OSError):  # some file systems cannot sync a folder
-        folder = os.open(target.parent, os.O_RDONLY)
+        descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(folder)
+            os.fsync(descriptor)
         finally:
-            os.close(folder)
+            os.close(descriptor)

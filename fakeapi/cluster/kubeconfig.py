@@ -2,14 +2,14 @@
 
 import base64
 import contextlib
-import os
-import tempfile
 from pathlib import Path
 
 import orjson
 
 from fakeapi.meta.objects import Obj
 from fakeapi.schema import yaml
+
+from . import files
 
 # An extension, unlike a comment, survives when `kubectl config` or `oc project` rewrites the file.
 _MARK = {"name": "fakeapi.test", "extension": {"temporary": True}}
@@ -37,15 +37,10 @@ def write(path: Path, config: Obj) -> None:
     check_writable(path)
     clusters = [entry | {"cluster": entry["cluster"] | {"extensions": [_MARK]}} for entry in config["clusters"]]
     try:
-        target = path.resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".fakeapi-") as folder:
-            draft = Path(folder, "kubeconfig")
-            draft.touch(0o600)
-            draft.write_bytes(orjson.dumps(config | {"clusters": clusters}, option=orjson.OPT_INDENT_2) + b"\n")
-            os.replace(draft, target)
+        path.resolve().parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise type(error)(f"cannot write the kubeconfig {path}: {error.strerror}") from None
+        raise type(error)(f"cannot save to {path}: {error.strerror}") from None
+    files.write(path, orjson.dumps(config | {"clusters": clusters}, option=orjson.OPT_INDENT_2) + b"\n", durable=False)
 
 
 def remove(path: Path, token: str) -> None:

@@ -47,6 +47,7 @@ def generate(names: Iterable[str] = ()) -> Keyring:
 
 def ssl_context(keyring: Keyring) -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.num_tickets = 0  # they slow each handshake, and Kubernetes' clients resume no session
     with tempfile.TemporaryDirectory() as folder:  # the ssl module loads keys only from files
         path = Path(folder, "serving.pem")
         path.write_text(keyring.serving_key_and_certificate)

@@ -35,6 +35,7 @@ class ApiServer:
         self.journal = Journal()
         self._faults = Faults(registry)
         self._pages = pages.Pages(registry.resources, registry.keyring)
+        self._tls = credentials.ssl_context(registry.keyring)
         self._running: tuple[web.Server, asyncio.Server] | None = None
         self.url = ""
 
@@ -49,8 +50,7 @@ class ApiServer:
             max_line_size=_MAX_LINE,
             max_field_size=_MAX_LINE,
         )
-        context = credentials.ssl_context(self._registry.keyring)
-        listener = await asyncio.get_running_loop().create_server(http, host, port, ssl=context, backlog=1024)
+        listener = await asyncio.get_running_loop().create_server(http, host, port, ssl=self._tls, backlog=1024)
         self._running = http, listener
         address, port = listener.sockets[0].getsockname()[:2]
         address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)

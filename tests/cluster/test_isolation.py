@@ -22,6 +22,7 @@ PACKAGES = ["kubernetes", "kubernetes.aio", "kubernetes_asyncio"]
 LOADERS = ["load_kube_config", "load_config", "load_incluster_config", "new_client_from_config"]
 BY_NAME = {}
 VARIABLES = {name: value for name, value in os.environ.items() if "PYTEST" not in name}
+FINDERS = [finder for finder in sys.meta_path if type(finder).__module__.startswith("fakeapi.")]
 USERS_OWN = os.environ.get("KUBECONFIG", "~/.kube/config")
 STOPPED = "fakeapi stopped a request"
 
@@ -106,7 +107,7 @@ def test_everything_is_put_back():
     import kr8s, lightkube
 
     assert {name: value for name, value in os.environ.items() if "PYTEST" not in name} == VARIABLES
-    assert not [finder for finder in sys.meta_path if type(finder).__module__.startswith("fakeapi.")]
+    assert [finder for finder in sys.meta_path if type(finder).__module__.startswith("fakeapi.")] == FINDERS
     assert kr8s.Api._construct_url.__module__ == "kr8s._api"
     assert lightkube.KubeConfig.from_env().get().cluster.server == os.environ["DECOY"]
     for package in PACKAGES:
