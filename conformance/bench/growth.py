@@ -4,6 +4,7 @@ import contextlib
 import math
 import statistics
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from time import monotonic
@@ -25,14 +26,15 @@ Figures = dict[str, float]  # seconds, but for MEMORY
 
 
 def one_deployment(sizes: Sizes) -> None:
-    answers: dict[int, list[float]] = {}
+    answers: dict[int, list[float]] = defaultdict(list)
 
     def measure(side: Side, pods: int) -> Figures:
         idle = side.memory()
-        with _probing(side) as answers[pods]:
+        with _probing(side) as waits:
             available = work.create(side, DEPLOYMENTS, SHOP, [deployment("web", replicas=pods)])
             memory = side.memory() - idle
             rolled = work.roll(side, DEPLOYMENTS, SHOP, ["web"])
+        answers[pods] += waits
         deleted = work.delete_namespace(side, SHOP)
         return {"To available": available, MEMORY: memory, "Rolling update": rolled, "Deleting the namespace": deleted}
 
@@ -82,7 +84,7 @@ def huge(sizes: Sizes) -> None:
 
 
 def _grow(title: str, things: str, count: int, measure: Callable[[Side, int], Figures], sizes: Sizes) -> None:
-    """The short run is the noisier one, so it is a median. Each run has a server of its own."""
+    """The two sizes take turns, as the machine's speed drifts. Each run has a server of its own."""
 
     def run(size: int) -> Figures:
         with sides.fake(sizes.nodes) as side:
@@ -91,9 +93,9 @@ def _grow(title: str, things: str, count: int, measure: Callable[[Side, int], Fi
             return measure(side, size)
 
     report.table(title, "Work", f"{count:,} {things}", f"{count * FACTOR:,}", "Ratio", "Target", "Verdict")
-    runs = [run(count) for _ in range(sizes.rounds)]
-    for name, large in run(count * FACTOR).items():
-        small = statistics.median(figures[name] for figures in runs)
+    rounds = [(run(count), run(count * FACTOR)) for _ in range(sizes.rounds)]
+    for name in rounds[0][0]:
+        small, large = (statistics.median(figures[name] for figures in runs) for runs in zip(*rounds, strict=True))
         unit = report.memory if name == MEMORY else report.duration
         ratio = large / small if small > 0 else math.inf
         report.row(name, unit(small), unit(large), *report.at_most(ratio, ALLOWED, report.times))
