@@ -1,12 +1,10 @@
-"""Listens, and takes each request through authentication, routing and authorization."""
+"""Takes each request through authentication, routing and authorization."""
 
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 
 from aiohttp import web
-from aiohttp.http import HttpProcessingError
 
 from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
@@ -17,16 +15,13 @@ from fakeapi.schema.json import valid_text
 from . import access, credentials, oauth, options, pages, replies, rest, routing, tidying
 from .faults import Faults
 from .journal import Entry, Journal, without_secrets
+from .listener import Listener
 
 CONTROL_PATH = "/fakeapi/"
 Control = Callable[[web.BaseRequest, list[str]], Awaitable[web.Response]]
 """Answers the admin's requests under `CONTROL_PATH`. It is handed the parts of the path after that."""
 
 log = logging.getLogger("fakeapi")
-_MAX_LINE = 1024 * 1024  # a long exec command is all in the URL
-# What is not HTTP gets its 400 from aiohttp, and is no fault of the server's.
-_http_log = log.getChild("http")
-_http_log.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError)))
 
 
 class ApiServer:
@@ -36,37 +31,20 @@ class ApiServer:
         self._faults = Faults(registry)
         self._pages = pages.Pages(registry.resources, registry.keyring)
         self._tls = credentials.ssl_context(registry.keyring)
-        self._running: tuple[web.Server, asyncio.Server] | None = None
+        self._listener: Listener | None = None
         self.url = ""
 
     async def start(self, host: str, port: int) -> None:
         """Port 0 takes a free one. Raises OSError."""
-        http = web.Server(
-            self._handle,
-            access_log=None,
-            logger=_http_log,
-            auto_decompress=False,
-            handler_cancellation=True,
-            max_line_size=_MAX_LINE,
-            max_field_size=_MAX_LINE,
-        )
-        listener = await asyncio.get_running_loop().create_server(http, host, port, ssl=self._tls, backlog=1024)
-        self._running = http, listener
-        address, port = listener.sockets[0].getsockname()[:2]
-        address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
-        self.url = f"https://[{address}]:{port}" if ":" in address else f"https://{address}:{port}"
+        listener = Listener(self._handle)
+        self.url = await listener.open(host, port, self._tls)
+        self._listener = listener
 
     async def stop(self) -> None:
         """At once: open watches are cut."""
-        if self._running is not None:
-            (http, listener), self._running = self._running, None
-            listener.close()
-            for connection in http.connections:
-                if connection.transport is not None:
-                    connection.transport.abort()
-            await asyncio.sleep(0)
-            with suppress(asyncio.TimeoutError):
-                await http.shutdown(0.1)
+        listener, self._listener = self._listener, None
+        if listener is not None:
+            await listener.close()
 
     async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
         request = tidying.tidied(request)

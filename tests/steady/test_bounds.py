@@ -139,6 +139,8 @@ def test_closed_clusters_leave_nothing_behind(tmp_path, monkeypatch):
     def live(hook):
         with ExitStack() as outliving, Cluster(frozen=True, openshift=False, nodes=1) as cluster:
             events = outliving.enter_context(connect(server_of(cluster))).open("GET", f"{MAPS}?watch=1")
+            lingering = outliving.enter_context(connect(server_of(cluster)))  # it never answers the server's goodbye
+            outliving.enter_context(lingering.open("GET", MAPS, headers={"Connection": "close"}))
             cluster.apply([pod("web"), configuration(hook)])
             cluster.apply(with_metadata(config_map("reviewed"), labels={"a": "b"}))
             assert events.readline()
