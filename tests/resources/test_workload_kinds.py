@@ -75,3 +75,15 @@ def test_stored_workloads_survive_writes_to_their_metadata_and_status(fake_clust
     for name in everything:
         meta = fake_cluster.get(name)["metadata"]
         assert (meta["generation"], meta["labels"]["a"], meta["annotations"]["c"]) == (1, "b", "d")
+
+
+@pytest.mark.parametrize("zone", ["Pacific/Kiritimati", "Pacific/Pago_Pago"])
+@pytest.mark.parametrize(("last", "jobs"), [("0001-01-01T00:00:01Z", 1), ("9999-12-31T23:59:59Z", 0)])
+def test_a_cron_job_that_last_ran_at_an_end_of_the_calendar(fake_cluster, http, zone, last, jobs):
+    job = {"spec": {"template": {"spec": {"restartPolicy": "Never", "containers": [{"name": "a", "image": "a"}]}}}}
+    spec = {"schedule": "@hourly", "timeZone": zone, "jobTemplate": job}
+    path = "/apis/batch/v1/namespaces/default/cronjobs"
+    http.call("POST", path, {"metadata": {"name": "a"}, "spec": spec | {"suspend": True}})
+    http.call("PATCH", f"{path}/a/status", {"status": {"lastScheduleTime": last}})
+    http.call("PATCH", f"{path}/a", {"spec": {"suspend": False}})
+    assert len(fake_cluster.list("jobs")) == jobs

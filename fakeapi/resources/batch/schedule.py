@@ -138,6 +138,10 @@ def _number(text: str) -> int:
     return int(text)
 
 
+# Python's calendar ends with the years 1 and 9999, and the search for a time needs room on both sides.
+_EARLIEST, _LATEST = (datetime(year, 1, 1, tzinfo=UTC).timestamp() for year in (2, 9900))
+
+
 def next_after(schedule: str, time_zone: str | None, when: float) -> float | None:
     """The first time after `when` that is due, or None if none ever is, as on 30 February. Raises ValueError.
 
@@ -149,7 +153,9 @@ def next_after(schedule: str, time_zone: str | None, when: float) -> float | Non
     if parsed.every:
         return float(int(when) + parsed.every)
     minute, hour, day, month, weekday = parsed.fields
-    start = datetime.fromtimestamp(when, parsed.zone or zone_named(time_zone or ""))
+    if when > _LATEST:
+        return None
+    start = datetime.fromtimestamp(max(when, _EARLIEST), parsed.zone or zone_named(time_zone or ""))
     found = []
     # Two restricted day fields are alternatives.
     for days, weekdays in [(day, weekday)] if "*" in (day, weekday) else [(day, "*"), ("*", weekday)]:
