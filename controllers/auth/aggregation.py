@@ -21,7 +21,11 @@ def _selectors(role: Obj) -> list[selectors.Selector]:
 
 def distinct_rules(roles: Iterable[Obj]) -> list[Obj]:
     rules = (rule for role in roles for rule in role["rules"] or ())
-    return list({orjson.dumps(rule, option=orjson.OPT_SORT_KEYS): rule for rule in rules}.values())
+    return list(_by_text(rules).values())
+
+
+def _by_text(rules: Iterable[Obj]) -> dict[bytes, Obj]:
+    return {orjson.dumps(rule, option=orjson.OPT_SORT_KEYS): rule for rule in rules}
 
 
 class ClusterRoleAggregation(Controller):
@@ -48,13 +52,25 @@ class ClusterRoleAggregation(Controller):
     async def reconcile(self, key: Key) -> None:
         if (role := self.api.find(CLUSTER_ROLES, key)) is None or "aggregationRule" not in role:
             return
-        rules = distinct_rules(
-            source
-            for selector in _selectors(role)
-            for source in sorted(self.api.select(CLUSTER_ROLES, "", selector), key=name_of)
-            if name_of(source) != key[1]
-        )
-        if rules != (role["rules"] or []):
+        rules, present = distinct_rules(self._sources(role)), role["rules"] or []
+        # Roles that aggregate each other would pass their rules round for ever, each time in another order.
+        if rules != present and not (_by_text(rules) == _by_text(present) and self._feeds_itself(role)):
             config = {"apiVersion": role["apiVersion"], "kind": role["kind"], "metadata": {"name": key[1]}}
             body = orjson.dumps(config | {"rules": rules} if rules else config)
             await patching.patch(self.api.call("patch", CLUSTER_ROLES, key), patching.APPLY_PATCH, body, force=True)
+
+    def _sources(self, role: Obj) -> list[Obj]:
+        return [
+            source
+            for selector in _selectors(role)
+            for source in sorted(self.api.select(CLUSTER_ROLES, "", selector), key=name_of)
+            if name_of(source) != name_of(role)
+        ]
+
+    def _feeds_itself(self, role: Obj) -> bool:
+        reached, waiting = set[str](), [role]
+        while waiting:
+            found = [each for each in self._sources(waiting.pop()) if name_of(each) not in reached]
+            reached.update(map(name_of, found))
+            waiting += filter(_aggregating, found)
+        return name_of(role) in reached

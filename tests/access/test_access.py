@@ -176,3 +176,18 @@ def test_the_default_roles_need_no_controller():
     with Cluster(controllers=False, openshift=False) as bare, Cluster(openshift=False) as full:
         for name in ("admin", "edit", "view"):
             assert bare.get(f"clusterrole/{name}")["rules"] == full.get(f"clusterrole/{name}")["rules"] != []
+
+
+def test_roles_that_aggregate_each_other_settle(fake_cluster):
+    def role(name, label, selected=None):
+        made = {"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRole"}
+        made["metadata"] = {"name": name, "labels": {"in": label}}
+        made["rules"] = [{"apiGroups": [""], "verbs": ["get"], "resources": [name]}]
+        made["aggregationRule"] = selected and {"clusterRoleSelectors": [{"matchLabels": {"in": selected}}]}
+        return made
+
+    fake_cluster.apply([role(*each) for each in ("eyx", "axy", "cx", "byy", "fxx")])
+
+    held = [{rule["resources"][0] for rule in fake_cluster.get(f"clusterrole/{name}")["rules"]} for name in "abef"]
+    assert "c" in held[0]
+    assert held == [held[0]] * 4
