@@ -120,6 +120,13 @@
   kind: Status
   paths: [$.message, "$.details.causes[?search(@.field, '^metadata')]"]
 
+- reason: The real server makes a volume of each claim template in random order before it validates the pod template.
+  scenarios: differential.*
+  step: "* */statefulsets*"
+  kind: Status
+  paths: [$.message, "$.details.causes[*].field"]
+  text: '(?<=spec\.volumes\[)\d+'
+
 - reason: A few resources have a folder in etcd that is not their name, and Go wraps an error about base64 on some paths.
   scenarios: differential.*
   kind: Status

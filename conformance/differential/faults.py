@@ -9,6 +9,7 @@ from conformance.harness.compare import mismatches, show
 
 _POD_SPEC = re.compile(r"^.*?template\.spec\b")
 _IN_SCHEMA = re.compile(r"^.*openAPIV3Schema\.(?:(?:properties|additionalProperties|items|allOf|anyOf|oneOf|not)\.)*")
+_KNOWN_CRASH = re.compile(r"FieldValueInvalid .*\.schema\.openAPIV3Schema|FieldValueRequired spec\.completions")
 _SUBSCRIPT = re.compile(r"\[[^\]]*\]")
 _VALUE = re.compile(r'"(?:[^"\\]|\\.)*"|-?\d+')
 
@@ -40,8 +41,8 @@ def faults(real: Obj, fake: Obj) -> Iterator[Fault]:
 
 
 def unanswered(fake: Obj) -> Iterator[Fault]:
-    """The real server crashed on a request. It is known to on `selectableFields` in a schema that it cannot read."""
-    if not any(field.endswith(".schema.openAPIV3Schema") for reason, field in _causes(fake) if "Invalid" in reason):
+    """The real server crashed on a request. Its known crashes are told by the cause that fakeapi gives instead."""
+    if not any(_KNOWN_CRASH.fullmatch(f"{reason} {field}") for reason, field in _causes(fake)):
         yield Fault("2 answers where the real server hangs up", "no answer", _outcome(fake))
 
 

@@ -31,6 +31,8 @@ _WEBHOOKS = Kind(
     namespaced=False,
 )
 _OWNER = {"apiVersion": "v1", "kind": "ConfigMap", "name": "a", "uid": "a"}
+_ISCSI = {"iqn": "iqn.2001-04.test.a:b", "initiatorName": "iqn.2001-04.test.a:c"}
+_TINY = {"example.com/gpu": "0.0001"}
 _ZONE = "spec.nodeAffinity.required.nodeSelectorTerms.0.matchExpressions.0.key"
 
 CASES = [
@@ -87,6 +89,22 @@ CASES = [
     *(_case("update", "frozen-config-map", name, {}) for name in ("data", "binaryData")),
     *(_case("update", "network-policy", f"spec.{name}", []) for name in ("egress", "policyTypes", "unknown")),
     _case("update", "network-policy", "spec.podSelector.matchExpressions", []),
+    *(
+        _case("create", seed, f"spec.{strategy}", {"rollingUpdate": {"maxUnavailable": unavailable, "maxSurge": surge}})
+        for seed, strategy in (("deployment", "strategy"), ("daemon-set", "updateStrategy"))
+        for unavailable, surge in ((0, "-1%"), ("80", 0), ("200", "1"), ("-1%", "a"), (0, "9" * 30 + "%"))
+    ),
+    _case("create", "busy-pod", "spec.resources", {}),
+    *(_case("create", "pod", "spec.containers.0.image", "a" * size) for size in (63, 64)),
+    _case("create", "pod", "spec.volumes", [{"name": "a", "iscsi": _ISCSI | {"targetPortal": "a" * 62}}]),
+    _case("create", "pod", "spec.volumes", [{"name": "ab", "iscsi": _ISCSI | {"targetPortal": "a" * 62}}]),
+    _case("create", "iscsi-volume", "spec.iscsi", _ISCSI | {"targetPortal": "a" * 62}),
+    _case("update", "placed-pod", "spec.schedulingGates", [{"name": "a"}, {"name": "a"}]),
+    _case("update", "slice", "addressType", "IPv6"),
+    _case("create", "stateful-set", "spec.volumeClaimTemplates.0.status", {"allocatedResources": _TINY}),
+    _case("status", "pod", "status.containerStatuses", [{"allocatedResources": _TINY, "resources": {"limits": _TINY}}]),
+    _case("status", "autoscaler", "status.currentMetrics", []),
+    _case("create", "balancer", "spec.clusterIP", "01.2.3.4"),
     *(
         _case(
             "create",
@@ -152,6 +170,7 @@ HISTORIES = [
     History("role", [Step("create"), Step("delete"), Step("update")]),
     History("role", [Step("create"), Step("create", flags=["dry", "current"])]),
     History("account", [Step("apply", [(("secrets",), [{}])])]),
+    History("account", [Step("apply", [(("secrets",), [{"name": ""}])]), Step("apply")]),
     History(
         "account",
         [Step("create", [(("secrets",), [{}])]), Step("apply"), Step("update", [(("secrets",),)]), Step("apply")],

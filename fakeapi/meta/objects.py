@@ -115,9 +115,14 @@ def put(draft: Obj, name: str, value: Any) -> None:
         draft.pop(name, None)
 
 
+def percentage(text: str) -> int:
+    """The number in a valid percentage, which may have any number of digits. A huge one stays huge."""
+    return int(text.removesuffix("%").lstrip("0")[:18] or 0)
+
+
 def scaled(value: int | str, total: int, *, round_up: bool) -> int:
     """A number, or a percentage of `total` such as `25%`."""
     if isinstance(value, int):
         return value
-    hundredths = int(value.removesuffix("%")) * total
+    hundredths = percentage(value) * total
     return -(-hundredths // 100) if round_up else hundredths // 100

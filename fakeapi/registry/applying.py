@@ -105,8 +105,13 @@ def _tracked(call: Call, old: Obj | None) -> Obj:
     """What to apply to. If no manager owns its fields, one is made up for them."""
     schema = call.resource.schema
     empty: Obj = {"metadata": {}} | zero(schema)
-    if old is None or "managedFields" in old["metadata"]:
-        return old or empty
+    if old is None:
+        return empty
+    if entries := old["metadata"].get("managedFields"):
+        # An item loses its key when that was applied as an empty string, which decoding drops.
+        if fieldset.has_empty_key(entries) and (fault := next(typecheck.keyless_items(schema, old), None)):
+            raise errors.failure(f"failed to create typed live object ({_subject(old)}): {fault}")
+        return old
     if fault := next(typecheck.keyless_items(schema, old), None):
         cause = f"failed to convert new object ({_subject(old)}) to smd typed: {fault}"
         raise errors.failure(f"failed to create manager for existing fields: {cause}")

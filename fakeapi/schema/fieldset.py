@@ -104,6 +104,11 @@ def has_keyless_item(fields: FieldSet) -> bool:
     return b'"k:{}":' in orjson.dumps(fields)
 
 
+def has_empty_key(holder: Any) -> bool:
+    """Whether a set anywhere in `holder` names an item by an empty string."""
+    return rb":\"\"" in orjson.dumps(holder)
+
+
 def whole(schema: Schema, value: Any) -> FieldSet:
     """The node for a value and all that is in it."""
     if schema.atomic or not value:

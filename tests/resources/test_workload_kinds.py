@@ -2,6 +2,7 @@
 
 import pytest
 
+from conformance.harness.manifests import deployment
 from fakeapi.meta import times
 from fakeapi.resources.batch.schedule import next_after
 
@@ -87,3 +88,8 @@ def test_a_cron_job_that_last_ran_at_an_end_of_the_calendar(fake_cluster, http, 
     http.call("PATCH", f"{path}/a/status", {"status": {"lastScheduleTime": last}})
     http.call("PATCH", f"{path}/a", {"spec": {"suspend": False}})
     assert len(fake_cluster.list("jobs")) == jobs
+
+
+def test_a_surge_of_any_length_rolls_out(fake_cluster):
+    fake_cluster.apply(deployment("web", strategy={"rollingUpdate": {"maxSurge": "9" * 5000 + "%"}}))
+    assert fake_cluster.condition("deployment/web", "Available")["status"] == "True"

@@ -9,7 +9,7 @@ from fakeapi.registry.resource import AGE, NAME, STATUS, Resource
 from fakeapi.resources.autoscaling.scale import SCALE
 from fakeapi.resources.core import podspec
 from fakeapi.resources.core.podspec.claim import claim_spec_warnings, validate_claim_spec
-from fakeapi.resources.core.podspec.defaults import default_claim_spec
+from fakeapi.resources.core.podspec.defaults import default_claim_spec, default_claim_status
 
 from . import workload
 
@@ -85,7 +85,7 @@ class StatefulSetStrategy(workload.WorkloadStrategy):
         for claim in spec.get("volumeClaimTemplates", ()):
             claim.update(apiVersion="v1", kind="PersistentVolumeClaim")
             default_claim_spec(claim["spec"])
-            claim["status"].setdefault("phase", "Pending")
+            default_claim_status(claim["status"])
 
     def drop_disabled(self, draft: Obj) -> None:
         super().drop_disabled(draft)

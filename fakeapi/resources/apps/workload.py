@@ -1,10 +1,11 @@
 """What the kinds that keep copies of a pod template running have in common."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from fakeapi.meta import checks, field, names, selectors
 from fakeapi.meta.checks import Errors
-from fakeapi.meta.objects import Obj, dig, name_of
+from fakeapi.meta.objects import Obj, dig, name_of, percentage
 from fakeapi.meta.selectors import Selector
 from fakeapi.registry.call import Call
 from fakeapi.registry.resource import AGE, NAME, Column
@@ -117,15 +118,17 @@ def validate_int_or_percent(path: str, value: int | str) -> Sequence[field.Field
 
 
 def validate_at_most_all(path: str, value: int | str) -> Errors:
-    if isinstance(value, str) and (amount(value) or 0) > 100:
+    if isinstance(value, str) and not names.percent(value) and percentage(value) > 100:
         yield field.invalid(path, value, "must not be greater than 100%")
 
 
-def amount(value: int | str) -> int | None:
-    """The number in a count or a percentage. None for text that is no percentage."""
+def amount(value: int | str) -> int:
+    """The number in a count or a percentage. Other text counts as the number that it spells, or else as 0."""
     if isinstance(value, int):
         return value
-    return None if names.percent(value) else int(value[:-1].lstrip("0")[:18] or 0)
+    if names.percent(value):
+        return int(value) if re.fullmatch("[+-]?[0-9]{1,18}", value) else 0
+    return percentage(value)
 
 
 def validate_counts(

@@ -33,6 +33,10 @@ class AutoscalerStrategy(Strategy):
     def validate(self, obj: Obj) -> Errors:
         return hpa_spec.validate_spec(obj["spec"])
 
+    def prepare_status(self, draft: Obj, old: Obj, call: Call) -> None:
+        if draft["status"].get("currentMetrics") == []:
+            draft["status"]["currentMetrics"] = None
+
     def validate_status(self, new: Obj, old: Obj) -> Errors:
         for name in ("currentReplicas", "desiredReplicas"):
             yield from checks.non_negative(f"status.{name}", new["status"].get(name))

@@ -15,6 +15,7 @@ from .persistentvolume_spec import source_of, validate_volume_spec
 from .persistentvolumeclaim import beta_class_warnings, class_of, short_modes, shown_phase
 from .podspec.defaults import default_sources, round_up
 from .podspec.rules import as_struct, diff
+from .podspec.volumes import validate_iscsi_length
 from .podspec.warnings import OLD_NODE_LABELS, old_sources
 
 VOLUME_PROTECTION = "kubernetes.io/pv-protection"
@@ -57,6 +58,9 @@ class VolumeStrategy(Strategy):
 
     def validate(self, obj: Obj) -> Errors:
         yield from validate_volume_spec("spec", obj["spec"])
+        if source := obj["spec"].get("iscsi"):
+            name = obj["metadata"].get("name", "")
+            yield from validate_iscsi_length("spec.iscsi.targetportal", source["targetPortal"], name, source)
         if _MOUNT_OPTIONS in annotations_of(obj) and _TAKE_MOUNT_OPTIONS.isdisjoint(obj["spec"]):
             detail = "may not specify mount options for this volume type"
             yield field.forbidden(f"metadata.annotations.{_MOUNT_OPTIONS}", detail)

@@ -12,7 +12,7 @@ from fakeapi.registry.strategy import Strategy
 
 from .podspec.claim import claim_spec_warnings, validate_amount, validate_claim_spec
 from .podspec.defaults import default_claim_spec as default_claim_spec
-from .podspec.defaults import round_up
+from .podspec.defaults import default_claim_status
 from .podspec.rules import diff
 
 BETA_CLASS = "volume.beta.kubernetes.io/storage-class"
@@ -73,10 +73,7 @@ class ClaimStrategy(Strategy):
         default_claim_spec(draft["spec"])
 
     def default_status(self, draft: Obj) -> None:
-        status = draft.setdefault("status", {})
-        status.setdefault("phase", "Pending")
-        for name in ("capacity", "allocatedResources"):
-            round_up(status.get(name, {}))
+        default_claim_status(draft.setdefault("status", {}))
 
     def prepare_create(self, draft: Obj, call: Call) -> None:
         draft["status"] = {"phase": "Pending"}

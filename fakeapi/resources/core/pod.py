@@ -33,7 +33,7 @@ class PodStrategy(Strategy):
         default_pod_spec(draft["spec"])
 
     def default_status(self, draft: Obj) -> None:
-        pod_status.align_pod_ips(draft["status"])
+        pod_status.default_status(draft["status"])
 
     def prepare_create(self, draft: Obj, call: Call) -> None:
         drop_disabled(draft["spec"])

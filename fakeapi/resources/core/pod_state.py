@@ -91,8 +91,7 @@ def _add(total: dict[str, int], amounts: Mapping[str, str]) -> None:
 
 def qos_class(spec: Obj) -> str:
     """Guaranteed needs CPU and memory limits everywhere, and requests that equal them."""
-    own = spec.get("resources", NOTHING)
-    holders = [spec] if own else [*(spec.get("containers") or ()), *spec.get("initContainers", ())]
+    holders = [spec] if "resources" in spec else [*(spec.get("containers") or ()), *spec.get("initContainers", ())]
     requests: dict[str, int] = {}
     limits: dict[str, int] = {}
     all_limited = True

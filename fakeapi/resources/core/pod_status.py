@@ -5,13 +5,24 @@ from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import NOTHING, Obj, dig, put
 
 from .pod_state import is_sidecar
+from .podspec.defaults import round_resources, round_up
 from .podspec.rules import MAX_INT32, between
 
 _SECTIONS = ("containerStatuses", "initContainerStatuses", "ephemeralContainerStatuses")
 _SYSTEM_CONDITIONS = ("PodScheduled", "Ready", "Initialized", "ContainersReady", "PodReadyToStartContainers")
 
 
-def align_pod_ips(status: Obj) -> None:
+def default_status(status: Obj) -> None:
+    _align_pod_ips(status)
+    for section in _SECTIONS:
+        for container in status.get(section, ()):
+            if "allocatedResources" in container:
+                round_up(container["allocatedResources"])
+            if container.get("resources"):
+                round_resources(container["resources"])
+
+
+def _align_pod_ips(status: Obj) -> None:
     """`podIP` is the first of `podIPs`, and wins where they disagree."""
     listed = status["podIPs"][0].get("ip") if status.get("podIPs") else None
     if "podIP" not in status:

@@ -46,9 +46,9 @@ def validate_spec_changes(spec: Obj, old: Obj) -> Errors:
         yield field.forbidden(
             "spec.tolerations", "existing toleration can not be modified except its tolerationSeconds"
         )
-    for index, gate in enumerate(spec.get("schedulingGates", ())):
-        if gate not in old.get("schedulingGates", ()):
-            detail = f"only deletion is allowed, but found new scheduling gate '{gate['name']}'"
+    for name, index in {gate["name"]: at for at, gate in enumerate(spec.get("schedulingGates", ()))}.items():
+        if {"name": name} not in old.get("schedulingGates", ()):
+            detail = f"only deletion is allowed, but found new scheduling gate '{name}'"
             yield field.forbidden(f"spec.schedulingGates[{index}].name", detail)
     gated = "schedulingGates" in old
     if gated:

@@ -69,7 +69,8 @@ class _Claims:
         if address is None or int(address) not in _IPS:
             why = "the provided network does not match the current range"
             if self._call.dry_run:
-                why = f"the provided IP ({ip}) is not in the valid range. The range of valid IPs is {NETWORK}"
+                shown = address or ip
+                why = f"the provided IP ({shown}) is not in the valid range. The range of valid IPs is {NETWORK}"
         elif not self._call.dry_run and not self.is_free(int(address)):  # a real dry run does not look either
             why = "provided IP is already allocated"
         else:

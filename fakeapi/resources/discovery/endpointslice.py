@@ -53,7 +53,8 @@ class EndpointSliceStrategy(Strategy):
         yield from _validate_ports(obj.get("ports") or ())
 
     def validate_update(self, new: Obj, old: Obj) -> Errors:
-        yield from self.validate(new)
+        is_as_before = new.get("endpoints") == old.get("endpoints")
+        yield from self.validate(new | {"endpoints": None} if is_as_before else new)
         yield from checks.unchanged("addressType", new["addressType"], old["addressType"])
 
     def warnings(self, new: Obj, old: Obj | None) -> Iterator[str]:

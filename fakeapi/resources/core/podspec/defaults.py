@@ -56,7 +56,7 @@ def default_spec(spec: Obj) -> None:
     if "overhead" in spec:
         round_up(spec["overhead"])
     if "resources" in spec:
-        _round_resources(spec["resources"])
+        round_resources(spec["resources"])
 
 
 def default_pod_spec(spec: Obj) -> None:
@@ -110,7 +110,7 @@ def _fill(draft: Obj, defaults: Obj) -> None:
 
 @lru_cache(maxsize=1024)
 def _pull_policy(image: str) -> str:
-    parts = re.fullmatch(_IMAGE, image)
+    parts = None if re.fullmatch("[a-f0-9]{64}", image) else re.fullmatch(_IMAGE, image)  # that is an image's ID
     is_latest = parts is not None and (parts["tag"] == "latest" or not (parts["tag"] or parts["digest"]))
     return "Always" if is_latest else "IfNotPresent"
 
@@ -126,7 +126,7 @@ def _default_container(container: Obj) -> None:
         if "valueFrom" in variable:
             _default_field_ref(variable["valueFrom"])
     if resources := container.setdefault("resources", {}):
-        _round_resources(resources)
+        round_resources(resources)
     for name in PROBES:
         if name in container:
             _fill(container[name], _PROBE)
@@ -169,10 +169,16 @@ def default_sources(holder: Obj) -> None:
 
 def default_claim_spec(spec: Obj) -> None:
     spec.setdefault("volumeMode", "Filesystem")
-    _round_resources(spec.setdefault("resources", {}))
+    round_resources(spec.setdefault("resources", {}))
 
 
-def _round_resources(resources: Obj) -> None:
+def default_claim_status(status: Obj) -> None:
+    status.setdefault("phase", "Pending")
+    for name in ("capacity", "allocatedResources"):
+        round_up(status.get(name, {}))
+
+
+def round_resources(resources: Obj) -> None:
     for section in ("limits", "requests"):
         round_up(resources.get(section, {}))
 

@@ -51,8 +51,16 @@ def _validate_source(path: str, volume: Obj) -> Errors:
         yield field.required(path, "must specify a volume type")
         return
     yield from _SOURCES[kinds[0]](f"{path}.{kinds[0]}", volume[kinds[0]])
+    if kinds[0] == "iscsi":
+        yield from validate_iscsi_length(f"{path}.name", volume["name"], volume["name"], volume["iscsi"])
     for extra in kinds[1:]:
         yield field.forbidden(f"{path}.{_SHOWN_AS.get(extra, extra)}", "may not specify more than 1 volume type")
+
+
+def validate_iscsi_length(path: str, blamed: str, volume_name: str, source: Obj) -> Errors:
+    if "initiatorName" in source and len(f"{volume_name}:{source['targetPortal']}".encode()) > 64:
+        length = "Total length of <volume name>:<iscsi.targetPortal> must be under 64 characters"
+        yield field.invalid(path, blamed, f"{length} if iscsi.initiatorName is specified.")
 
 
 def _empty_dir(path: str, source: Obj) -> Errors:
