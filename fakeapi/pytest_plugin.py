@@ -52,7 +52,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="run the tests on the real cluster of this kubeconfig, and skip those that need the simulator",
     )
     for name, (kind, meaning) in _SETTINGS.items():
-        parser.addini(f"fakeapi_{name}", f"fakeapi: {meaning}", type=kind, default=None)
+        known = "string" if kind == "int" and pytest.version_tuple < (8, 4) else kind
+        parser.addini(f"fakeapi_{name}", f"fakeapi: {meaning}", type=known, default=None)
     parser.addini("fakeapi_scope", f"fakeapi: which tests share a cluster: {', '.join(_SCOPES)}", default="function")
 
 
@@ -157,12 +158,13 @@ def _real_cluster(kubeconfig: Path, load: "Source", marks: list[pytest.Mark]) ->
 
 def _configured(config: pytest.Config) -> dict[str, Any]:
     found = {}
-    for name in _SETTINGS:
+    for name, (kind, _) in _SETTINGS.items():
         try:
-            found[name] = config.getini(f"fakeapi_{name}")
+            if (value := config.getini(f"fakeapi_{name}")) not in (None, "", []):  # pytest 7 has no default of None
+                found[name] = int(value) if kind == "int" else value
         except (TypeError, ValueError, pytest.UsageError) as error:
             raise pytest.UsageError(f"fakeapi_{name}: {error}") from None
-    return {name: value for name, value in found.items() if value is not None}
+    return found
 
 
 def _keywords(config: pytest.Config, marks: list[pytest.Mark]) -> Any:

@@ -178,6 +178,19 @@ def test_a_bad_ini_option_is_named(pytester, run, option):
         pytester.parseconfigure("-p", "fakeapi.pytest_plugin", "-o", option)
 
 
+def test_numbers_are_read_where_pytest_has_no_ini_type_for_them(pytester, monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    pytester.makepyfile(
+        older="import pytest; pytest.version_tuple = (8, 3, 5)",
+        test_nodes="""
+        def test_nodes(fake_cluster, pytestconfig):
+            assert (pytestconfig.getini("fakeapi_nodes"), len(fake_cluster.list("nodes"))) == ("2", 2)
+        """,
+    )
+    result = pytester.runpytest_subprocess("-p", "older", "-p", "fakeapi.pytest_plugin", "-o", "fakeapi_nodes=2")
+    result.assert_outcomes(passed=1)
+
+
 def test_failures_are_reported(pytester, run):
     pytester.makepyfile(FAILURES)
     result = run()
