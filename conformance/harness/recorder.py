@@ -69,10 +69,6 @@ class Recorder:
         """Record any JSON value; sets are sorted."""
         self.transcript.record(label, value=value)
 
-    def clean_up(self, kind: Kind, name: str) -> None:
-        """Delete this afterwards. Needed only for a cluster-scoped object that kubectl or a controller made."""
-        self.leftovers.append(kind.path(None, name))
-
     def close(self) -> None:
         self._connection.close()
 

@@ -53,11 +53,6 @@ def load_first(data: bytes, duplicates: list[str] | None = None) -> Any:
     return next((value for _, value in documents(data, duplicates)), None)
 
 
-def load_all(data: bytes, duplicates: list[str] | None = None) -> list[Any]:
-    """Every document. An empty one is None."""
-    return [value for _, value in documents(data, duplicates)]
-
-
 def documents(data: bytes, duplicates: list[str] | None = None) -> Iterator[tuple[int, Any]]:
     """Every document with its first line. The data is UTF-8, or UTF-16 with a byte order mark."""
     import yaml

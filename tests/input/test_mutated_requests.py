@@ -32,9 +32,7 @@ NEVER_STORED = re.compile(r"admissionregistration|apiregistration|apiextensions|
 # Tunnels, and a request that waits for its build to start, which may be never under a frozen clock.
 LONG_RUNNING = ("portforward", "proxy", "instantiatebinary")
 # The mistakes of a client that a real server, too, answers with InternalError.
-AS_UPSTREAM = re.compile(
-    r"LastVersion\(|couldn't decode deployment config|: timed out waiting for the condition"
-)
+AS_UPSTREAM = re.compile(r"LastVersion\(|couldn't decode deployment config|: timed out waiting for the condition")
 PARAMETERS = (
     *("labelSelector", "fieldSelector", "limit", "continue", "resourceVersion", "resourceVersionMatch", "pretty"),
     *("timeout", "fieldManager", "fieldValidation", "includeObject", "gracePeriodSeconds", "propagationPolicy"),

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fakeapi.schema.yaml import MAX_DEPTH, YamlError, load_all, load_first
+from fakeapi.schema.yaml import MAX_DEPTH, YamlError, documents, load_first
 
 SCALARS = {
     **dict.fromkeys(("yes", "Y", "On", "TRUE"), True),
@@ -32,6 +32,10 @@ SCALARS = {
         text: text for text in ("2024-03-09", "2024-03-09T10:00:00Z", "12:30", "=", "yEs", "1e999", "1.2.3", "0x", "<<")
     },
 }
+
+
+def load_all(data):
+    return [value for _, value in documents(data)]
 
 
 @pytest.mark.parametrize(("text", "value"), SCALARS.items())
