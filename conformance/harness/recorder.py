@@ -6,6 +6,7 @@ import copy
 import os
 import subprocess
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self, TypedDict, TypeVar, Unpack
 from urllib.parse import urlencode
@@ -197,6 +198,12 @@ class Recorder:
 
     def wait_gone(self, kind: Kind, name: str, extra: float = 0, **options: Unpack[Options]) -> None:
         self.wait_until(lambda: self.find(kind, name, **options) is None, f"{kind.plural}/{name} to go", extra)
+
+    def wait_served(self, kind: Kind) -> Kind:
+        """For a kind that was just defined. The real server's handlers lag behind the definition's conditions."""
+        for path in (f"/apis/{kind.api_version}", self.path(kind)):
+            self.wait_until(partial(self._connection.answers, path), f"{path} to be served")
+        return kind
 
     def _wait(self, look: Callable[[], T | None], until: Callable[[T], object], what: str, extra: float) -> T:
         last: Any = None

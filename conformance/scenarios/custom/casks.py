@@ -64,7 +64,4 @@ def define(api: Recorder, *versions: Obj, **more: Any) -> Kind:
     """Returns the kind in its first version, once that is served."""
     crd = api.quiet.create(CRDS, definition(api, *versions, **more)).body
     api.wait(CRDS, name_of(api), ESTABLISHED)
-    kind = casks(api, crd["spec"]["versions"][0]["name"], crd["spec"]["scope"] == "Namespaced")
-    api.wait_until(lambda: answers(api, f"/apis/{kind.api_version}"), "discovery")
-    api.wait_until(lambda: answers(api, api.path(kind)), "the kind to be served")
-    return kind
+    return api.wait_served(casks(api, crd["spec"]["versions"][0]["name"], crd["spec"]["scope"] == "Namespaced"))

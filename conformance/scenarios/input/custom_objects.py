@@ -13,8 +13,7 @@ def define(api: Recorder) -> tuple[Kind, str]:
     version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": schema}}
     spec = {"group": group, "scope": "Namespaced", "names": {"kind": "Cask", "plural": "casks"}, "versions": [version]}
     api.quiet.create(CRDS, CRDS(f"casks.{group}", spec=spec))
-    api.wait(CRDS, f"casks.{group}", lambda crd: crd["status"]["conditions"] and crd["status"]["conditions"][1])
-    kind = Kind(f"{group}/v1", "Cask", "casks")
+    kind = api.wait_served(Kind(f"{group}/v1", "Cask", "casks"))
     return kind, f'{{"apiVersion":"{group}/v1","kind":"Cask","metadata":{{"name":"a"}},"spec":{{"n":%s}}}}'
 
 

@@ -65,10 +65,7 @@ def judge_schemas(api, schemas):
 def serve(api, schema, **version):
     manifest = definition(api, schema, **version)
     api.quiet.create(CRDS, manifest)
-    casks = Kind(f"{manifest['spec']['group']}/v1", "Cask", "casks")
-    api.wait(CRDS, manifest["metadata"]["name"], lambda crd: len(crd["status"]["conditions"] or ()) == 2)
-    api.wait_until(lambda: attempt(api.quiet.list, casks).ok, "the kind is served")
-    return casks
+    return api.wait_served(Kind(f"{manifest['spec']['group']}/v1", "Cask", "casks"))
 
 
 def judge_values(api, cases):
