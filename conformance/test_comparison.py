@@ -7,7 +7,7 @@ import uuid
 
 import pytest
 
-from conformance.harness.compare import compare
+from conformance.harness.compare import compare, judge
 from conformance.harness.differences import Difference, load, orphans
 from conformance.harness.transcript import Transcript
 
@@ -144,3 +144,14 @@ def test_a_difference_needs_a_scenario_and_a_reason():
     assert orphans([entry], ["api.here"]) == [entry]
     with pytest.raises(ValueError, match="needs a reason"):
         Difference("", "*", ["$.code"])
+
+
+def test_the_fake_must_equal_one_of_two_real_runs():
+    def verdict(*real_runs):
+        return judge("a", iter(real_runs).__next__, run(1), ())
+
+    odd = run(2, set_metadata(0, generation=2))
+    assert verdict(run(2)) == ""
+    with pytest.warns(UserWarning, match=r"(?s)a is not stable on the real server.*generation"):
+        assert verdict(odd, run(3)) == ""
+    assert "generation" in verdict(odd, odd, run(3))

@@ -1,11 +1,12 @@
 """Each scenario gives the same transcript on fakeapi as on a real control plane."""
 
 import os
+from functools import partial
 
 import pytest
 
 from conformance.harness import differences
-from conformance.harness.compare import compare
+from conformance.harness.compare import compare, judge
 from conformance.harness.runner import play_on_fake
 from conformance.harness.scenario import discover
 
@@ -27,14 +28,11 @@ def real(real_side, request):
 
 @pytest.mark.parametrize("scenario", discover(), ids=lambda scenario: scenario.name)
 def test_same(scenario, real, accepted):
-    expected = real.transcript(scenario)
-    if expected.error:
-        actual = expected
-    elif os.environ.get("CONFORMANCE_AGAINST") == "real":
-        actual = real.transcript(scenario)
+    if os.environ.get("CONFORMANCE_AGAINST") == "real":
+        report = compare(scenario.name, real.transcript(scenario), real.transcript(scenario), accepted)
     else:
-        actual = play_on_fake(scenario)
-    if report := compare(scenario.name, expected, actual, accepted):
+        report = judge(scenario.name, partial(real.transcript, scenario), play_on_fake(scenario), accepted)
+    if report:
         pytest.fail(report, pytrace=False)
 
 

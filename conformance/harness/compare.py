@@ -2,7 +2,8 @@
 
 import itertools
 import traceback
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import orjson
@@ -41,6 +42,16 @@ def compare(scenario: str, real: Transcript, fake: Transcript, accepted: Sequenc
     if fake.error:
         lines.append(f"The scenario broke off on the fake after step {len(actual)}:\n{_trace(fake.error)}")
     return "\n".join(lines)
+
+
+def judge(scenario: str, play_real: Callable[[], Transcript], fake: Transcript, accepted: Sequence[Difference]) -> str:
+    """The real server's caches lag now and then, so it gets a second run. fakeapi gets none, and must equal one."""
+    if not (report := compare(scenario, play_real(), fake, accepted)):
+        return ""
+    if again := compare(scenario, play_real(), fake, accepted):
+        return again
+    warnings.warn(f"{scenario} is not stable on the real server. Its first run differed:\n{report}", stacklevel=2)
+    return ""
 
 
 def _step_mismatches(real: Any, fake: Any) -> Iterator[tuple[str, Any, Any]]:
