@@ -15,7 +15,7 @@ from fakeapi.schema.scalars import DecodeError, Mismatch
 from .call import Call
 
 _UNRECOGNIZED = "the object provided is unrecognized (must be of type {})"
-_TYPE_META = r'struct { APIVersion string "json:\"apiVersion,omitempty\""; Kind string "json:\"kind,omitempty\"" }'
+TYPE_META = r'struct { APIVersion string "json:\"apiVersion,omitempty\""; Kind string "json:\"kind,omitempty\"" }'
 
 
 class _Untyped(DecodeError):
@@ -34,7 +34,7 @@ def from_body(call: Call, raw: Any, old: Obj | None = None, duplicates: Sequence
     except DecodeError as error:
         api_version, kind = call.body_type
         if not isinstance(raw, dict):
-            raise unrecognized(kind, f"{Mismatch(raw, _TYPE_META)} ({excerpt(orjson.dumps(raw))})") from None
+            raise unrecognized(kind, f"{Mismatch(raw, TYPE_META)} ({excerpt(orjson.dumps(raw))})") from None
         sent_kind, sent_version = raw.get("kind") or kind, str(raw.get("apiVersion") or api_version).rpartition("/")[2]
         raise errors.bad_request(
             f'{sent_kind} in version "{sent_version}" cannot be handled as a {kind}: {error}'

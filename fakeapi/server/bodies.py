@@ -8,6 +8,7 @@ from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj
 from fakeapi.registry.call import Call
+from fakeapi.registry.drafts import TYPE_META, excerpt
 from fakeapi.schema import json, types
 from fakeapi.schema.decode import decode
 from fakeapi.schema.model import Schema
@@ -15,7 +16,6 @@ from fakeapi.schema.scalars import json_type
 
 MAX_BYTES = 3 * 1024 * 1024
 JSON, YAML, PROTOBUF = "application/json", "application/yaml", "application/vnd.kubernetes.protobuf"
-_TYPE_STRUCT = r'struct { APIVersion string "json:\"apiVersion,omitempty\""; Kind string "json:\"kind,omitempty\"" }'
 
 
 def media_type(request: web.BaseRequest) -> str:
@@ -45,7 +45,7 @@ def unsupported(accepted: tuple[str, ...]) -> ApiError:
 def _typed(body: Any) -> Any:
     """Kind and version are read first, by themselves."""
     if body is not None and not isinstance(body, dict):
-        raise ValueError(f"json: cannot unmarshal {json_type(body)} into Go value of type {_TYPE_STRUCT}")
+        raise ValueError(f"json: cannot unmarshal {json_type(body)} into Go value of type {TYPE_META}")
     for name in ("apiVersion", "kind"):
         if not isinstance(value := (body or {}).get(name), str | None):
             raise ValueError(f"json: cannot unmarshal {json_type(value)} into Go struct field .{name} of type string")
@@ -89,13 +89,8 @@ def object_of(request: web.BaseRequest, call: Call, data: bytes, duplicates: lis
         raise errors.bad_request(f'{name} in version "{version}" cannot be handled as a {name}: {error}') from None
     except ValueError as error:
         raise errors.bad_request(
-            f"the object provided is unrecognized (must be of type {call.body_type[1]}): {error} ({_start(data)})"
+            f"the object provided is unrecognized (must be of type {call.body_type[1]}): {error} ({excerpt(data)})"
         ) from None
-
-
-def _start(data: bytes) -> str:
-    shown = data[:30].decode(errors="replace") if data.startswith(b"{") else data[:30].hex()
-    return f"{shown} ..." if len(data) > 30 else shown or "<empty>"
 
 
 async def delete_options_of(request: web.BaseRequest, call: Call) -> Obj | None:
