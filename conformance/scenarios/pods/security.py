@@ -1,6 +1,7 @@
 """Pod Security admission."""
 
 import random
+from functools import partial
 
 from conformance.client import Obj, Refused
 from conformance.harness import Kind, Recorder, scenario
@@ -159,6 +160,9 @@ def labelling_a_namespace(api: Recorder) -> None:
     for names, spec in (("cba", {}), ("ed", {"hostPID": True}), ("f", {"hostNetwork": True})):
         for name in names:
             api.quiet.create(PODS, parked_pod(name, **spec))
+    api.quiet.create(PODS, parked_pod("last", volumes=[{"name": "v", "hostPath": {"path": "/"}}]))
+    probe = partial(api.quiet.patch, NAMESPACES, api.namespace, {"metadata": {"labels": labels(enforce="baseline")}})
+    api.wait_until(lambda: "last" in str(probe(query=DRY).warnings), "the server's cache to have every pod")
     for modes in (
         {"enforce": "x"},
         {"enforce": "baseline"},
