@@ -18,7 +18,7 @@ log = logging.getLogger("fakeapi")
 
 TIME_SLICE = 0.002
 """Real seconds of work after which HTTP gets a turn."""
-_TURN = range(4)
+_ROUNDS_A_TURN = 4
 """The rounds of the event loop that take a request from the socket to its reply."""
 MAX_PASSES = 20_000
 """Over one key, with no moment of rest in between. More is a loop that will never settle."""
@@ -95,7 +95,7 @@ class Runner:
     async def breathe(self) -> None:
         """Lets HTTP have a turn, if it is due one."""
         if realtime.monotonic() > self._slice_ends:
-            for _ in _TURN:
+            for _ in range(_ROUNDS_A_TURN):
                 await asyncio.sleep(0)
             self._slice_ends = realtime.monotonic() + TIME_SLICE
 

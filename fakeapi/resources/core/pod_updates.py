@@ -3,7 +3,7 @@
 from fakeapi.meta import field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.field import FieldError
-from fakeapi.meta.objects import NOTHING, Obj, annotations_of, dig, put
+from fakeapi.meta.objects import NOTHING, Obj, annotations_of, dig, put, without
 
 from .pod_state import is_sidecar, qos_class
 from .podspec.containers import validate_image_spelling
@@ -41,8 +41,8 @@ def validate_spec_changes(spec: Obj, old: Obj) -> Errors:
         yield from problems
         if "activeDeadlineSeconds" in spec:
             return
-    kept = [_without(toleration, "tolerationSeconds") for toleration in spec.get("tolerations", ())]
-    if any(_without(toleration, "tolerationSeconds") not in kept for toleration in old.get("tolerations", ())):
+    kept = [without(toleration, "tolerationSeconds") for toleration in spec.get("tolerations", ())]
+    if any(without(toleration, "tolerationSeconds") not in kept for toleration in old.get("tolerations", ())):
         yield field.forbidden(
             "spec.tolerations", "existing toleration can not be modified except its tolerationSeconds"
         )
@@ -55,10 +55,6 @@ def validate_spec_changes(spec: Obj, old: Obj) -> Errors:
         yield from _validate_narrowing(spec, old)
     if (fixed := _fixed_part(spec, gated=gated)) != (before := _fixed_part(old, gated=gated)):
         yield field.forbidden("spec", f"{_ONLY}\n{diff(before, fixed)}")
-
-
-def _without(obj: Obj, *names: str) -> Obj:
-    return {name: value for name, value in obj.items() if name not in names}
 
 
 def _validate_deadline(new: int | None, old: int | None) -> Errors:
@@ -99,12 +95,12 @@ def _shown_term(term: Obj) -> Obj:
 
 
 def _fixed_part(spec: Obj, *, gated: bool) -> Obj:
-    fixed = _without(spec, "activeDeadlineSeconds", "tolerations", "schedulingGates")
+    fixed = without(spec, "activeDeadlineSeconds", "tolerations", "schedulingGates")
     for section in SECTIONS:
-        put(fixed, section, [_without(container, "image") for container in spec.get(section, ())])
+        put(fixed, section, [without(container, "image") for container in spec.get(section, ())])
     if gated:
         fixed.pop("nodeSelector", None)
-        put(fixed, "affinity", _without(spec.get("affinity", {}), "nodeAffinity"))
+        put(fixed, "affinity", without(spec.get("affinity", {}), "nodeAffinity"))
     return fixed
 
 
@@ -128,7 +124,7 @@ def resized(sent: Obj, old: Obj) -> Obj:
         containers, before = sent.get(section) or [], old.get(section, [])
         if [each["name"] for each in containers] == [each["name"] for each in before]:
             containers = [
-                _without(earlier, "resizePolicy")
+                without(earlier, "resizePolicy")
                 | {name: now[name] for name in ("resources", "resizePolicy") if name in now}
                 for now, earlier in zip(containers, before, strict=True)
             ]
@@ -182,5 +178,5 @@ def _validate_sizes(section: str, containers: list[Obj], before: list[Obj]) -> E
 def _unresizable(resources: Obj) -> list[object]:
     return [
         resources.get("claims"),
-        *(_without(resources.get(part, {}), "cpu", "memory") for part in ("requests", "limits")),
+        *(without(resources.get(part, {}), "cpu", "memory") for part in ("requests", "limits")),
     ]

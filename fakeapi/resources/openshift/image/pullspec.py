@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from fakeapi.resources.core.podspec.defaults import HOST_PART, PATH_PART
+
 INTERNAL_REGISTRY = "image-registry.openshift-image-registry.svc:5000"
 MAX_REPOSITORY_LENGTH = 255
 
-_HOST_PART = "[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?"
-_PATH_PART = "[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*"
 _FORM = (
-    rf"(?a)((?:{_HOST_PART}(?:\.{_HOST_PART})*(?::[0-9]+)?/)?{_PATH_PART}(?:/{_PATH_PART})*)"
+    rf"(?a)((?:{HOST_PART}(?:\.{HOST_PART})*(?::[0-9]+)?/)?{PATH_PART}(?:/{PATH_PART})*)"
     r"(?::(\w[\w.-]{0,127}))?(?:@([A-Za-z][A-Za-z0-9+._-]*:[0-9a-fA-F]{32,}))?"
 )
 _DIGEST_LENGTHS = {"sha256": 64, "sha384": 96, "sha512": 128}
