@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from conformance.harness.scenario import discover
-from fakeapi.cluster.plane import installed_controllers
-from fakeapi.registry.endpoint import Endpoint
-from fakeapi.registry.resource import Resource
-from fakeapi.resources.collect import declared
+from fakeapi.cluster.control_plane import installed_controllers
 from fakeapi.resources.core.proxy import NotSimulated
+from fakeapi.resources.install import declared
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.options import Endpoint
 
 ROOT = Path(__file__).parent.parent
 PAGE = ROOT / "docs" / "resources.md"

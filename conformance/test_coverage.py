@@ -2,7 +2,7 @@
 
 from conformance import coverage
 from conformance.samples import samples
-from fakeapi.resources.collect import declared
+from fakeapi.resources.install import declared
 
 
 def test_the_page_of_resources_is_current():

@@ -10,8 +10,8 @@ from kubernetes_asyncio import config as async_config
 
 from conformance import tools
 from fakeapi import ApiError
-from fakeapi.cluster import clients
-from fakeapi.cluster.remote import NeedsSimulator, RemoteCluster
+from fakeapi.testing.isolation import redirect
+from fakeapi.testing.remote import NeedsSimulator, RemoteCluster
 
 SETTINGS = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "settings", "namespace": "default"}}
 USER_TESTS = f"""
@@ -54,7 +54,7 @@ def test_a_fresh_namespace_stands_in_for_default(kubeconfig):
             cluster.oc("create", "configmap", "b")
             body = {"metadata": {"name": "c", "namespace": "default"}}
             client.CoreV1Api(cluster.api_client()).create_namespaced_config_map("default", body)
-            with clients.as_default(cluster._access):
+            with redirect.as_default(cluster._access):
                 config.load_incluster_config()
                 client.CoreV1Api().create_namespaced_config_map("default", {"metadata": {"name": "d"}})
                 asyncio.run(create_with_asyncio("e"))

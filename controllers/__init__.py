@@ -1,6 +1,20 @@
 """The controllers that fakeapi comes with. They talk to each other only through objects."""
 
-from . import apiextensions, apps, auth, autoscaling, batch, core, network, node, openshift, policy, storage
+from . import (
+    apiextensions,
+    apps,
+    auth,
+    autoscaling,
+    batch,
+    core,
+    kubelet,
+    network,
+    nodelifecycle,
+    openshift,
+    policy,
+    scheduler,
+    storage,
+)
 
 CONTROLLERS = (
     *apiextensions.CONTROLLERS,
@@ -13,5 +27,7 @@ CONTROLLERS = (
     *network.CONTROLLERS,
     *storage.CONTROLLERS,
     *openshift.CONTROLLERS,
-    *node.controllers(openshift.PROGRAMS),
+    *scheduler.CONTROLLERS,
+    *kubelet.controllers(openshift.PROGRAMS),
+    *nodelifecycle.CONTROLLERS,
 )

@@ -7,10 +7,10 @@ if TYPE_CHECKING:
     from .cluster.asynchronous import AsyncCluster
     from .cluster.blocking import Cluster
     from .cluster.controller_api import ControllerApi
-    from .cluster.snapshot import Snapshot
+    from .cluster.state.snapshot import Snapshot
     from .meta.errors import ApiError
-    from .registry.commands import ExecRequest, ExecResult
-    from .server.journal import Request
+    from .rest.exec_handlers import ExecRequest, ExecResult
+    from .server.request_log import Request
 
 __all__ = ["ApiError", "AsyncCluster", "Cluster", "ControllerApi", "ExecRequest", "ExecResult", "Request", "Snapshot"]
 
@@ -20,10 +20,10 @@ _HOMES = {
     "AsyncCluster": ".cluster.asynchronous",
     "Cluster": ".cluster.blocking",
     "ControllerApi": ".cluster.controller_api",
-    "ExecRequest": ".registry.commands",
-    "ExecResult": ".registry.commands",
-    "Request": ".server.journal",
-    "Snapshot": ".cluster.snapshot",
+    "ExecRequest": ".rest.exec_handlers",
+    "ExecResult": ".rest.exec_handlers",
+    "Request": ".server.request_log",
+    "Snapshot": ".cluster.state.snapshot",
 }
 
 

@@ -13,9 +13,9 @@ import pytest
 if TYPE_CHECKING:
     from fakeapi import AsyncCluster, Cluster
     from fakeapi.cluster.base import Running
-    from fakeapi.cluster.manifests import Source
-    from fakeapi.cluster.pool import Pool
-    from fakeapi.cluster.remote import RemoteCluster
+    from fakeapi.cluster.load.manifests import Source
+    from fakeapi.testing.pool import Pool
+    from fakeapi.testing.remote import RemoteCluster
 
 Scope = Literal["function", "class", "module", "session"]
 
@@ -73,7 +73,8 @@ def _scope(fixture_name: str, config: pytest.Config) -> Scope:
 @pytest.fixture(scope=_scope)
 def fake_cluster(_fakeapi_backing: "Running | RemoteCluster") -> Iterator["Cluster"]:
     """A clean cluster, which is the default of child processes and of the Kubernetes clients during the test."""
-    from fakeapi.cluster import base, blocking, pool
+    from fakeapi.cluster import base, blocking
+    from fakeapi.testing import pool
 
     if isinstance(_fakeapi_backing, base.Running):
         with pool.borrowed(blocking.Cluster(), _fakeapi_backing) as cluster:
@@ -87,13 +88,14 @@ def async_fake_cluster(
     request: pytest.FixtureRequest, _fakeapi_backing: "Running | RemoteCluster"
 ) -> Iterator["AsyncCluster"]:
     """As `fake_cluster`, for `async def` tests. It is bound to no event loop, so any asyncio plugin will do."""
-    from fakeapi.cluster import asynchronous, base, pool
+    from fakeapi.cluster import asynchronous, base
+    from fakeapi.testing import pool
 
     if isinstance(_fakeapi_backing, base.Running):
         with pool.borrowed(asynchronous.AsyncCluster(), _fakeapi_backing) as cluster:
             yield cluster
     else:
-        from fakeapi.cluster.remote import AsyncRemoteCluster
+        from fakeapi.testing.remote import AsyncRemoteCluster
 
         real = AsyncRemoteCluster(_real_kubeconfig(request.config))
         real._cluster = _fakeapi_backing
@@ -102,7 +104,7 @@ def async_fake_cluster(
 
 @pytest.fixture(scope="session")
 def _fakeapi_pool() -> Iterator["Pool"]:
-    from fakeapi.cluster.pool import Pool
+    from fakeapi.testing.pool import Pool
 
     yield (pool := Pool())
     pool.close()
@@ -112,7 +114,8 @@ def _fakeapi_pool() -> Iterator["Pool"]:
 def _fakeapi_backing(request: pytest.FixtureRequest, _fakeapi_pool: "Pool") -> Iterator["Running | RemoteCluster"]:
     """The one cluster behind both fixtures."""
     from fakeapi import ApiError
-    from fakeapi.cluster import clients, options
+    from fakeapi.cluster import options
+    from fakeapi.testing.isolation import redirect
 
     config, marks = request.config, list(request.node.iter_markers("fakeapi"))
     is_real = config.getoption("fakeapi_kubeconfig") is not None
@@ -129,7 +132,7 @@ def _fakeapi_backing(request: pytest.FixtureRequest, _fakeapi_pool: "Pool") -> I
         if running is None:
             yield undo.enter_context(_real_cluster(_real_kubeconfig(config), chosen.load, marks))
         else:
-            last.enter_context(clients.as_default(running.instance.access))
+            last.enter_context(redirect.as_default(running.instance.access))
             yield running
 
 
@@ -139,7 +142,9 @@ def _real_kubeconfig(config: pytest.Config) -> Path:
 
 @contextmanager
 def _real_cluster(kubeconfig: Path, load: "Source", marks: list[pytest.Mark]) -> Iterator["RemoteCluster"]:
-    from fakeapi.cluster import clients, manifests, remote
+    from fakeapi.cluster.load import manifests
+    from fakeapi.testing import remote
+    from fakeapi.testing.isolation import redirect
 
     if settings := [name for mark in marks for name in mark.kwargs if name != "load"]:
         pytest.skip(str(remote.NeedsSimulator(f"the marker's {settings[0]}")))
@@ -148,7 +153,7 @@ def _real_cluster(kubeconfig: Path, load: "Source", marks: list[pytest.Mark]) ->
     with (
         pytest.MonkeyPatch.context() as patch,
         remote.RemoteCluster(kubeconfig) as real,
-        clients.as_default(real._access),
+        redirect.as_default(real._access),
     ):
         patch.setattr(remote, "NeedsSimulator", skipping)
         if manifests.read(load):
@@ -179,7 +184,7 @@ def _keywords(config: pytest.Config, marks: list[pytest.Mark]) -> Any:
 
 
 def _rooted(source: object, root: Path) -> object:
-    from fakeapi.cluster import manifests
+    from fakeapi.cluster.load import manifests
 
     if isinstance(source, list | tuple):
         return [_rooted(part, root) for part in source]

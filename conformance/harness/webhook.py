@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 import orjson
 
 from conformance.client import Obj
-from fakeapi.server import credentials
+from fakeapi.auth import pki
 
 
 class Raw(NamedTuple):
@@ -40,9 +40,9 @@ class Webhook:
         self.answer = answer
         self.reviews: list[Obj] = []
         self.paths: list[str] = []
-        keyring = credentials.generate(names)
+        keyring = pki.generate(names)
         self.ca_bundle = base64.b64encode(keyring.ca_certificate.encode()).decode()
-        self._server = _Server(self, credentials.ssl_context(keyring))
+        self._server = _Server(self, pki.ssl_context(keyring))
         self.address = f"127.0.0.1:{self._server.server_address[1]}"
         self.url = f"https://{self.address}"
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 from fakeapi.meta import conditions
 from fakeapi.meta.objects import Key, Obj, is_terminating, key_of, merged
-from fakeapi.registry import deletion
-from fakeapi.registry.endpoint import DeleteOptions
-from fakeapi.registry.resource import Resource
+from fakeapi.registry import delete
 from fakeapi.resources.apiextensions.definition import CLEANUP, DEFINITIONS, MANAGER, storage_version
 from fakeapi.resources.apiextensions.naming import with_condition
 from fakeapi.resources.apiextensions.serving import is_built_in
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.options import DeleteOptions
 from fakeapi.runtime.controller import Context, Controller
 
 
@@ -66,7 +66,7 @@ class DefinitionCleanup(Controller):
         for key in list(table.rows):
             await self.context.runner.breathe()
             if (obj := table.find(key)) is not None and not is_terminating(obj):
-                await deletion.carry_out(self.api.call("delete", resource, key), obj, DeleteOptions())
+                await delete.carry_out(self.api.call("delete", resource, key), obj, DeleteOptions())
         if table.rows and table.name not in self._watched:
             self._watched.add(table.name)
             self.watch(resource, lambda old, new: () if table.rows else [("", table.name)])

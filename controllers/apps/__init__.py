@@ -2,7 +2,7 @@
 
 from .daemonset.controller import DaemonSetController
 from .deployment.controller import DeploymentController
-from .replicaset import ReplicaSetController, ReplicationControllerController
+from .replicaset.controller import ReplicaSetController, ReplicationControllerController
 from .statefulset.controller import StatefulSetController
 
 CONTROLLERS = (

@@ -7,13 +7,13 @@ from typing import ClassVar, Generic, NamedTuple, TypeVar
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Key, Obj, controller_of, key_of, labels_of, name_of, namespace_of, uid_of
 from fakeapi.resources.apps.controllerrevision import CONTROLLER_REVISIONS
-from fakeapi.resources.core.pod import PODS
-from fakeapi.runtime.claims import Claims, selector_of
+from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.runtime.controller import Controller
+from fakeapi.runtime.controller_ref import Claims, selector_of
 from fakeapi.store.indexes import by_controller_kind
 
 from . import history
-from .tally import Slot, Tally, Verdict
+from .slot_index import Slot, Tally, Verdict
 
 T = TypeVar("T")
 

@@ -10,8 +10,8 @@ from bisect import bisect_left, insort
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
+from fakeapi.helpers import pod_state
 from fakeapi.meta.objects import Obj
-from fakeapi.resources.core import pod_state
 
 Slot = TypeVar("Slot", int, str)
 

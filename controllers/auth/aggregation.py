@@ -6,7 +6,7 @@ import orjson
 
 from fakeapi.meta import selectors
 from fakeapi.meta.objects import Key, Obj, key_of, labels_of, name_of
-from fakeapi.registry import patching
+from fakeapi.registry import patch
 from fakeapi.resources.rbac.role import CLUSTER_ROLES
 from fakeapi.runtime.controller import Controller
 
@@ -57,7 +57,7 @@ class ClusterRoleAggregation(Controller):
         if rules != present and not (_by_text(rules) == _by_text(present) and self._feeds_itself(role)):
             config = {"apiVersion": role["apiVersion"], "kind": role["kind"], "metadata": {"name": key[1]}}
             body = orjson.dumps(config | {"rules": rules} if rules else config)
-            await patching.patch(self.api.call("patch", CLUSTER_ROLES, key), patching.APPLY_PATCH, body, force=True)
+            await patch.patch(self.api.call("patch", CLUSTER_ROLES, key), patch.APPLY_PATCH, body, force=True)
 
     def _sources(self, role: Obj) -> list[Obj]:
         return [

@@ -3,8 +3,8 @@
 import base64
 from collections.abc import Collection, Iterable
 
+from fakeapi.auth import tokens
 from fakeapi.meta.objects import Key, Obj, annotations_of, key_of, name_of, namespace_of, uid_of
-from fakeapi.resources.authentication import tokens
 from fakeapi.resources.core.secret import ACCOUNT_NAME, ACCOUNT_UID, SECRETS
 from fakeapi.resources.core.serviceaccount import SERVICE_ACCOUNTS
 from fakeapi.runtime.controller import Controller

@@ -8,22 +8,22 @@ from fakeapi.meta import errors, selectors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Key, Obj, key_of, name_of, uid_of
-from fakeapi.registry.resource import Resource
-from fakeapi.registry.served import version_rank
 from fakeapi.resources.apiextensions.definition import DEFINITIONS
 from fakeapi.resources.autoscaling.hpa import HORIZONTAL_POD_AUTOSCALERS
-from fakeapi.resources.core.pod import PODS
-from fakeapi.resources.fakeapi_test.matching import newest_first
-from fakeapi.resources.fakeapi_test.podbehavior import POD_BEHAVIORS
+from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.metrics import usage
 from fakeapi.resources.metrics.readings import GROUP, VERSION
+from fakeapi.resources.simulation.matching import newest_first
+from fakeapi.resources.simulation.podbehavior import POD_BEHAVIORS
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.served import version_rank
 from fakeapi.runtime.controller import Context, Controller
 from fakeapi.store import indexes
 
-from .claims import Claims
+from .behavior import History
 from .decision import Decision, follow_metrics, keep_in_bounds, reject_selector
-from .pacing import History
-from .proposals import Observed
+from .metrics import Observed
+from .selectors import Claims
 
 SYNC_PERIOD = 15
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from fakeapi.meta import conditions, times
 from fakeapi.meta.objects import Obj
 
-from .pacing import History, pace
-from .proposals import Failure, Observed, Proposal, cpu_counts_from, propose
+from .behavior import History, pace
+from .metrics import Failure, Observed, Proposal, cpu_counts_from, propose
 
 _MESSAGES = {
     "SucceededGetScale": "the HPA controller was able to get the target's current scale",

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from fakeapi.helpers.pod_state import containers_total, is_sidecar
 from fakeapi.meta import conditions, quantity, selectors, times
 from fakeapi.meta.objects import Obj, dig, is_terminating, name_of, without
 from fakeapi.resources.autoscaling.hpa_spec import SOURCES
-from fakeapi.resources.core.pod_state import containers_total, is_sidecar
 from fakeapi.resources.metrics.usage import Usage
 
-from .arithmetic import AverageTarget, Sample, UtilizationTarget, average, replicas_for, utilization
+from .replica_calculator import AverageTarget, Sample, UtilizationTarget, average, replicas_for, utilization
 
 _WARM_UP = 300
 """For this long after its start, a pod's CPU counts only while it is Ready."""

@@ -1,7 +1,7 @@
 """Workloads of the batch group."""
 
-from .cronjob import CronJobController
-from .job import JobController
+from .cronjob.controller import CronJobController
+from .job.controller import JobController
 from .ttl import TtlAfterFinishedController
 
 CONTROLLERS = (JobController, TtlAfterFinishedController, CronJobController)

@@ -1,9 +1,9 @@
 """Garbage collection, quota, and the life of namespaces and Events."""
 
 from .event_expiry import EventExpiry
-from .furnishing import RootCaPublisher, ServiceAccountController
-from .garbage_collector import GarbageCollector
+from .garbagecollector.controller import GarbageCollector
 from .namespace import NamespaceController
+from .namespace_defaults import RootCaPublisher, ServiceAccountController
 from .resourcequota import ResourceQuotaController
 
 CONTROLLERS = (

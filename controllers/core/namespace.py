@@ -10,7 +10,7 @@ from fakeapi.meta.objects import Key, Obj, is_terminating, name_of
 from fakeapi.resources.core.namespace import FINALIZER, NAMESPACES
 from fakeapi.runtime.controller import Context, Controller
 from fakeapi.store import indexes
-from fakeapi.store.table import Change, Table
+from fakeapi.store.collection import Change, Table
 
 from .tables import Tables, observe, states
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import ClassVar
 
 from fakeapi.meta.objects import Key, Obj, annotations_of, is_terminating, name_of, namespace_of
-from fakeapi.registry.resource import Resource
 from fakeapi.resources.core.configmap import CONFIG_MAPS
 from fakeapi.resources.core.namespace import NAMESPACES
 from fakeapi.resources.core.serviceaccount import SERVICE_ACCOUNTS
+from fakeapi.rest.interfaces import Resource
 from fakeapi.runtime.controller import Controller
 
 _DESCRIPTION_KEY = "kubernetes.io/description"

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 
 from fakeapi.meta.objects import NOTHING, Key, Obj, key_of, put
 from fakeapi.resources.core.resourcequota import RESOURCE_QUOTAS
-from fakeapi.resources.quota.amounts import Amount, Amounts, amounts
-from fakeapi.resources.quota.meters import Meter, meter_of
+from fakeapi.resources.quota.evaluators import Meter, meter_of
+from fakeapi.resources.quota.resource_list import Amount, Amounts, amounts
 from fakeapi.resources.quota.scopes import terms_of
 from fakeapi.runtime.controller import Context, Controller
-from fakeapi.store.table import Change, Table
+from fakeapi.store.collection import Change, Table
 
 from .tables import Tables, observe, states
 

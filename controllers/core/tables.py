@@ -1,11 +1,11 @@
 """For controllers that look after every kind, including those that are added later."""
 
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.resource import Resource
-from fakeapi.registry.served import ServedResources
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.served import ServedResources
 from fakeapi.runtime.controller import Context
+from fakeapi.store.collection import Change
 from fakeapi.store.store import Observer
-from fakeapi.store.table import Change
 
 
 def observe(context: Context, observer: Observer) -> None:

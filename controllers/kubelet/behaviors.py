@@ -5,10 +5,10 @@ import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from fakeapi.helpers.pod_state import is_sidecar
 from fakeapi.meta.objects import Obj
-from fakeapi.resources.core.pod_state import is_sidecar
-from fakeapi.resources.fakeapi_test import matching
-from fakeapi.resources.fakeapi_test.podbehavior import ENDLESS
+from fakeapi.resources.simulation import matching
+from fakeapi.resources.simulation.podbehavior import ENDLESS
 from fakeapi.runtime.program import Program
 
 _SHELLS = ("sh", "bash", "ash", "dash")

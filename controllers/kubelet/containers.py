@@ -7,7 +7,7 @@ from functools import lru_cache
 from fakeapi.meta import times
 from fakeapi.meta.objects import Obj, dig, name_of, namespace_of, put, uid_of
 
-from . import needs
+from . import dependencies
 from .decision import Decision, Note
 
 BACKOFFS = (10, 20, 40, 80, 160, 300)
@@ -97,7 +97,7 @@ class Container:
             return
         if not script.pullable:
             self._fail_to_pull(waiting.get("reason", ""), since + script.start_seconds)
-        elif problem := needs.environment_problem(self.spec, namespace_of(self.facts.pod), self.facts.find):
+        elif problem := dependencies.environment_problem(self.spec, namespace_of(self.facts.pod), self.facts.find):
             decision.standing.append(self._note("Warning", "Failed", f"Error: {problem}"))
             self._hold("CreateContainerConfigError", problem)
         elif decision.paused():

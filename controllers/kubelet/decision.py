@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from fakeapi.meta.objects import Obj
 
-from .needs import Find
-from .scripts import Script
+from .behaviors import Script
+from .dependencies import Find
 
 
 class Facts(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from fakeapi.meta.objects import Obj, namespace_of
-from fakeapi.resources.core.persistentvolumeclaim import claim_name
+from fakeapi.resources.core.volume.persistentvolumeclaim import claim_name
 
 Find = Callable[[str, str], Obj | None]
 """From a kind and a name to that object in the pod's namespace."""

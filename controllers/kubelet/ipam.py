@@ -6,9 +6,9 @@ from collections.abc import Collection, Hashable
 from functools import lru_cache
 from ipaddress import ip_network
 
+from fakeapi.helpers.pod_state import by_node
 from fakeapi.meta.objects import Obj, dig, name_of
-from fakeapi.resources.core.pod_state import by_node
-from fakeapi.store.table import Table
+from fakeapi.store.collection import Table
 
 SPARE_RANGE = "100.64.0.0/10"
 """For the pods of a node whose own range is missing or full."""

@@ -5,27 +5,27 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import ClassVar
 
+from fakeapi.helpers.pod_state import by_node, is_finished
 from fakeapi.meta import times
 from fakeapi.meta.clock import Timer
 from fakeapi.meta.objects import Key, Obj, is_terminating, key_of, name_of, uid_of
 from fakeapi.resources.core.configmap import CONFIG_MAPS
-from fakeapi.resources.core.containerlog import stream_name
 from fakeapi.resources.core.node import NODES
-from fakeapi.resources.core.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS
-from fakeapi.resources.core.pod import PODS
-from fakeapi.resources.core.pod_state import by_node, is_finished
+from fakeapi.resources.core.pod.containerlog import stream_name
+from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.core.secret import SECRETS
-from fakeapi.resources.fakeapi_test.matching import newest_first
-from fakeapi.resources.fakeapi_test.podbehavior import POD_BEHAVIORS
+from fakeapi.resources.core.volume.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS
+from fakeapi.resources.simulation.matching import newest_first
+from fakeapi.resources.simulation.podbehavior import POD_BEHAVIORS
 from fakeapi.runtime.controller import Context, Controller
 from fakeapi.runtime.program import Process, Program
 from fakeapi.store.logs import MAX_LINES
 
-from .addresses import PodAddresses, host_address
+from ..nodelifecycle.controller import failure_of
+from .behaviors import scripts_for
 from .decision import Decision, Facts, Note
-from .health import failure_of
-from .lifecycle import STATUSES, decide
-from .scripts import scripts_for
+from .ipam import PodAddresses, host_address
+from .pod_status import STATUSES, decide
 
 MOMENT = 0.3
 """The nominal seconds that a container takes to start, to pass a probe or to stop."""

@@ -1,10 +1,10 @@
 """The kubelet's decision: a pod's next status, which is also all the state that the kubelet has of it."""
 
+from fakeapi.helpers.pod_state import is_sidecar
 from fakeapi.meta import conditions, times
 from fakeapi.meta.objects import Obj, dig, is_terminating, put
-from fakeapi.resources.core.pod_state import is_sidecar
 
-from . import needs
+from . import dependencies
 from .containers import Container
 from .decision import Decision, Facts, Note
 
@@ -73,7 +73,7 @@ def _containers(decision: Decision, group: str) -> list[Container]:
 def _has_volumes(decision: Decision) -> bool:
     """Volumes are mounted once, before the pod gets its address."""
     facts = decision.facts
-    problems = [] if "podIP" in decision.status else list(needs.mount_problems(facts.pod, facts.find))
+    problems = [] if "podIP" in decision.status else list(dependencies.mount_problems(facts.pod, facts.find))
     decision.standing += [Note("Warning", "FailedMount", problem) for problem in problems]
     return not problems
 

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Collection, Hashable, Iterable
 from typing import NamedTuple
 
+from fakeapi.helpers.pod_state import is_finished, is_ready
 from fakeapi.meta import addresses, conditions, selectors
 from fakeapi.meta.objects import Key, Obj, is_terminating, key_of, labels_of, name_of, namespace_of, uid_of, without
-from fakeapi.resources.core.pod import PODS
-from fakeapi.resources.core.pod_state import is_finished, is_ready
-from fakeapi.resources.core.service import SERVICES
-from fakeapi.resources.core.service_types import has_cluster_ip, is_headless
+from fakeapi.resources.core.pod.pod import PODS
+from fakeapi.resources.core.service.service import SERVICES
+from fakeapi.resources.core.service.service_types import has_cluster_ip, is_headless
 from fakeapi.runtime.controller import Context, Controller
 
 from .ports import Ports, ports_of

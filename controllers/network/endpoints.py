@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Key, Obj, annotations_of, key_of, labels_of, put, without
 from fakeapi.resources.core.endpoints import ADDRESS_LISTS, ENDPOINTS, MANAGED_BY
-from fakeapi.resources.core.service import SERVICES
-from fakeapi.runtime.pods import is_namespace_terminating
+from fakeapi.resources.core.service.service import SERVICES
+from fakeapi.runtime.pod_control import is_namespace_terminating
 
-from .backends import TRIGGER_TIME, Backend, BackendController, inherited_labels, selects_pods
+from .endpoint_util import TRIGGER_TIME, Backend, BackendController, inherited_labels, selects_pods
 from .ports import Port, for_endpoints
 
 CAPACITY = 1000

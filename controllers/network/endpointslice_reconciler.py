@@ -7,7 +7,7 @@ from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Key, Obj, dig, is_terminating, labels_of, name_of, namespace_of, owner_reference
 from fakeapi.resources.discovery.endpointslice import ENDPOINT_SLICES, MANAGED_BY, SERVICE_NAME
 from fakeapi.runtime.client import Client
-from fakeapi.runtime.pods import is_namespace_terminating
+from fakeapi.runtime.pod_control import is_namespace_terminating
 
 from .ports import Port, Ports, for_slice
 

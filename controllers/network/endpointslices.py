@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from fakeapi.helpers.pod_state import by_node
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import (
     Key,
@@ -16,13 +17,12 @@ from fakeapi.meta.objects import (
     without,
 )
 from fakeapi.resources.core.node import NODES
-from fakeapi.resources.core.pod import PODS
-from fakeapi.resources.core.pod_state import by_node
-from fakeapi.resources.core.service import SERVICES
+from fakeapi.resources.core.pod.pod import PODS
+from fakeapi.resources.core.service.service import SERVICES
 from fakeapi.resources.discovery.endpointslice import ENDPOINT_SLICES, MANAGED_BY, SERVICE_NAME
 
-from .backends import TRIGGER_TIME, Backend, BackendController, inherited_labels, selects_pods
-from .slicing import Group, by_service, carry_out, plan_slices, services_of_slices
+from .endpoint_util import TRIGGER_TIME, Backend, BackendController, inherited_labels, selects_pods
+from .endpointslice_reconciler import Group, by_service, carry_out, plan_slices, services_of_slices
 
 MANAGER = "endpointslice-controller.k8s.io"
 CAPACITY = 100

@@ -4,8 +4,8 @@ from collections.abc import Collection, Hashable, Iterable
 from ipaddress import IPv4Network
 
 from fakeapi.meta.objects import Key, Obj, dig, is_terminating, key_of
-from fakeapi.resources.core.service import SERVICES
-from fakeapi.resources.core.service_types import is_load_balancer
+from fakeapi.resources.core.service.service import SERVICES
+from fakeapi.resources.core.service.service_types import is_load_balancer
 from fakeapi.runtime.controller import Controller
 
 # Ranges that are set aside for documentation and for benchmarks, and so lead nowhere.

@@ -4,15 +4,15 @@ from itertools import islice
 
 from fakeapi.meta import addresses
 from fakeapi.meta.objects import Key, Obj, annotations_of, is_terminating, labels_of, without
-from fakeapi.registry.applying import LAST_APPLIED
+from fakeapi.registry.apply import LAST_APPLIED
 from fakeapi.resources.core.endpoints import ADDRESS_LISTS, ENDPOINTS, SKIP_MIRROR
-from fakeapi.resources.core.service import SERVICES
+from fakeapi.resources.core.service.service import SERVICES
 from fakeapi.resources.discovery.endpointslice import ENDPOINT_SLICES, MANAGED_BY, MAX_ENDPOINTS, SERVICE_NAME
 from fakeapi.runtime.controller import Controller
 
-from .backends import TRIGGER_TIME
+from .endpoint_util import TRIGGER_TIME
+from .endpointslice_reconciler import Group, Plan, by_service, carry_out, plan_slices, services_of_slices
 from .ports import Port
-from .slicing import Group, Plan, by_service, carry_out, plan_slices, services_of_slices
 
 MANAGER = "endpointslicemirroring-controller.k8s.io"
 _LEADER = "control-plane.alpha.kubernetes.io/leader"

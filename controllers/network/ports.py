@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from fakeapi.helpers.pod_state import is_sidecar
 from fakeapi.meta.objects import Obj
-from fakeapi.resources.core.pod_state import is_sidecar
 
 
 class Port(NamedTuple):

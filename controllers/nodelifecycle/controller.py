@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Hashable, Iterable
 
+from fakeapi.helpers.pod_state import by_node, is_ready
 from fakeapi.meta import conditions
 from fakeapi.meta.objects import Key, Obj, key_of, merged
 from fakeapi.resources.core.node import NODES
-from fakeapi.resources.core.pod import PODS
-from fakeapi.resources.core.pod_state import by_node, is_ready
+from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.runtime.controller import Controller
 
 _PREFIX = "node.kubernetes.io/"

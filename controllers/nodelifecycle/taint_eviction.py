@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterable
 
+from fakeapi.helpers.node_affinity import covers
+from fakeapi.helpers.pod_state import by_node
 from fakeapi.meta.objects import Key, Obj, is_terminating, key_of, name_of
 from fakeapi.resources.core.node import NODES
-from fakeapi.resources.core.node_fit import covers
-from fakeapi.resources.core.pod import PODS
-from fakeapi.resources.core.pod_eviction import as_disruption_target
-from fakeapi.resources.core.pod_state import by_node
+from fakeapi.resources.core.pod.eviction import as_disruption_target
+from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.runtime.controller import Context, Controller
 
 _WHY = "DeletionByTaintManager", "Taint manager: deleting due to NoExecute taint"

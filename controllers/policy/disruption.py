@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
+from fakeapi.helpers.pod_state import is_ready
 from fakeapi.meta import selectors, times
 from fakeapi.meta.objects import Key, Obj, controller_of, is_terminating, key_of, labels_of, name_of, put, scaled
-from fakeapi.resources.core.pod import PODS
-from fakeapi.resources.core.pod_state import is_ready
+from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.policy.budgets import allowing, budgets_of
 from fakeapi.resources.policy.pdb import POD_DISRUPTION_BUDGETS
 from fakeapi.runtime.controller import Controller

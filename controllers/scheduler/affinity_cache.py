@@ -4,10 +4,10 @@ from collections import Counter, OrderedDict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from fakeapi.helpers.pod_state import is_finished
 from fakeapi.meta import selectors
 from fakeapi.meta.objects import Obj, is_terminating, labels_of, namespace_of
 from fakeapi.meta.selectors import Selector
-from fakeapi.resources.core.pod_state import is_finished
 
 Label = tuple[str, str]
 Tally = dict[str, Counter[tuple[str, bool]]]

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from fakeapi.helpers.pod_state import is_sidecar, requests_of
 from fakeapi.meta import quantity
 from fakeapi.meta.objects import Obj, controller_of, dig
-from fakeapi.resources.core.pod_state import is_sidecar, requests_of
 
 HostPort = tuple[str, int, str]
 """Protocol, port and address."""

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from fakeapi.helpers.node_affinity import matches_node, required_node_terms, tolerates
 from fakeapi.meta.objects import Obj
-from fakeapi.resources.core.node_fit import matches_node, required_node_terms, tolerates
 
-from .health import UNSCHEDULABLE
-from .placement import ANY_ADDRESS, Demand, Site
+from ..nodelifecycle.controller import UNSCHEDULABLE
+from .cache import ANY_ADDRESS, Demand, Site
 
 _CORDON = {"key": UNSCHEDULABLE, "effect": "NoSchedule"}
 

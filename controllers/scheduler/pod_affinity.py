@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from fakeapi.helpers.node_affinity import matches_node
 from fakeapi.meta import selectors
 from fakeapi.meta.objects import Obj, labels_of, name_of, namespace_of
 from fakeapi.meta.selectors import Selector
-from fakeapi.resources.core.node_fit import matches_node
 
-from .census import Census, Label, selector_in, terms_of
+from .affinity_cache import Census, Label, selector_in, terms_of
+from .cache import Placement
 from .filters import Check, Objection, repels
-from .placement import Placement
 
 _SKEWED = Objection(("node(s) didn't match pod topology spread constraints",), lasting=False)
 _UNLABELLED = Objection(("node(s) didn't match pod topology spread constraints (missing required label)",))

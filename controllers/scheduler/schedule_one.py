@@ -5,11 +5,11 @@ from itertools import chain
 
 from fakeapi.meta.objects import Obj
 
-from . import filters, preferences
-from .census import Census
+from . import filters, scoring
+from .affinity_cache import Census
+from .cache import Placement, demand_of
 from .filters import Check, Objection, Unplaceable
-from .neighbours import Neighbours
-from .placement import Placement, demand_of
+from .pod_affinity import Neighbours
 
 
 def choose(pod: Obj, placement: Placement, census: Census, checks: Iterable[Check], promised: str | None) -> Obj:
@@ -21,7 +21,7 @@ def choose(pod: Obj, placement: Placement, census: Census, checks: Iterable[Chec
         candidates = sorted((name for name in named if name in loads), key=lambda name: (loads[name], name))
     elif promised in loads:
         candidates = chain([promised], candidates)
-    is_choosy = placement.reluctant or preferences.preferred_node_terms(spec) or neighbours.has_preferences()
+    is_choosy = placement.reluctant or scoring.preferred_node_terms(spec) or neighbours.has_preferences()
     fitting: list[Obj] = []
     objections: dict[str, Objection] = {}
     for name in candidates:
@@ -33,7 +33,7 @@ def choose(pod: Obj, placement: Placement, census: Census, checks: Iterable[Chec
         else:
             return site.node
     if fitting:
-        return preferences.best(spec, neighbours, fitting)
+        return scoring.best(spec, neighbours, fitting)
     could_preempt = any(
         not objection.lasting and placement.sites[name].has_pod_below(demand.priority)
         for name, objection in objections.items()

@@ -2,25 +2,25 @@
 
 from collections.abc import Iterable, Mapping
 
+from fakeapi.helpers.pod_state import is_finished
+from fakeapi.helpers.volume import claim_key
 from fakeapi.meta import conditions
 from fakeapi.meta.objects import Key, Obj, dig, is_terminating, key_of, labels_of, name_of, put
 from fakeapi.meta.selectors import Selector
 from fakeapi.resources.core.namespace import NAMESPACES
 from fakeapi.resources.core.node import NODES
-from fakeapi.resources.core.persistentvolume import PERSISTENT_VOLUMES
-from fakeapi.resources.core.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS, pods_by_claim
-from fakeapi.resources.core.pod import PODS
-from fakeapi.resources.core.pod_state import is_finished
-from fakeapi.resources.core.volume_fit import claim_key
+from fakeapi.resources.core.pod.pod import PODS
+from fakeapi.resources.core.volume.persistentvolume import PERSISTENT_VOLUMES
+from fakeapi.resources.core.volume.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS, pods_by_claim
 from fakeapi.resources.storage.storageclass import STORAGE_CLASSES
 from fakeapi.runtime.controller import Context, Controller
 
-from .census import Census, Label, placed_by_label, takes_room
-from .choice import choose
-from .claims import Claims
+from .affinity_cache import Census, Label, placed_by_label, takes_room
+from .cache import Placement, demand_of
 from .filters import Unplaceable, explain
-from .neighbours import awaited_by
-from .placement import Placement, demand_of
+from .pod_affinity import awaited_by
+from .schedule_one import choose
+from .volume_binding import Claims
 
 _ALL_WAITING = ("", "")
 """The key that stands for every pod that no node would have, or that waits for its volumes."""

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from fakeapi.helpers.node_affinity import term_matches, tolerates
 from fakeapi.meta.objects import Obj, dig
-from fakeapi.resources.core.node_fit import term_matches, tolerates
 
-from .neighbours import Neighbours
+from .pod_affinity import Neighbours
 
 
 def preferred_node_terms(spec: Obj) -> Sequence[Obj]:

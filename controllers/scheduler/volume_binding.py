@@ -2,6 +2,16 @@
 
 from collections.abc import Iterator
 
+from fakeapi.helpers.volume import (
+    free_volumes_by_class,
+    is_meant_for,
+    kept_for,
+    mismatch,
+    reaches,
+    suits,
+    volumes_by_claim,
+    was_bound,
+)
 from fakeapi.meta import field
 from fakeapi.meta.objects import (
     Obj,
@@ -16,9 +26,9 @@ from fakeapi.meta.objects import (
     namespace_of,
     uid_of,
 )
-from fakeapi.resources.core import volume_fit
-from fakeapi.resources.core.persistentvolume import PERSISTENT_VOLUMES, capacity_of
-from fakeapi.resources.core.persistentvolumeclaim import (
+from fakeapi.resources.core.pod.pod import PODS
+from fakeapi.resources.core.volume.persistentvolume import PERSISTENT_VOLUMES, capacity_of
+from fakeapi.resources.core.volume.persistentvolumeclaim import (
     PERSISTENT_VOLUME_CLAIMS,
     SELECTED_NODE,
     claim_name,
@@ -26,11 +36,10 @@ from fakeapi.resources.core.persistentvolumeclaim import (
     pods_by_claim,
     requested,
 )
-from fakeapi.resources.core.pod import PODS
 from fakeapi.resources.storage.storageclass import NO_PROVISIONER, STORAGE_CLASSES
 from fakeapi.runtime.client import Client
 
-from .census import takes_room
+from .affinity_cache import takes_room
 from .filters import Check, Objection, Unplaceable
 
 _IN_USE = (
@@ -51,7 +60,7 @@ class Claims:
         self.unbound: list[Obj] = []
         for claim in self._claims:
             name = claim["spec"].get("volumeName")
-            if name and volume_fit.was_bound(claim):
+            if name and was_bound(claim):
                 if (volume := api.find(PERSISTENT_VOLUMES, ("", name))) is None:
                     raise Unplaceable(f"persistentvolume {field.quote(name)} not found")
                 self._volumes.append(volume)
@@ -87,7 +96,7 @@ class Claims:
             yield self._check_volumes
 
     def _check_volumes(self, node: Obj) -> Objection | None:
-        reasons = [] if all(volume_fit.reaches(volume, node) for volume in self._volumes) else [_OUT_OF_REACH]
+        reasons = [] if all(reaches(volume, node) for volume in self._volumes) else [_OUT_OF_REACH]
         if not all(volume or self._can_provision(claim, node) for claim, volume in self._matches(node)):
             reasons.append(_NO_VOLUME)
         return Objection(tuple(reasons)) if reasons else None
@@ -97,18 +106,18 @@ class Claims:
         taken: set[str] = set()
         for claim in sorted(self.unbound, key=requested):
             offered = (each for each in self._offered(claim) if name_of(each) not in taken)
-            volume = min((each for each in offered if volume_fit.reaches(each, node)), key=capacity_of, default=None)
+            volume = min((each for each in offered if reaches(each, node)), key=capacity_of, default=None)
             taken.add(name_of(volume) if volume else "")
             yield claim, volume
 
     def _offered(self, claim: Obj) -> list[Obj]:
         if SELECTED_NODE in annotations_of(claim):
             return []
-        kept = self._api.lookup(PERSISTENT_VOLUMES, volume_fit.volumes_by_claim, key_of(claim))
-        if kept := [v for v in kept if volume_fit.is_meant_for(v, claim) and not volume_fit.mismatch(v, claim)]:
+        kept = self._api.lookup(PERSISTENT_VOLUMES, volumes_by_claim, key_of(claim))
+        if kept := [v for v in kept if is_meant_for(v, claim) and not mismatch(v, claim)]:
             return kept
-        free = self._api.lookup(PERSISTENT_VOLUMES, volume_fit.free_volumes_by_class, class_of(claim))
-        return [volume for volume in free if volume_fit.suits(volume, claim)]
+        free = self._api.lookup(PERSISTENT_VOLUMES, free_volumes_by_class, class_of(claim))
+        return [volume for volume in free if suits(volume, claim)]
 
     def _can_provision(self, claim: Obj, node: Obj) -> bool:
         if SELECTED_NODE in annotations_of(claim) and annotations_of(claim)[SELECTED_NODE] != name_of(node):
@@ -125,4 +134,4 @@ class Claims:
                 patch = {"metadata": {"annotations": {SELECTED_NODE: name_of(node)}}}
                 await self._api.update(PERSISTENT_VOLUME_CLAIMS, merged(claim, patch))
             elif volume is not None and "claimRef" not in volume["spec"]:
-                await self._api.update(PERSISTENT_VOLUMES, volume_fit.kept_for(volume, claim))
+                await self._api.update(PERSISTENT_VOLUMES, kept_for(volume, claim))

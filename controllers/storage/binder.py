@@ -3,20 +3,35 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from fakeapi.helpers.pod_state import is_finished
+from fakeapi.helpers.volume import (
+    BETA_WANTED_PROVISIONER,
+    BIND_COMPLETED,
+    BOUND_BY_CONTROLLER,
+    WANTED_PROVISIONER,
+    Shape,
+    claim_key,
+    claims_by_volume,
+    free_volumes_by_shape,
+    is_meant_for,
+    kept_for,
+    mismatch,
+    suits,
+    volumes_by_claim,
+    waiting_claims_by_class,
+    was_bound,
+)
 from fakeapi.meta import field
 from fakeapi.meta.objects import Key, Obj, annotations_of, dig, key_of, merged, name_of, uid_of
-from fakeapi.resources.core import volume_fit
-from fakeapi.resources.core.persistentvolume import PERSISTENT_VOLUMES
-from fakeapi.resources.core.persistentvolumeclaim import (
+from fakeapi.resources.core.pod.pod import PODS
+from fakeapi.resources.core.volume.persistentvolume import PERSISTENT_VOLUMES
+from fakeapi.resources.core.volume.persistentvolumeclaim import (
     PERSISTENT_VOLUME_CLAIMS,
     SELECTED_NODE,
     class_of,
     names_a_class,
     pods_by_claim,
 )
-from fakeapi.resources.core.pod import PODS
-from fakeapi.resources.core.pod_state import is_finished
-from fakeapi.resources.core.volume_fit import BIND_COMPLETED, BOUND_BY_CONTROLLER, claim_key, is_meant_for, mismatch
 from fakeapi.resources.storage.storageclass import NO_PROVISIONER, STORAGE_CLASSES, default_class, is_default
 from fakeapi.runtime.controller import Controller
 
@@ -36,7 +51,7 @@ class Binder(Controller):
     resource = PERSISTENT_VOLUME_CLAIMS
 
     def start(self) -> None:
-        self._shapes: defaultdict[str, set[volume_fit.Shape]] = defaultdict(set)  # of the free volumes, by class
+        self._shapes: defaultdict[str, set[Shape]] = defaultdict(set)  # of the free volumes, by class
         self.watch(PERSISTENT_VOLUMES, self._around_volume)
         self.watch(PERSISTENT_VOLUME_CLAIMS, self._around_claim)
         self.watch(STORAGE_CLASSES, self._waiting_for_class)
@@ -45,15 +60,15 @@ class Binder(Controller):
     def _around_volume(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         volume = new or old
         assert volume is not None
-        for storage_class, shape in volume_fit.free_volumes_by_shape(volume):
+        for storage_class, shape in free_volumes_by_shape(volume):
             self._shapes[storage_class].add(shape)
-        naming = self.api.lookup(PERSISTENT_VOLUME_CLAIMS, volume_fit.claims_by_volume, name_of(volume))
+        naming = self.api.lookup(PERSISTENT_VOLUME_CLAIMS, claims_by_volume, name_of(volume))
         return [key_of(volume), *filter(None, [claim_key(volume)]), *map(key_of, naming)]
 
     def _around_claim(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         claim = new or old
         assert claim is not None
-        return map(key_of, [claim, *self.api.lookup(PERSISTENT_VOLUMES, volume_fit.volumes_by_claim, key_of(claim))])
+        return map(key_of, [claim, *self.api.lookup(PERSISTENT_VOLUMES, volumes_by_claim, key_of(claim))])
 
     def _waiting_for_class(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         wanted = () if new is None else (name_of(new), None) if is_default(new) else (name_of(new),)
@@ -63,7 +78,7 @@ class Binder(Controller):
         return pods_by_claim(new) if new and not old else ()
 
     def _waiting(self, storage_class: str | None) -> list[Obj]:
-        return self.api.lookup(PERSISTENT_VOLUME_CLAIMS, volume_fit.waiting_claims_by_class, storage_class)
+        return self.api.lookup(PERSISTENT_VOLUME_CLAIMS, waiting_claims_by_class, storage_class)
 
     async def reconcile(self, key: Key) -> None:
         if key[0]:
@@ -74,8 +89,8 @@ class Binder(Controller):
 
     async def _offer(self, volume: Obj) -> None:
         """Shows a free volume to the claims that wait, until one takes it."""
-        for claim in self._waiting(class_of(volume)) if volume_fit.free_volumes_by_shape(volume) else ():
-            if volume_fit.suits(volume, claim):
+        for claim in self._waiting(class_of(volume)) if free_volumes_by_shape(volume) else ():
+            if suits(volume, claim):
                 await self._sync_claim(key_of(claim))
                 if self.api.find(PERSISTENT_VOLUMES, key_of(volume)) is not volume:
                     return
@@ -84,7 +99,7 @@ class Binder(Controller):
         if (claim := self.api.find(PERSISTENT_VOLUME_CLAIMS, key)) is None:
             return
         volume = self.api.find(PERSISTENT_VOLUMES, ("", claim["spec"].get("volumeName", "")))
-        if volume_fit.was_bound(claim):
+        if was_bound(claim):
             await self._keep_bound(claim, volume)
         elif "volumeName" not in claim["spec"]:
             await self._find_volume(claim)
@@ -114,7 +129,7 @@ class Binder(Controller):
             self.events.warning(await self._set_unbound(claim, "Lost"), reason, message)
 
     async def _find_volume(self, claim: Obj) -> None:
-        for volume in self.api.lookup(PERSISTENT_VOLUMES, volume_fit.volumes_by_claim, key_of(claim)):
+        for volume in self.api.lookup(PERSISTENT_VOLUMES, volumes_by_claim, key_of(claim)):
             if is_meant_for(volume, claim) and not mismatch(volume, claim, any_class=True):
                 await self._bind(claim, volume)
                 return
@@ -137,10 +152,10 @@ class Binder(Controller):
     def _best_volume(self, claim: Obj) -> Obj | None:
         table, storage_class = self.context.registry.table(PERSISTENT_VOLUMES), class_of(claim)
         for shape in sorted(self._shapes.get(storage_class, ())):
-            if not (rows := table.bucket(volume_fit.free_volumes_by_shape, (storage_class, shape))):
+            if not (rows := table.bucket(free_volumes_by_shape, (storage_class, shape))):
                 self._shapes[storage_class].discard(shape)
             for row in rows.values() if shape.serves(claim) else ():
-                if volume_fit.suits(row.obj, claim):
+                if suits(row.obj, claim):
                     return row.obj
         return None
 
@@ -160,17 +175,17 @@ class Binder(Controller):
             self.events.warning(claim, "ProvisioningFailed", missing)
         elif (provisioner := storage_class["provisioner"]) == NO_PROVISIONER:
             self.events.warning(claim, "ProvisioningFailed", f"no volume plugin matched name: {provisioner}")
-        elif annotations_of(claim).get(volume_fit.WANTED_PROVISIONER) != provisioner:
-            marks = dict.fromkeys((volume_fit.WANTED_PROVISIONER, volume_fit.BETA_WANTED_PROVISIONER), provisioner)
+        elif annotations_of(claim).get(WANTED_PROVISIONER) != provisioner:
+            marks = dict.fromkeys((WANTED_PROVISIONER, BETA_WANTED_PROVISIONER), provisioner)
             claim = await self.api.update(PERSISTENT_VOLUME_CLAIMS, merged(claim, {"metadata": {"annotations": marks}}))
             self.events.normal(claim, "ExternalProvisioning", _EXTERNAL.format(provisioner))
 
     async def _bind(self, claim: Obj, volume: Obj) -> None:
         """Four writes, each of them skipped once it is done."""
         if dig(volume, "spec", "claimRef", "uid") != uid_of(claim):
-            volume = await self.api.update(PERSISTENT_VOLUMES, volume_fit.kept_for(volume, claim))
+            volume = await self.api.update(PERSISTENT_VOLUMES, kept_for(volume, claim))
         spec = (await set_phase(self, volume, "Bound"))["spec"]
-        if not volume_fit.was_bound(claim):
+        if not was_bound(claim):
             marks = {BIND_COMPLETED: "yes"} | ({} if "volumeName" in claim["spec"] else {BOUND_BY_CONTROLLER: "yes"})
             patch = {"metadata": {"annotations": marks}, "spec": {"volumeName": name_of(volume)}}
             claim = await self.api.update(PERSISTENT_VOLUME_CLAIMS, merged(claim, patch))

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Key, Obj, controller_of, dig, is_terminating, key_of, name_of, owner_reference, uid_of
-from fakeapi.resources.core.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS, claim_name, pods_by_claim
-from fakeapi.resources.core.pod import PODS
+from fakeapi.resources.core.pod.pod import PODS
+from fakeapi.resources.core.volume.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS, claim_name, pods_by_claim
 from fakeapi.runtime.controller import Controller
 
 

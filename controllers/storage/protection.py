@@ -4,9 +4,13 @@ from collections.abc import Iterable
 from typing import ClassVar
 
 from fakeapi.meta.objects import Key, Obj, controller_of, dig, is_terminating, key_of, merged, name_of, uid_of
-from fakeapi.resources.core.persistentvolume import PERSISTENT_VOLUMES, VOLUME_PROTECTION
-from fakeapi.resources.core.persistentvolumeclaim import CLAIM_PROTECTION, PERSISTENT_VOLUME_CLAIMS, pods_by_claim
-from fakeapi.resources.core.pod import PODS
+from fakeapi.resources.core.pod.pod import PODS
+from fakeapi.resources.core.volume.persistentvolume import PERSISTENT_VOLUMES, VOLUME_PROTECTION
+from fakeapi.resources.core.volume.persistentvolumeclaim import (
+    CLAIM_PROTECTION,
+    PERSISTENT_VOLUME_CLAIMS,
+    pods_by_claim,
+)
 from fakeapi.resources.storage.storageclass import ATTRIBUTES_PROTECTION, VOLUME_ATTRIBUTES_CLASSES
 from fakeapi.runtime.controller import Controller
 

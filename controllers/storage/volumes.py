@@ -2,11 +2,11 @@
 
 import re
 
+from fakeapi.helpers.volume import BOUND_BY_CONTROLLER, PROVISIONED_BY, claim_key
 from fakeapi.meta import field
 from fakeapi.meta.objects import Obj, annotations_of, dig, is_terminating, merged, name_of, uid_of
-from fakeapi.resources.core.persistentvolume import PERSISTENT_VOLUMES
-from fakeapi.resources.core.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS
-from fakeapi.resources.core.volume_fit import BOUND_BY_CONTROLLER, PROVISIONED_BY, claim_key
+from fakeapi.resources.core.volume.persistentvolume import PERSISTENT_VOLUMES
+from fakeapi.resources.core.volume.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS
 from fakeapi.runtime.controller import Controller
 
 

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, replace
 
 from fakeapi.meta.objects import Obj, copy
-from fakeapi.registry.admission import operation_of
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import Resource
 from fakeapi.resources.autoscaling.scale import ScaleEndpoint
-from fakeapi.schema import ownership
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Resource
 from fakeapi.schema.decode import zero
+from fakeapi.schema.fieldmanager import managed_fields
+
+from .chain import operation_of
 
 
 @dataclass
@@ -50,9 +51,9 @@ class Attempt:
         call, schema = self.call, self.call.body_schema
         if "managedFields" in body["metadata"]:
             return body
-        before, after = (ownership.ownable(obj, ()) for obj in ({"metadata": {}} | zero(schema), body))
-        manager = ownership.Manager(call.manager, "Update", call.body_type[0], call.subresource)
-        entries = ownership.after_update(schema, before, after, [], manager, call.registry.clock.stamp())
+        before, after = (managed_fields.ownable(obj, ()) for obj in ({"metadata": {}} | zero(schema), body))
+        manager = managed_fields.Manager(call.manager, "Update", call.body_type[0], call.subresource)
+        entries = managed_fields.after_update(schema, before, after, [], manager, call.registry.clock.stamp())
         return body | {"metadata": body["metadata"] | {"managedFields": entries}} if entries else body
 
     async def take(self, patched: Obj, resource: Resource) -> None:

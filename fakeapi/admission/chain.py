@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from fakeapi.meta.objects import Obj
-
-from .call import Call
+from fakeapi.rest.call import Call
 
 
 class Admission:

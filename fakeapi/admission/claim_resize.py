@@ -1,12 +1,12 @@
 """A claim may grow only if its StorageClass allows that."""
 
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.admission import Admission
-from fakeapi.registry.call import Call
+from fakeapi.resources.core.volume.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS, class_of, requested
+from fakeapi.resources.storage.storageclass import STORAGE_CLASSES
+from fakeapi.rest.call import Call
 
-from ..core.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS, class_of, requested
-from ..storage.storageclass import STORAGE_CLASSES
-from .refusal import forbidden
+from .chain import Admission
+from .errors import forbidden
 
 
 class PersistentVolumeClaimResize(Admission):

@@ -1,10 +1,10 @@
 """An update or an apply that creates its object also needs the right to `create` it."""
 
+from fakeapi.auth.rbac import Attributes, require
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.admission import Admission
-from fakeapi.registry.call import Call
+from fakeapi.rest.call import Call
 
-from .authorizer import Attributes, require
+from .chain import Admission
 
 
 class CreateOnUpdate(Admission):

@@ -1,11 +1,11 @@
 """An Ingress that names no IngressClass gets the default one."""
 
 from fakeapi.meta.objects import Obj, annotations_of, name_of
-from fakeapi.registry.admission import Admission
-from fakeapi.registry.call import Call
+from fakeapi.resources.networking.ingress import CLASS_ANNOTATION, INGRESSES
+from fakeapi.resources.networking.ingressclass import INGRESS_CLASSES, is_default
+from fakeapi.rest.call import Call
 
-from ..networking.ingress import CLASS_ANNOTATION, INGRESSES
-from ..networking.ingressclass import INGRESS_CLASSES, is_default
+from .chain import Admission
 
 
 def _by_default(ingress_class: Obj) -> tuple[bool]:

@@ -1,11 +1,11 @@
 """A claim that names no StorageClass gets the default one."""
 
 from fakeapi.meta.objects import Obj, name_of
-from fakeapi.registry.admission import Admission
-from fakeapi.registry.call import Call
+from fakeapi.resources.core.volume.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS, names_a_class
+from fakeapi.resources.storage.storageclass import default_class
+from fakeapi.rest.call import Call
 
-from ..core.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS, names_a_class
-from ..storage.storageclass import default_class
+from .chain import Admission
 
 
 class DefaultStorageClass(Admission):

@@ -1,8 +1,9 @@
 """A pod stays five minutes on a node that is not ready or unreachable, unless it says otherwise."""
 
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.admission import Admission
-from fakeapi.registry.call import Call
+from fakeapi.rest.call import Call
+
+from .chain import Admission
 
 _TAINTS = ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable")
 

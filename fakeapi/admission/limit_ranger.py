@@ -5,13 +5,13 @@ from fractions import Fraction
 
 from fakeapi.meta import field
 from fakeapi.meta.objects import NOTHING, Obj, is_terminating, name_of
-from fakeapi.registry.admission import Admission
-from fakeapi.registry.call import Call
+from fakeapi.resources.core.limitrange import LIMIT_RANGES, RATIO, decimal
+from fakeapi.resources.quota.resource_list import Amount, Amounts, amounts, of_container, of_pod
+from fakeapi.rest.call import Call
 from fakeapi.store import indexes
 
-from ..core.limitrange import LIMIT_RANGES, RATIO, decimal
-from ..quota.amounts import Amount, Amounts, amounts, of_container, of_pod
-from .refusal import forbidden
+from .chain import Admission
+from .errors import forbidden
 
 ANNOTATION = "kubernetes.io/limit-ranger"
 _CLAIM = "PersistentVolumeClaim"

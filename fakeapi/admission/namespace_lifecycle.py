@@ -3,9 +3,10 @@
 from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj, is_terminating
-from fakeapi.registry.admission import Admission
-from fakeapi.registry.call import Call
 from fakeapi.resources.core.namespace import NAMESPACES
+from fakeapi.rest.call import Call
+
+from .chain import Admission
 
 _IMMORTAL = ("default", "kube-system", "kube-public")
 

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Hashable
 
 from fakeapi.meta.objects import Obj, name_of
-from fakeapi.registry.admission import Admission
-from fakeapi.registry.call import Call
+from fakeapi.resources.scheduling.priorityclass import PRIORITY_CLASSES
+from fakeapi.rest.call import Call
 
-from ..scheduling.priorityclass import PRIORITY_CLASSES
-from .refusal import forbidden
+from .chain import Admission
+from .errors import forbidden
 
 _WITHOUT_CLASS: Obj = {"value": 0, "preemptionPolicy": "PreemptLowerPriority"}
 

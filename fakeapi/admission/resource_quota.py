@@ -6,15 +6,15 @@ Only a quota's status counts, so one that no controller has looked at limits not
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.identity import API_SERVER_USER
 from fakeapi.meta.objects import NOTHING, Obj, name_of
-from fakeapi.registry.admission import Admission
-from fakeapi.registry.call import Call
+from fakeapi.resources.core.resourcequota import RESOURCE_QUOTAS
+from fakeapi.resources.quota.evaluators import Meter, meter_of
+from fakeapi.resources.quota.resource_list import ZERO, Amounts, added, amounts
+from fakeapi.resources.quota.scopes import terms_of
+from fakeapi.rest.call import Call
 from fakeapi.store import indexes
 
-from ..core.resourcequota import RESOURCE_QUOTAS
-from ..quota.amounts import ZERO, Amounts, added, amounts
-from ..quota.meters import Meter, meter_of
-from ..quota.scopes import terms_of
-from .refusal import forbidden
+from .chain import Admission
+from .errors import forbidden
 
 
 class QuotaAdmission(Admission):

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from fakeapi.meta import errors, names, quantity
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, copy, dig, put
-from fakeapi.registry.admission import Admission
-from fakeapi.registry.call import Call
+from fakeapi.resources.node.runtimeclass import RUNTIME_CLASSES
+from fakeapi.rest.call import Call
 
-from ..node.runtimeclass import RUNTIME_CLASSES
-from .refusal import forbidden
+from .chain import Admission
+from .errors import forbidden
 
 _OTHER_OVERHEAD = "pod rejected: Pod's Overhead doesn't match RuntimeClass's defined Overhead"
 

@@ -8,13 +8,12 @@ from collections.abc import Iterator
 from fakeapi.meta import names
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, annotations_of, copy, dig, name_of
-from fakeapi.registry.admission import Admission
-from fakeapi.registry.call import Call
-from fakeapi.resources.core.serviceaccount import ENFORCE_MOUNTABLE
+from fakeapi.resources.core.podspec.validation import MIRROR
+from fakeapi.resources.core.serviceaccount import ENFORCE_MOUNTABLE, SERVICE_ACCOUNTS
+from fakeapi.rest.call import Call
 
-from ..core.podspec.validation import MIRROR
-from ..core.serviceaccount import SERVICE_ACCOUNTS
-from .refusal import forbidden
+from .chain import Admission
+from .errors import forbidden
 
 TOKEN_FOLDER = "/var/run/secrets/kubernetes.io/serviceaccount"
 _VOLUME_PREFIX = "kube-api-access-"

@@ -1,12 +1,12 @@
 """Claims, volumes and attribute classes start with a finalizer, which keeps them while they are in use."""
 
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.admission import Admission
-from fakeapi.registry.call import Call
+from fakeapi.resources.core.volume.persistentvolume import PERSISTENT_VOLUMES, VOLUME_PROTECTION
+from fakeapi.resources.core.volume.persistentvolumeclaim import CLAIM_PROTECTION, PERSISTENT_VOLUME_CLAIMS
+from fakeapi.resources.storage.storageclass import ATTRIBUTES_PROTECTION, VOLUME_ATTRIBUTES_CLASSES
+from fakeapi.rest.call import Call
 
-from ..core.persistentvolume import PERSISTENT_VOLUMES, VOLUME_PROTECTION
-from ..core.persistentvolumeclaim import CLAIM_PROTECTION, PERSISTENT_VOLUME_CLAIMS
-from ..storage.storageclass import ATTRIBUTES_PROTECTION, VOLUME_ATTRIBUTES_CLASSES
+from .chain import Admission
 
 FINALIZERS = {
     PERSISTENT_VOLUME_CLAIMS.name: CLAIM_PROTECTION,

@@ -1,6 +1,6 @@
 """The requests that OpenShift authorizes as something other than what their URL says."""
 
-from fakeapi.resources.rbac.authorizer import Attributes
+from .rbac import Attributes
 
 GROUP = "authorization.openshift.io"
 

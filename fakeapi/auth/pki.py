@@ -14,7 +14,8 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 from fakeapi.meta import realtime
-from fakeapi.registry.keyring import Keyring, private_pem
+
+from .jwt import Keyring, private_pem
 
 _NAMES = ("127.0.0.1", "::1", "localhost", "kubernetes", "kubernetes.default", "kubernetes.default.svc")
 _CA_NAME = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, "fakeapi-ca")])

@@ -10,11 +10,10 @@ from fakeapi.meta.field import summary as summarise
 from fakeapi.meta.identity import User
 from fakeapi.meta.objects import Obj, name_of, namespace_of
 from fakeapi.registry.registry import Registry
+from fakeapi.resources.rbac.rules import GROUP, allows
+from fakeapi.resources.rbac.rules import Attributes as Attributes
 from fakeapi.store import indexes
-from fakeapi.store.table import Table
-
-from .rules import GROUP, allows
-from .rules import Attributes as Attributes
+from fakeapi.store.collection import Table
 
 Identity = tuple[str, str]
 """`User` or `Group`, and a name. A service account is a user."""

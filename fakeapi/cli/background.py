@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 from . import serving, signals
 from .connection import named_by_environment
 from .failure import Failure
-from .record import Record
+from .rundir import Record
 
 STOP_TIMEOUT = 150
 """Longer than a cluster may take to settle before it saves its state."""

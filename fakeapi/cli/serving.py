@@ -11,11 +11,11 @@ from urllib.parse import urlsplit
 
 from fakeapi.server import preload
 
-from . import collector, signals
+from . import gc_tuning, signals
 from .failure import Failure
 
 if TYPE_CHECKING:
-    from fakeapi.cluster.clients import Access
+    from fakeapi.testing.isolation.redirect import Access
 
 
 def export_line(kubeconfig: str) -> str:
@@ -26,7 +26,7 @@ def export_line(kubeconfig: str) -> str:
 def cluster(flags: dict[str, Any]) -> Iterator["Access"]:
     """Raises `signals.Stopped` in the block when the process is asked to stop."""
     stop_requests = signals.StopRequests()
-    collector.pause()
+    gc_tuning.pause()
     preload.import_aiohttp()
     keywords = dict(flags)
     if keywords.pop("verbose", False):
@@ -35,7 +35,7 @@ def cluster(flags: dict[str, Any]) -> Iterator["Access"]:
     try:
         with _one_line():
             access = _start(stack, keywords)
-        collector.resume()
+        gc_tuning.resume()
         stop_requests.check()
         yield access
     finally:
@@ -47,7 +47,7 @@ def cluster(flags: dict[str, Any]) -> Iterator["Access"]:
 @contextmanager
 def _one_line() -> Iterator[None]:
     from fakeapi.meta.errors import ApiError
-    from fakeapi.runtime.runner import NeverSettles
+    from fakeapi.runtime.manager import NeverSettles
 
     try:
         yield

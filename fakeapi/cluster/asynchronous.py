@@ -10,16 +10,19 @@ from typing import Any, Self, TypeVar, Unpack, cast
 
 from fakeapi.meta import conditions
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.commands import ExecHandler, ExecRequest, ExecResult, Registration
+from fakeapi.rest.exec_handlers import ExecHandler, ExecRequest, ExecResult, Registration
+from fakeapi.testing.isolation import redirect
 
-from . import clients, handles, manifests, options, programs, shorthands, waiting
+from . import handles, kubectl, options, shorthands, waiting
 from .base import ClusterBase
+from .control_plane import SETTLE_TIMEOUT
 from .handles import Pending
-from .instance import Instance, to_apply
-from .plane import SETTLE_TIMEOUT
+from .kubectl import Argument
+from .load import manifests
 from .reconciler import Reconcile, Reconciler
-from .rules import Rule
-from .snapshot import Snapshot
+from .running_cluster import Instance, to_apply
+from .simulation_objects import Rule
+from .state.snapshot import Snapshot
 
 H = TypeVar("H")
 AsyncExecHandler = Callable[[ExecRequest], Awaitable[ExecResult | str | None]]
@@ -111,11 +114,11 @@ class AsyncCluster(ClusterBase):
         """Registers a plain reconcile function, which runs off your loop. Use it with `await` or `async with`."""
         return Pending("controller", self._controller(Reconciler(kind, reconcile, owns)))
 
-    async def kubectl(self, *arguments: programs.Argument, input: str = "", timeout: float | None = None) -> str:
+    async def kubectl(self, *arguments: Argument, input: str = "", timeout: float | None = None) -> str:
         """Runs the real kubectl and returns its output. If the caller is cancelled, the program is killed."""
         return await self._run("kubectl", arguments, input, timeout)
 
-    async def oc(self, *arguments: programs.Argument, input: str = "", timeout: float | None = None) -> str:
+    async def oc(self, *arguments: Argument, input: str = "", timeout: float | None = None) -> str:
         """As `kubectl`, for the real oc."""
         return await self._run("oc", arguments, input, timeout)
 
@@ -147,10 +150,10 @@ class AsyncCluster(ClusterBase):
         await self._acall(reconciler.add)
         return handles.AsyncController(self, reconciler)
 
-    async def _run(self, program: str, arguments: Sequence[programs.Argument], stdin: str, limit: float | None) -> str:
+    async def _run(self, program: str, arguments: Sequence[Argument], stdin: str, limit: float | None) -> str:
         await self.settle()
         try:
-            return await programs.run_async(program, arguments, clients.environment(self._access), stdin, limit)
+            return await kubectl.run_async(program, arguments, redirect.environment(self._access), stdin, limit)
         finally:
             await self.settle()
 

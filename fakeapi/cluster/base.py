@@ -6,10 +6,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar, Unpack
 
-from . import clients, options
-from .instance import Instance
+from fakeapi.testing.isolation import redirect
+
+from . import options
 from .reconciler import reconciling
-from .requestlog import Requests
+from .request_log import Requests
+from .running_cluster import Instance
 from .thread import LoopThread
 
 T = TypeVar("T")
@@ -61,7 +63,7 @@ class ClusterBase:
 
     def api_client(self) -> Any:
         """A new `kubernetes.client.ApiClient`, which is closed with the cluster."""
-        return self._undo.enter_context(clients.api_client(self._access))
+        return self._undo.enter_context(redirect.api_client(self._access))
 
     def _start(self) -> None:
         if self._running is not None:
@@ -81,7 +83,7 @@ class ClusterBase:
         return self._running
 
     @property
-    def _access(self) -> clients.Access:
+    def _access(self) -> redirect.Access:
         return self._live.instance.access
 
     def _call(self, work: Work[T]) -> T:
@@ -103,6 +105,6 @@ async def _checked(instance: Instance, work: Work[T]) -> T:
     return result
 
 
-def access_to(cluster: ClusterBase) -> clients.Access:
+def access_to(cluster: ClusterBase) -> redirect.Access:
     """For the command line and the pytest plugin, which point other clients at the cluster."""
     return cluster._access

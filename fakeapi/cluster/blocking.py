@@ -8,15 +8,18 @@ from typing import Self, Unpack
 
 from fakeapi.meta import conditions
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.commands import ExecHandler, Registration
+from fakeapi.rest.exec_handlers import ExecHandler, Registration
+from fakeapi.testing.isolation import redirect
 
-from . import clients, handles, manifests, options, programs, shorthands, waiting
+from . import handles, kubectl, options, shorthands, waiting
 from .base import ClusterBase, access_to
-from .instance import Instance, to_apply
-from .plane import SETTLE_TIMEOUT
+from .control_plane import SETTLE_TIMEOUT
+from .kubectl import Argument
+from .load import manifests
 from .reconciler import Reconcile, Reconciler
-from .rules import Rule
-from .snapshot import Snapshot
+from .running_cluster import Instance, to_apply
+from .simulation_objects import Rule
+from .state.snapshot import Snapshot
 
 __all__ = ["Cluster", "ClusterClock", "access_to"]
 
@@ -115,11 +118,11 @@ class Cluster(ClusterBase):
         self._call(reconciler.add)
         return handles.Controller(self, reconciler)
 
-    def kubectl(self, *arguments: programs.Argument, input: str = "", timeout: float | None = None) -> str:
+    def kubectl(self, *arguments: Argument, input: str = "", timeout: float | None = None) -> str:
         """Runs the real kubectl and returns its output. A failure is a `subprocess.CalledProcessError`."""
         return self._run("kubectl", arguments, input, timeout)
 
-    def oc(self, *arguments: programs.Argument, input: str = "", timeout: float | None = None) -> str:
+    def oc(self, *arguments: Argument, input: str = "", timeout: float | None = None) -> str:
         """As `kubectl`, for the real oc."""
         return self._run("oc", arguments, input, timeout)
 
@@ -142,10 +145,10 @@ class Cluster(ClusterBase):
         """A kubeconfig for a service account that exists, or for any user. It has only the rights that RBAC gives."""
         return self._call(lambda instance: instance.kubeconfig_for(service_account, user, groups, namespace))
 
-    def _run(self, program: str, arguments: Sequence[programs.Argument], stdin: str, timeout: float | None) -> str:
+    def _run(self, program: str, arguments: Sequence[Argument], stdin: str, timeout: float | None) -> str:
         self.settle()
         try:
-            return programs.run(program, arguments, clients.environment(self._access), stdin, timeout)
+            return kubectl.run(program, arguments, redirect.environment(self._access), stdin, timeout)
         finally:
             self.settle()
 

@@ -7,12 +7,12 @@ from typing import Protocol
 
 from fakeapi.meta import errors
 from fakeapi.meta.objects import Obj
-from fakeapi.runtime.runner import NeverSettles
+from fakeapi.runtime.manager import NeverSettles
 from fakeapi.server.control import ControlRoutes
 
-from . import statefile
-from .plane import ControlPlane
-from .snapshot import Snapshot
+from .control_plane import ControlPlane
+from .state import statefile
+from .state.snapshot import Snapshot
 
 
 class Controlled(Protocol):
@@ -62,12 +62,12 @@ class _Controls:
     def tree(self, query: Mapping[str, str]) -> Obj:
         from . import report
 
-        return report.tree(self._instance.plane.registry, query)
+        return report.tree_of(self._instance.plane.registry, query)
 
     def timeline(self, query: Mapping[str, str]) -> Obj:
         from . import report
 
-        return report.timeline(self._instance.plane.registry, query)
+        return report.timeline_of(self._instance.plane.registry, query)
 
 
 @contextmanager

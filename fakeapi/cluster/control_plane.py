@@ -5,21 +5,21 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from importlib.metadata import entry_points
 
+from fakeapi.auth.jwt import Keyring
 from fakeapi.meta import realtime
 from fakeapi.meta.clock import Clock
 from fakeapi.meta.objects import Obj, key_of, namespace_of
 from fakeapi.meta.settings import Settings
-from fakeapi.registry.call import Call
-from fakeapi.registry.keyring import Keyring
 from fakeapi.registry.registry import Registry
-from fakeapi.registry.resource import Resource
 from fakeapi.resources.apiextensions.definition import DEFINITIONS
 from fakeapi.resources.apiextensions.definition import MANAGER as API_SERVER
 from fakeapi.resources.apiextensions.serving import follow_definitions, serve_definitions
-from fakeapi.resources.collect import declared
+from fakeapi.resources.install import declared
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Resource
 from fakeapi.runtime.controller import Context, Controller
 
-from .snapshot import Snapshot, take
+from .state.snapshot import Snapshot, take
 
 SETTLE_TIMEOUT = 120.0
 SEEDED_START = 1767225600.0

@@ -11,13 +11,13 @@ import orjson
 from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj, copy, dig, key_of, merged, namespace_of, owner_reference, uid_of
-from fakeapi.registry import patching
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import DeleteOptions
+from fakeapi.registry import patch
 from fakeapi.registry.registry import Registry
-from fakeapi.registry.resource import Resource
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.options import DeleteOptions
 
-from . import options, references
+from . import options, restmapper
 
 T = TypeVar("T")
 
@@ -36,14 +36,14 @@ class ControllerApi:
 
     def get(self, reference: str, *, namespace: str | None = None) -> Obj | None:
         """The object that a reference such as `secret/db` names, or None."""
-        kind, name = references.split(reference)
+        kind, name = restmapper.split(reference)
         return self._run(lambda: _unless_missing(self._registry.get(self._named("get", kind, namespace, name))))
 
     def list(
         self, kind: str, *, namespace: str | None = None, labels: str | Mapping[str, str] = ""
     ) -> builtins.list[Obj]:
         """The objects of a type such as `pods`. For a cluster-scoped object, by default those of all namespaces."""
-        return self._run(lambda: references.listed(self._named("list", kind, namespace), labels, ""))
+        return self._run(lambda: restmapper.listed(self._named("list", kind, namespace), labels, ""))
 
     def apply(self, child: Obj, *, owned: bool = True) -> Obj:
         """Creates or updates it, by a forced server-side apply. If `owned`, it is deleted with the object."""
@@ -52,7 +52,7 @@ class ControllerApi:
             call, body = self._child("patch", child, owned)
             if not call.name:
                 raise ValueError("apply() needs metadata.name; use create() for a generateName")
-            return await patching.patch(call, patching.APPLY_PATCH, orjson.dumps(body), force=True)
+            return await patch.patch(call, patch.APPLY_PATCH, orjson.dumps(body), force=True)
 
         return self._run(write)
 
@@ -62,7 +62,7 @@ class ControllerApi:
 
     def delete(self, reference: str, *, namespace: str | None = None) -> None:
         """That it is gone already is no error."""
-        kind, name = references.split(reference)
+        kind, name = restmapper.split(reference)
         chosen = DeleteOptions(propagation="Background")
         self._run(lambda: _unless_missing(self._registry.delete(self._named("delete", kind, namespace, name), chosen)))
 
@@ -108,7 +108,7 @@ class ControllerApi:
         return call, copy(child | {"metadata": meta})
 
     def _named(self, verb: str, kind: str, namespace: str | None, name: str = "") -> Call:
-        return self._call(verb, references.resolve(self._registry.resources, kind), namespace, name)
+        return self._call(verb, restmapper.resolve(self._registry.resources, kind), namespace, name)
 
     def _call(self, verb: str, resource: Resource, namespace: str | None, name: str) -> Call:
         if verb not in resource.verbs:

@@ -5,9 +5,9 @@ from contextlib import AbstractAsyncContextManager
 from typing import Any, Generic, Protocol, Self, TypeVar, Unpack, cast
 
 from .base import ClusterBase
-from .instance import Instance
-from .rules import Rule
+from .running_cluster import Instance
 from .shorthands import FaultKeywords, PodBehaviorKeywords
+from .simulation_objects import Rule
 
 
 class Removable(Protocol):

@@ -10,7 +10,7 @@ from typing import Any, Literal, TypedDict
 
 from fakeapi.meta.settings import Settings
 
-from .manifests import Source
+from .load.manifests import Source
 
 
 class Keywords(TypedDict, total=False):

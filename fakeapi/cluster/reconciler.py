@@ -12,15 +12,15 @@ from typing import Any
 from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Key, Obj, controller_of, copy, is_terminating, uid_of
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import Resource
 from fakeapi.resources.core.namespace import NAMESPACES
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Resource
 from fakeapi.runtime.controller import Context
-from fakeapi.store.table import Change
+from fakeapi.store.collection import Change
 
-from . import references
+from . import restmapper
 from .controller_api import ControllerApi
-from .instance import Instance
+from .running_cluster import Instance
 
 Reconcile = Callable[[Obj, ControllerApi], object]
 
@@ -40,7 +40,7 @@ class Reconciler:
     async def add(self, instance: Instance) -> None:
         await instance.plane.settle()
         served = instance.plane.registry.resources
-        self._resource, *self._owned = (references.resolve(served, kind) for kind in (self._kind, *self._owns))
+        self._resource, *self._owned = (restmapper.resolve(served, kind) for kind in (self._kind, *self._owns))
         for resource in (self._resource, *self._owned):
             if resource.endpoint is not None and "watch" not in resource.verbs:
                 raise ValueError(f"{resource.name} cannot be watched, so no controller can follow them")

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import fields
 from typing import TypedDict, Unpack
 
-from fakeapi.server.journal import Journal, Request
+from fakeapi.server.request_log import Journal, Request
 
 from .shorthands import check_keywords
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping
 from fakeapi.meta import selectors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj, copy
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Page, Query
-from fakeapi.registry.resource import Resource
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.options import Page, Query
 
 
 def split(reference: str) -> tuple[str, str]:

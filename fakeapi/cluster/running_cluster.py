@@ -10,24 +10,24 @@ from contextlib import AsyncExitStack, contextmanager
 from pathlib import Path
 from typing import Protocol
 
+from fakeapi.auth import pki, tokens
 from fakeapi.meta import errors, times
 from fakeapi.meta.objects import Obj, copy
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import DeleteOptions
-from fakeapi.resources.authentication import tokens
 from fakeapi.resources.core.serviceaccount import SERVICE_ACCOUNTS
+from fakeapi.rest.call import Call
+from fakeapi.rest.options import DeleteOptions
 from fakeapi.runtime.controller import Context
-from fakeapi.server import credentials
-from fakeapi.server.outbound import HttpsOutbound
 from fakeapi.server.server import ApiServer
+from fakeapi.server.webhook_client import HttpsOutbound
+from fakeapi.testing.isolation.redirect import Access
 
-from . import apply, control, kubeconfig, manifests, references
-from .autosave import Autosaver
-from .clients import Access
-from .manifests import Manifest
+from . import control, kubeconfig, restmapper
+from .control_plane import ControlPlane
+from .load import apply, manifests
+from .load.manifests import Manifest
 from .options import Options
-from .plane import ControlPlane
-from .snapshot import Snapshot
+from .state.autosave import Autosaver
+from .state.snapshot import Snapshot
 
 
 class Attachable(Protocol):
@@ -50,7 +50,7 @@ class Instance:
         self._preloaded = manifests.read(options.load)
         if options.kubeconfig is not None:
             kubeconfig.check_writable(options.kubeconfig)
-        keyring = credentials.generate([options.host, *options.tls_san])
+        keyring = pki.generate([options.host, *options.tls_san])
         self.plane = ControlPlane(options.settings, keyring.ca_certificate, keyring)
         self.reconcilers: builtins.list[Attachable] = []
         self.serial_numbers = itertools.count(1)
@@ -164,7 +164,7 @@ class Instance:
         return copy(await call.registry.get(call))
 
     async def list(self, kind: str, namespace: str, labels: str | Mapping[str, str], fields: str) -> builtins.list[Obj]:
-        return await references.listed(await self._settled_call("list", kind, namespace), labels, fields)
+        return await restmapper.listed(await self._settled_call("list", kind, namespace), labels, fields)
 
     async def delete(self, reference: str, namespace: str) -> None:
         call = await self._named_call("delete", reference, namespace)
@@ -196,7 +196,7 @@ class Instance:
         return self.plane.registry.clock.now()
 
     async def _named_call(self, verb: str, reference: str, namespace: str) -> Call:
-        kind, name = references.split(reference)
+        kind, name = restmapper.split(reference)
         call = await self._settled_call(verb, kind, namespace)
         if call.resource.namespaced and not namespace:
             raise ValueError(f"{reference} needs a namespace")
@@ -207,7 +207,7 @@ class Instance:
         if not isinstance(namespace, str):
             raise TypeError(f"namespace must be a string, not {namespace!r}")
         await self.plane.settle()
-        resource = references.resolve(self.plane.registry.resources, kind)
+        resource = restmapper.resolve(self.plane.registry.resources, kind)
         if verb not in resource.verbs:
             raise errors.method_not_allowed()
         return Call(self.plane.registry, verb, resource, namespace if resource.namespaced else "")

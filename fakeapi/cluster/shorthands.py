@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, Required, TypedDict
 
 from fakeapi.meta.objects import Obj, copy
-from fakeapi.registry.resource import Resource
-from fakeapi.resources.fakeapi_test.fault import FAULTS
-from fakeapi.resources.fakeapi_test.podbehavior import POD_BEHAVIORS
+from fakeapi.resources.simulation.fault import FAULTS
+from fakeapi.resources.simulation.podbehavior import POD_BEHAVIORS
+from fakeapi.rest.interfaces import Resource
 
 Outcome = Literal["Running", "NeverReady", "ImagePullBackOff", "CrashLoopBackOff", "OOMKilled", "Failed", "Succeeded"]
 

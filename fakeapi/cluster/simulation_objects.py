@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from fakeapi.meta.objects import Obj, dig, uid_of
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import DeleteOptions
+from fakeapi.rest.call import Call
+from fakeapi.rest.options import DeleteOptions
 
-from .instance import Instance
+from .running_cluster import Instance
 from .shorthands import Shorthand
 
 

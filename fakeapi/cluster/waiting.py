@@ -13,8 +13,8 @@ from fakeapi.registry.registry import Registry
 from fakeapi.resources.core.event import EVENTS
 from fakeapi.schema import yaml
 
-from . import references
-from .instance import Instance
+from . import restmapper
+from .running_cluster import Instance
 
 Condition: TypeAlias = str | Callable[[Obj], object] | None
 Obstacle = Callable[[Obj | None], str]
@@ -46,7 +46,7 @@ async def _wait(instance: Instance, reference: str, namespace: str, timeout: flo
     loop, registry = asyncio.get_running_loop(), instance.plane.registry
     deadline = loop.time() + timeout
     await instance.plane.settle()
-    resource = references.resolve(registry.resources, references.split(reference)[0])
+    resource = restmapper.resolve(registry.resources, restmapper.split(reference)[0])
     with instance.changes() as changed:
         while True:
             await instance.plane.settle()

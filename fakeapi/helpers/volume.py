@@ -17,10 +17,10 @@ from fakeapi.meta.objects import (
     name_of,
     uid_of,
 )
+from fakeapi.resources.core.volume.persistentvolume import capacity_of
+from fakeapi.resources.core.volume.persistentvolumeclaim import class_of, names_a_class, requested
 
-from .node_fit import term_matches
-from .persistentvolume import capacity_of
-from .persistentvolumeclaim import class_of, names_a_class, requested
+from .node_affinity import term_matches
 
 BIND_COMPLETED = "pv.kubernetes.io/bind-completed"
 BOUND_BY_CONTROLLER = "pv.kubernetes.io/bound-by-controller"

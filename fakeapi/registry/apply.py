@@ -9,15 +9,16 @@ from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, annotations_of, dig, merged, put
-from fakeapi.schema import apply, fieldset, json, ownership, typecheck
-from fakeapi.schema.apply import Applied, Conflict
+from fakeapi.rest.call import Call
+from fakeapi.schema import json
 from fakeapi.schema.decode import zero
-from fakeapi.schema.fieldset import FieldSet
-from fakeapi.schema.ownership import Manager
+from fakeapi.schema.fieldmanager import fieldset, managed_fields, merge, typed
+from fakeapi.schema.fieldmanager.fieldset import FieldSet
+from fakeapi.schema.fieldmanager.managed_fields import Manager
+from fakeapi.schema.fieldmanager.merge import Applied, Conflict
 from fakeapi.schema.scalars import DecodeError, json_type
 
-from . import drafts, versions
-from .call import Call
+from . import decoding, version_converter
 
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 _KUBECTL = "kubectl"
@@ -39,7 +40,7 @@ def read_config(call: Call, data: bytes) -> Obj:
         problem = f"json: cannot unmarshal {json_type(config)} into Go value of type map[string]interface {{}}"
         raise errors.bad_request(f"error decoding YAML: error unmarshaling JSON: while decoding JSON: {problem}")
     try:
-        drafts.report(call, duplicates, ())
+        decoding.report(call, duplicates, ())
     except DecodeError as error:
         raise errors.bad_request(f"error strict decoding YAML: {error}") from None
     return config or {}
@@ -51,7 +52,7 @@ def check(call: Call, config: Obj) -> None:
         raise errors.bad_request(f"invalid object type: {_type_name(*sent)}")
     if dig(config, "metadata", "managedFields") is not None:
         raise errors.bad_request("metadata.managedFields must be nil")
-    if found := list(typecheck.problems(call.body_schema, config)):
+    if found := list(typed.problems(call.body_schema, config)):
         listed = found[0] if len(found) == 1 else "\n  ".join(["errors:", *found])
         raise errors.failure(f"failed to create typed patch object ({_subject(config)}): {listed}")
 
@@ -75,10 +76,13 @@ def draft_of(call: Call, config: Obj, old: Obj | None, *, force: bool, dated: bo
     live, ignored = _tracked(call, old), call.strategy.unowned(call, config)
     manager = Manager(call.manager, "Apply", call.resource.api_version, call.subresource)
     now = call.registry.clock.stamp() if dated else ""
-    entries = versions.readable(call, live["metadata"].get("managedFields", []))
-    live, others = live | {"metadata": live["metadata"] | {"managedFields": entries}}, versions.others(call, entries)
+    entries = version_converter.readable(call, live["metadata"].get("managedFields", []))
+    live, others = (
+        live | {"metadata": live["metadata"] | {"managedFields": entries}},
+        version_converter.others(call, entries),
+    )
     try:
-        applied = apply.apply(call.resource.schema, live, config, manager, ignored, now, others)
+        applied = merge.apply(call.resource.schema, live, config, manager, ignored, now, others)
     except DecodeError as error:
         raise _unconvertible(call, "", error) from None
     if not force and (conflicts := _standing_conflicts(call, applied, live)):
@@ -87,7 +91,7 @@ def draft_of(call: Call, config: Obj, old: Obj | None, *, force: bool, dated: bo
     if call.manager == _KUBECTL and annotations_of(live).get(LAST_APPLIED):
         body = merged(body, {"metadata": {"annotations": {LAST_APPLIED: _record(config)}}})
     try:
-        draft = drafts.decoded(call if call.has_own_kind else replace(call, subresource=""), body, old)
+        draft = decoding.decoded(call if call.has_own_kind else replace(call, subresource=""), body, old)
     except DecodeError as error:
         raise _unconvertible(call, f" ({_subject(config)}) to proper version", error) from None
     put(draft["metadata"], "managedFields", applied.entries)
@@ -109,16 +113,16 @@ def _tracked(call: Call, old: Obj | None) -> Obj:
         return empty
     if entries := old["metadata"].get("managedFields"):
         # An item loses its key when that was applied as an empty string, which decoding drops.
-        if fieldset.has_empty_key(entries) and (fault := next(typecheck.keyless_items(schema, old), None)):
+        if fieldset.has_empty_key(entries) and (fault := next(typed.keyless_items(schema, old), None)):
             raise errors.failure(f"failed to create typed live object ({_subject(old)}): {fault}")
         return old
-    if fault := next(typecheck.keyless_items(schema, old), None):
+    if fault := next(typed.keyless_items(schema, old), None):
         cause = f"failed to convert new object ({_subject(old)}) to smd typed: {fault}"
         raise errors.failure(f"failed to create manager for existing fields: {cause}")
     manager, now = Manager("before-first-apply", "Update", call.resource.api_version), call.registry.clock.stamp()
     ignored = call.strategy.unowned(call, old)
-    before, after = ownership.ownable(empty, ignored), ownership.ownable(old, ignored)
-    entries = ownership.after_update(schema, before, after, [], manager, now)
+    before, after = managed_fields.ownable(empty, ignored), managed_fields.ownable(old, ignored)
+    entries = managed_fields.after_update(schema, before, after, [], manager, now)
     return old | {"metadata": old["metadata"] | {"managedFields": entries}}
 
 
@@ -136,10 +140,10 @@ def _applied_by_client(call: Call, live: Obj) -> FieldSet:
         last = json.load(annotations_of(live).get(LAST_APPLIED, "").encode())
     except ValueError:
         return {}
-    if dig(last, "apiVersion") != call.resource.api_version or any(typecheck.problems(schema, last)):
+    if dig(last, "apiVersion") != call.resource.api_version or any(typed.problems(schema, last)):
         return {}
     changed, removed = fieldset.compare(schema, last, live)
-    return fieldset.difference(fieldset.difference(apply.owned_fields(schema, last), changed), removed)
+    return fieldset.difference(fieldset.difference(merge.owned_fields(schema, last), changed), removed)
 
 
 def _record(config: Obj) -> str:
@@ -153,7 +157,7 @@ def _record(config: Obj) -> str:
 
 
 def _refusal(conflicts: list[Conflict]) -> ApiError:
-    paths = {_owner(entry): list(apply.paths(fields)) for entry, fields in conflicts}
+    paths = {_owner(entry): list(merge.paths(fields)) for entry, fields in conflicts}
     causes = [
         {"reason": "FieldManagerConflict", "message": f"conflict with {owner}", "field": path}
         for owner in sorted(paths)

@@ -8,11 +8,10 @@ import orjson
 from fakeapi.meta import errors
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj
+from fakeapi.rest.call import Call
 from fakeapi.schema import types
 from fakeapi.schema.decode import decode, unknown_fields
 from fakeapi.schema.scalars import DecodeError, Mismatch
-
-from .call import Call
 
 _UNRECOGNIZED = "the object provided is unrecognized (must be of type {})"
 TYPE_META = r'struct { APIVersion string "json:\"apiVersion,omitempty\""; Kind string "json:\"kind,omitempty\"" }'

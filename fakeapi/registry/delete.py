@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from fakeapi.meta import checks, errors, field, times
 from fakeapi.meta.objects import Obj, put
+from fakeapi.rest.call import Call
+from fakeapi.rest.options import DeleteOptions
 
 from . import reads, writes
-from .call import Call
-from .endpoint import DeleteOptions
 
 _FINALIZERS = {"Orphan": "orphan", "Foreground": "foregroundDeletion"}
 _LAST_SECOND = 253402300799  # of the year 9999

@@ -1,11 +1,11 @@
 """Records, in `managedFields`, what a create or update changes."""
 
 from fakeapi.meta.objects import NOTHING, Obj, put
-from fakeapi.schema import ownership
+from fakeapi.rest.call import Call
 from fakeapi.schema.decode import zero
+from fakeapi.schema.fieldmanager import managed_fields
 
-from . import versions
-from .call import Call
+from . import version_converter
 
 
 def record_update(call: Call, draft: Obj, old: Obj | None) -> None:
@@ -13,17 +13,19 @@ def record_update(call: Call, draft: Obj, old: Obj | None) -> None:
         return
     meta, schema = draft["metadata"], call.resource.schema
     stored = [] if old is None else old["metadata"].get("managedFields", [])
-    entries = stored if call.subresource else ownership.starting_entries(meta.get("managedFields"), stored)
+    entries = stored if call.subresource else managed_fields.starting_entries(meta.get("managedFields"), stored)
     if entries or old is None:  # an object whose entries were cleared stays untracked
         ignored = call.strategy.unowned(call, draft)
-        before = ownership.ownable(old, ignored) if old else ownership.ownable_of_nothing(schema, ignored)
-        after = ownership.ownable(draft, ignored)
-        entries = versions.readable(call, entries)
-        others = versions.others(call, entries)
+        before = managed_fields.ownable(old, ignored) if old else managed_fields.ownable_of_nothing(schema, ignored)
+        after = managed_fields.ownable(draft, ignored)
+        entries = version_converter.readable(call, entries)
+        others = version_converter.others(call, entries)
         elsewhere = (
-            ownership.changes_in(others, old or {"metadata": {}} | zero(schema), draft, ignored) if others else NOTHING
+            managed_fields.changes_in(others, old or {"metadata": {}} | zero(schema), draft, ignored)
+            if others
+            else NOTHING
         )
-        manager = ownership.Manager(call.manager, "Update", call.resource.api_version, call.subresource)
+        manager = managed_fields.Manager(call.manager, "Update", call.resource.api_version, call.subresource)
         now = call.registry.clock.stamp()
-        entries = ownership.after_update(schema, before, after, entries, manager, now, elsewhere)
+        entries = managed_fields.after_update(schema, before, after, entries, manager, now, elsewhere)
     put(meta, "managedFields", entries)

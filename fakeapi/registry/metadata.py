@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
-
-from .strategy import Strategy
+from fakeapi.rest.strategy import Strategy
 
 _STANDARD_FINALIZERS = ("kubernetes", "orphan", "foregroundDeletion")
 

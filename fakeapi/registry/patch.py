@@ -10,13 +10,14 @@ from fakeapi.meta import errors, field
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, copy, merged
-from fakeapi.schema import json, strategic
+from fakeapi.rest.call import Call
+from fakeapi.rest.strategy import Strategy
+from fakeapi.schema import json
+from fakeapi.schema.patch import strategic
 from fakeapi.schema.scalars import DecodeError, json_type
 
-from . import applying, drafts
-from .call import Call
+from . import apply, decoding
 from .registry import endpoint_of
-from .strategy import Strategy
 
 JSON_PATCH = "application/json-patch+json"
 MERGE_PATCH = "application/merge-patch+json"
@@ -32,8 +33,8 @@ def accepted_types(strategy: Strategy) -> tuple[str, ...]:
 
 async def patch(call: Call, media_type: str, data: bytes, *, force: bool = False) -> Obj:
     if media_type == APPLY_PATCH:
-        config = applying.read_config(call, data)
-        applying.check(call, config)
+        config = apply.read_config(call, data)
+        apply.check(call, config)
         return await endpoint_of(call).apply(call, config, force=force)
 
     def edit(old: Obj | None) -> Obj:
@@ -46,7 +47,7 @@ async def patch(call: Call, media_type: str, data: bytes, *, force: bool = False
             if media_type == JSON_PATCH:
                 _report_operations(call, sent, duplicates)
                 duplicates = []
-            return drafts.decoded(call, patched, old, duplicates)
+            return decoding.decoded(call, patched, old, duplicates)
         except DecodeError as error:
             is_strategic = media_type == STRATEGIC_PATCH
             shown = strategic.go_value(sent) if is_strategic else orjson.dumps(patched).decode()

@@ -12,13 +12,12 @@ from fakeapi.meta import errors
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Key, Obj, key_of, labels_of, name_of, namespace_of
 from fakeapi.meta.selectors import Selector
+from fakeapi.rest.call import Call
+from fakeapi.rest.options import Page, Query
 from fakeapi.store import indexes
+from fakeapi.store.collection import Revision
 from fakeapi.store.indexes import Index
-from fakeapi.store.table import Revision
 from fakeapi.store.watch import Event, Scope, Watch
-
-from .call import Call
-from .endpoint import Page, Query
 
 _COMMON_FIELDS: Mapping[str, Callable[[Obj], str]] = {"metadata.name": name_of, "metadata.namespace": namespace_of}
 _TOKEN_EXPIRED = (

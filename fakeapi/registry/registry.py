@@ -4,23 +4,23 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from fakeapi.admission.chain import Admission, Chain
+from fakeapi.auth.jwt import Keyring
 from fakeapi.meta import errors
 from fakeapi.meta.clock import Clock
 from fakeapi.meta.entropy import Entropy
 from fakeapi.meta.objects import Key, Obj, key_of
 from fakeapi.meta.settings import Settings
+from fakeapi.rest.call import Call
+from fakeapi.rest.exec_handlers import ExecHandlers
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.options import DeleteOptions, Endpoint, Page, Query
+from fakeapi.rest.served import ServedResources
+from fakeapi.rest.webhook_client import Outbound
+from fakeapi.store.collection import Table
 from fakeapi.store.store import Store
-from fakeapi.store.table import Table
 
-from . import drafts
-from .admission import Admission, Chain
-from .call import Call
-from .commands import ExecHandlers
-from .endpoint import DeleteOptions, Endpoint, Page, Query
-from .keyring import Keyring
-from .outbound import Outbound
-from .resource import Resource
-from .served import ServedResources
+from . import decoding
 from .stored import STORED
 
 
@@ -65,12 +65,12 @@ class Registry:
 
     async def create(self, call: Call, body: Any, duplicates: Sequence[str] = ()) -> Obj:
         call.code = 201
-        return await endpoint_of(call).create(call, drafts.from_body(call, body, None, duplicates))
+        return await endpoint_of(call).create(call, decoding.from_body(call, body, None, duplicates))
 
     async def update(self, call: Call, body: Any, duplicates: Sequence[str] = ()) -> Obj:
         if call.warnings is not None and call.key not in call.table.rows:
-            drafts.from_body(call, body, None, duplicates)  # a bad body is reported before a missing object
-        return await endpoint_of(call).update(call, lambda old: drafts.from_body(call, body, old, duplicates))
+            decoding.from_body(call, body, None, duplicates)  # a bad body is reported before a missing object
+        return await endpoint_of(call).update(call, lambda old: decoding.from_body(call, body, old, duplicates))
 
     async def modify(self, call: Call, change: Callable[[Obj], Obj]) -> Obj:
         """Updates to what `change` derives from the current object, so it meets no conflict."""
@@ -78,7 +78,7 @@ class Registry:
         def edit(old: Obj | None) -> Obj:
             if old is None:
                 raise errors.not_found(call.resource, call.name)
-            return drafts.from_body(call, change(old), old)
+            return decoding.from_body(call, change(old), old)
 
         return await endpoint_of(call).update(call, edit)
 

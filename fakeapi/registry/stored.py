@@ -1,11 +1,11 @@
 """The endpoint of every resource that is simply stored."""
 
 from fakeapi.meta.objects import Obj
+from fakeapi.rest.call import Call
+from fakeapi.rest.options import DeleteOptions, Edit, Endpoint, Page, Query
 from fakeapi.store.watch import Watch
 
-from . import applying, deletion, reads, writes
-from .call import Call
-from .endpoint import DeleteOptions, Edit, Endpoint, Page, Query
+from . import apply, delete, reads, writes
 
 
 class Stored(Endpoint):
@@ -25,10 +25,10 @@ class Stored(Endpoint):
         return await writes.update(call, edit)
 
     async def apply(self, call: Call, config: Obj, *, force: bool) -> Obj:
-        return await writes.update(call, lambda old: applying.draft_of(call, config, old, force=force), may_create=True)
+        return await writes.update(call, lambda old: apply.draft_of(call, config, old, force=force), may_create=True)
 
     async def delete(self, call: Call, options: DeleteOptions) -> Obj:
-        return await deletion.delete(call, options)
+        return await delete.delete(call, options)
 
 
 STORED = Stored()

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from fakeapi.meta.objects import Obj
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Conversion, Resource
 from fakeapi.schema.decode import decode
-from fakeapi.schema.ownership import Version
-
-from .call import Call
-from .resource import Conversion, Resource
+from fakeapi.schema.fieldmanager.managed_fields import Version
 
 
 class PureConversion(Conversion):

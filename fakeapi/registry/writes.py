@@ -7,12 +7,12 @@ from itertools import chain
 from fakeapi.meta import errors, field
 from fakeapi.meta.field import FieldError
 from fakeapi.meta.objects import Obj, is_terminating, put
-from fakeapi.schema import ownership
-from fakeapi.store.table import Revision
+from fakeapi.rest.call import Call
+from fakeapi.rest.options import Edit
+from fakeapi.schema.fieldmanager import managed_fields
+from fakeapi.store.collection import Revision
 
-from . import metadata, reads, tracking
-from .call import Call
-from .endpoint import Edit
+from . import fieldmanager, metadata, reads
 
 _SET_BY_SERVER = ("selfLink", "uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds")
 _VERSION = re.compile("0*[1-9][0-9]{0,18}")
@@ -26,7 +26,7 @@ async def create(call: Call, draft: Obj) -> Obj:
     for name in _SET_BY_SERVER:
         draft["metadata"].pop(name, None)
     call.name = draft["metadata"].get("name", "")
-    tracking.record_update(call, draft, None)
+    fieldmanager.record_update(call, draft, None)
     await registry.admission.mutate(call, draft, None)
     metadata.drop_repeated_owners(draft["metadata"], call.warn)
 
@@ -79,7 +79,7 @@ async def update(call: Call, edit: Edit, *, may_create: bool = False) -> Obj:
 async def _revise(call: Call, draft: Obj, old: Obj) -> Obj:
     admission, strategy, before = call.registry.admission, call.strategy, old["metadata"]
     _check_preconditions(call, draft["metadata"], before)
-    tracking.record_update(call, draft, old)
+    fieldmanager.record_update(call, draft, old)
     await admission.mutate(call, draft, old)
     metadata.drop_repeated_owners(draft["metadata"], call.warn)
 
@@ -165,7 +165,7 @@ def _finish_update(call: Call, new: Obj, current: Revision) -> Obj:
 
 def _same_but_for_times(meta: Obj, before: Obj) -> bool:
     untracked = {"managedFields": None}
-    return meta | untracked == before | untracked and ownership.same_but_for_times(
+    return meta | untracked == before | untracked and managed_fields.same_but_for_times(
         meta.get("managedFields", []), before.get("managedFields", [])
     )
 

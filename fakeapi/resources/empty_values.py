@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.call import Call
+from fakeapi.rest.call import Call
 from fakeapi.schema.decode import dropped_empties
 
 

@@ -7,10 +7,10 @@ from functools import cache
 from types import ModuleType
 from typing import NamedTuple
 
+from fakeapi.admission.chain import Admission
 from fakeapi.meta.objects import Obj
 from fakeapi.meta.settings import Settings
-from fakeapi.registry.admission import Admission
-from fakeapi.registry.resource import Resource
+from fakeapi.rest.interfaces import Resource
 
 
 class Seed(NamedTuple):

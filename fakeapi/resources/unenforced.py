@@ -7,7 +7,7 @@ from fakeapi.meta import field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.field import FieldError
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.strategy import Strategy
+from fakeapi.rest.strategy import Strategy
 from fakeapi.schema import types
 from fakeapi.schema.model import Schema
 

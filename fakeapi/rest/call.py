@@ -10,14 +10,15 @@ from fakeapi.meta.identity import ADMIN, User
 from fakeapi.meta.objects import NOTHING, Key
 from fakeapi.schema import types
 from fakeapi.schema.model import Schema
-from fakeapi.store.table import Table
+from fakeapi.store.collection import Table
 
-from .resource import Resource, Subresource
+from .interfaces import Resource, Subresource
 from .strategy import Strategy
 
 if TYPE_CHECKING:
-    from .endpoint import DeleteOptions
-    from .registry import Registry
+    from fakeapi.registry.registry import Registry
+
+    from .options import DeleteOptions
 
 
 @dataclass(slots=True)

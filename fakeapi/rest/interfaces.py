@@ -16,7 +16,7 @@ from .strategy import Strategy
 
 if TYPE_CHECKING:
     from .call import Call
-    from .endpoint import Endpoint
+    from .options import Endpoint
 
 ALL_VERBS = ("create", "delete", "deletecollection", "get", "list", "patch", "update", "watch")
 

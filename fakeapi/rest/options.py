@@ -7,12 +7,12 @@ from typing import NamedTuple
 from fakeapi.meta import errors
 from fakeapi.meta.objects import Obj
 from fakeapi.meta.selectors import EVERYTHING, Selector
-from fakeapi.store.table import Revision
+from fakeapi.registry import apply
+from fakeapi.store.collection import Revision
 from fakeapi.store.watch import Watch
 
-from . import applying
 from .call import Call
-from .sessions import Session
+from .streams import Session
 
 Edit = Callable[[Obj | None], Obj]
 """Makes a fresh draft, given the current object or None. It runs again if the object changes meanwhile."""
@@ -79,7 +79,7 @@ class Endpoint:
 
     async def apply(self, call: Call, config: Obj, *, force: bool) -> Obj:
         """Server-side apply."""
-        return await self.update(call, lambda old: applying.draft_of(call, config, old, force=force))
+        return await self.update(call, lambda old: apply.draft_of(call, config, old, force=force))
 
     async def delete(self, call: Call, options: DeleteOptions) -> Obj:
         raise errors.method_not_allowed()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from .resource import Resource
+from .interfaces import Resource
 
 
 def version_rank(version: str) -> tuple[int, int, int, str]:

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from .commands import ExecResult, ReadStdin
+from .exec_handlers import ExecResult, ReadStdin
 
 LOOPBACK = "127.0.0.1"
 """The only address that a port is ever forwarded to."""

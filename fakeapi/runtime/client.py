@@ -7,14 +7,14 @@ from fakeapi.meta.errors import ApiError
 from fakeapi.meta.identity import User
 from fakeapi.meta.objects import Key, Obj, key_of, merged, namespace_of, uid_of
 from fakeapi.meta.selectors import Selector
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import DeleteOptions
 from fakeapi.registry.registry import Registry
-from fakeapi.registry.resource import Resource
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.options import DeleteOptions
 from fakeapi.store import indexes
 from fakeapi.store.indexes import Index
 
-from .runner import Runner
+from .manager import Runner
 
 
 class Client:

@@ -8,13 +8,13 @@ from fakeapi.meta.clock import Timer
 from fakeapi.meta.identity import User
 from fakeapi.meta.objects import Key, Obj, controller_of, key_of, namespace_of
 from fakeapi.registry.registry import Registry
-from fakeapi.registry.resource import Resource
+from fakeapi.rest.interfaces import Resource
+from fakeapi.store.collection import Change
 from fakeapi.store.indexes import Index, by_controller_kind, everything
-from fakeapi.store.table import Change
 
 from .client import Client
 from .events import EventSink, Recorder
-from .runner import Runner
+from .manager import Runner
 
 Mapper = Callable[[Obj | None, Obj | None], Iterable[Key]]
 """From the old and the new state of an object, either of which may be None, to the keys that need a look."""

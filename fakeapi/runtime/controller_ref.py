@@ -17,7 +17,7 @@ from fakeapi.meta.objects import (
     uid_of,
 )
 from fakeapi.meta.selectors import Selector
-from fakeapi.registry.resource import Resource
+from fakeapi.rest.interfaces import Resource
 from fakeapi.store import indexes
 
 from .controller import Controller

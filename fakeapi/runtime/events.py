@@ -8,11 +8,11 @@ from typing import NamedTuple, TypeVar
 from fakeapi.meta import times
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Key, Obj
-from fakeapi.registry.call import Call
 from fakeapi.registry.registry import Registry
 from fakeapi.resources.core.event import EVENTS
+from fakeapi.rest.call import Call
 
-from .runner import Runner
+from .manager import Runner
 
 BURST, REFILL_SECONDS = 25, 300
 """A source may say this much about one object, and then once in each interval."""

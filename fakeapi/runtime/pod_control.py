@@ -2,7 +2,7 @@
 
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj, name_of, namespace_of, owner_reference
-from fakeapi.resources.core.pod import PODS
+from fakeapi.resources.core.pod.pod import PODS
 
 from .controller import Controller
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.identity import User
 from fakeapi.meta.objects import Obj, name_of, namespace_of, uid_of
-from fakeapi.registry.resource import Resource
+from fakeapi.rest.interfaces import Resource
 from fakeapi.store.indexes import Index
 
 from .client import Client

@@ -5,16 +5,16 @@ from collections.abc import Mapping
 from contextlib import suppress
 from urllib.parse import unquote
 
+from fakeapi.auth import tokens
+from fakeapi.auth.openshift import as_authorized
+from fakeapi.auth.rbac import Attributes, require
+from fakeapi.auth.tokens import AUTHENTICATED, UNAUTHENTICATED
 from fakeapi.meta import names, selectors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.identity import ANONYMOUS, User
 from fakeapi.registry.registry import Registry
-from fakeapi.resources.authentication import tokens
-from fakeapi.resources.authentication.tokens import AUTHENTICATED, UNAUTHENTICATED
-from fakeapi.resources.openshift.authorization.requests import as_authorized
-from fakeapi.resources.rbac.authorizer import Attributes, require
 
-from .routing import Target
+from .request_info import Target
 
 _ACCOUNT = re.compile(r"system:serviceaccount:([^:]+):([^:]+)")
 _IMPERSONATE = "impersonate-"

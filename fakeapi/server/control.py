@@ -10,7 +10,7 @@ from fakeapi.meta import errors, times
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj
 
-from . import bodies, replies
+from . import request_body, responses
 
 MAX_STATE_BYTES = 2**30
 _PARAMETERS = {"advance": ("by",)}
@@ -55,7 +55,7 @@ class ControlRoutes:
 
     async def _clock(self, request: web.BaseRequest) -> web.Response:
         now = times.stamp(self._controls.now())
-        return replies.document({"apiVersion": "fakeapi.test/v1", "kind": "Clock", "now": now})
+        return responses.document({"apiVersion": "fakeapi.test/v1", "kind": "Clock", "now": now})
 
     async def _settle(self, request: web.BaseRequest) -> web.Response:
         await self._controls.settle()
@@ -72,17 +72,17 @@ class ControlRoutes:
         return await self._clock(request)
 
     async def _save(self, request: web.BaseRequest) -> web.Response:
-        return replies.encoded(await self._controls.save())
+        return responses.encoded(await self._controls.save())
 
     async def _restore(self, request: web.BaseRequest) -> web.Response:
-        await self._controls.restore(await bodies.read(request, limit=MAX_STATE_BYTES))
+        await self._controls.restore(await request_body.read(request, limit=MAX_STATE_BYTES))
         return await self._clock(request)
 
     async def _tree(self, request: web.BaseRequest) -> web.Response:
-        return replies.document(self._controls.tree(request.query))
+        return responses.document(self._controls.tree(request.query))
 
     async def _timeline(self, request: web.BaseRequest) -> web.Response:
-        return replies.document(self._controls.timeline(request.query))
+        return responses.document(self._controls.timeline(request.query))
 
 
 def _seconds(span: str) -> float:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from fakeapi.meta.objects import Obj, put
-from fakeapi.registry.resource import Resource, Subresource
-from fakeapi.registry.served import version_rank
+from fakeapi.rest.interfaces import Resource, Subresource
+from fakeapi.rest.served import version_rank
 
 AGGREGATED = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"
 # Clients resolve an ambiguous name, such as `events`, to the first group that has it.

@@ -4,7 +4,7 @@ from fakeapi.meta import errors, field
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.field import quote
 from fakeapi.resources.core.namespace import NAMESPACES
-from fakeapi.resources.fakeapi_test.fault import Asked
+from fakeapi.resources.simulation.fault import Asked
 
 
 def timed_out() -> ApiError:

@@ -9,26 +9,26 @@ from aiohttp import web
 
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Key, Obj, dig, key_of, name_of
-from fakeapi.registry.call import Call
 from fakeapi.registry.registry import Registry
-from fakeapi.resources.fakeapi_test.fault import FAULTS, Asked, applies, hits_of, is_spent
-from fakeapi.store.table import Change, Revision
+from fakeapi.resources.simulation.fault import FAULTS, Asked, applies, hits_of, is_spent
+from fakeapi.rest.call import Call
+from fakeapi.store.collection import Change, Revision
 
-from . import access, bodies, failures, options, replies
-from .journal import Entry
+from . import authentication, fault_status, options, request_body, responses
+from .request_log import Entry
 from .watching import WatchStream
 
 
 def _asked(call: Call, entry: Entry, name: str = "") -> Asked:
     name = call.name or name
     if not name and call.verb in ("list", "watch"):
-        name = access.selected_name(call.params.get("fieldSelector", ""))
+        name = authentication.selected_name(call.params.get("fieldSelector", ""))
     return Asked(call.verb, call.resource, call.subresource, call.namespace, name, call.user.name, entry.user_agent)
 
 
 def _name_in(request: web.BaseRequest, call: Call, body: bytes) -> str:
     with suppress(ApiError):  # a bad body is reported if no Fault comes first
-        if isinstance(name := dig(bodies.object_of(request, call, body, []), "metadata", "name"), str):
+        if isinstance(name := dig(request_body.object_of(request, call, body, []), "metadata", "name"), str):
             return name
     return ""
 
@@ -56,9 +56,9 @@ class Faults:
         if "delaySeconds" in spec and "watch" not in spec:
             await _delay(request, call, spec["delaySeconds"])
         if spec.get("disconnect") == "Before":
-            replies.disconnect(request)
+            responses.disconnect(request)
         if "status" in spec:
-            raise failures.with_status(spec["status"], asked, spec.get("message", ""))
+            raise fault_status.with_status(spec["status"], asked, spec.get("message", ""))
         return spec
 
     @contextmanager
@@ -108,7 +108,7 @@ class Faults:
                     self._end(stream, row.obj["spec"])
 
     def _end(self, stream: WatchStream, spec: Obj) -> None:
-        error = failures.expired_watch(self._registry.store.version - 1) if spec["watch"] == "Expire" else None
+        error = fault_status.expired_watch(self._registry.store.version - 1) if spec["watch"] == "Expire" else None
         stream.end(error, after=spec.get("delaySeconds", 0))
 
 
@@ -117,4 +117,4 @@ async def _delay(request: web.BaseRequest, call: Call, seconds: float) -> None:
     limit = None if long_running else options.timeout(request.query)
     await asyncio.sleep(min(seconds, limit or seconds))
     if limit is not None and limit <= seconds:
-        raise failures.timed_out()
+        raise fault_status.timed_out()

@@ -8,15 +8,15 @@ from aiohttp import web
 from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj
-from fakeapi.registry import patching
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Page, RawReply, RawRequest
+from fakeapi.registry import patch
 from fakeapi.registry.registry import endpoint_of
-from fakeapi.registry.sessions import Session
+from fakeapi.rest.call import Call
+from fakeapi.rest.options import Page, RawReply, RawRequest
+from fakeapi.rest.streams import Session
 
-from . import bodies, failures, options, replies, views
+from . import fault_status, negotiation, options, request_body, responses
 from .faults import Faults
-from .journal import Entry
+from .request_log import Entry
 from .watching import WatchStream
 
 _Result = Obj | Page | WatchStream | RawReply | Session
@@ -26,7 +26,7 @@ async def answer(
     request: web.BaseRequest, call: Call, rest: tuple[str, ...], entry: Entry, faults: Faults
 ) -> web.StreamResponse:
     warnings = call.warnings = []
-    sub, view = call.sub, views.View()
+    sub, view = call.sub, negotiation.View()
     pretty = options.is_pretty(request.query, entry.user_agent)
     if warning := (sub and sub.warning) or call.resource.warning:
         call.warn(warning)
@@ -34,30 +34,35 @@ async def answer(
     fault: Obj = {}
     try:
         if faults.table.rows:
-            body = await bodies.read(request) if call.verb == "create" and sub is None else None
+            body = await request_body.read(request) if call.verb == "create" and sub is None else None
             fault = await faults.strike(request, call, entry, body)
         try:
             if sub is not None and sub.raw:
-                data = await bodies.read(request, keep=not sub.discards_body)
+                data = await request_body.read(request, keep=not sub.discards_body)
                 result: _Result = await endpoint_of(call).connect(
                     call, RawRequest(request.method, rest, request.headers, data)
                 )
             else:
                 if request.method == "HEAD":
                     raise errors.method_not_allowed()
-                view = views.negotiate(request.headers.get("Accept", ""), streams=call.verb in ("list", "watch"))
+                view = negotiation.negotiate(request.headers.get("Accept", ""), streams=call.verb in ("list", "watch"))
                 result = _watch(request, call, view) if call.verb == "watch" else await _in_time(request, call, body)
         finally:
             entry.name = call.name or entry.name  # both may have come in the body
             entry.dry_run |= call.dry_run
             if fault.get("disconnect") == "After":
-                replies.disconnect(request)
+                responses.disconnect(request)
         if isinstance(result, WatchStream):
             with faults.following(result, call, entry, fault):
-                lines = result.lines(lambda: replies.hang_up(request))
-                return await _raw(request, RawReply(lines, bodies.JSON), warnings, entry)
-        if isinstance(result, Page) and len(result.items) > views.ITEMS_AT_ONCE and view == views.View() and not pretty:
-            result = RawReply(_in_turns(views.pieces_of(call, result)), bodies.JSON, code=call.code)
+                lines = result.lines(lambda: responses.hang_up(request))
+                return await _raw(request, RawReply(lines, request_body.JSON), warnings, entry)
+        if (
+            isinstance(result, Page)
+            and len(result.items) > negotiation.ITEMS_AT_ONCE
+            and view == negotiation.View()
+            and not pretty
+        ):
+            result = RawReply(_in_turns(negotiation.pieces_of(call, result)), request_body.JSON, code=call.code)
         if isinstance(result, RawReply):
             return await _raw(request, result, warnings, entry)
         if isinstance(result, Session):
@@ -66,15 +71,15 @@ async def answer(
             return await upgrade.run(request, result, warnings, entry)
         response = _respond(call, view, result, pretty=pretty)
     except ApiError as error:
-        response = replies.refusal(entry.refused(error), view.media_type, pretty=pretty)
+        response = responses.refusal(entry.refused(error), view.media_type, pretty=pretty)
     if warnings:
-        replies.add_warnings(response, warnings)
+        responses.add_warnings(response, warnings)
     return response
 
 
 async def _raw(request: web.BaseRequest, reply: RawReply, warnings: list[str], entry: Entry) -> web.StreamResponse:
     entry.enter(reply.code)
-    return await replies.raw(request, reply, warnings)
+    return await responses.raw(request, reply, warnings)
 
 
 async def _in_turns(pieces: Iterable[bytes]) -> AsyncGenerator[bytes, None]:
@@ -94,18 +99,18 @@ async def _in_time(request: web.BaseRequest, call: Call, body: bytes | None) -> 
         async with asyncio.timeout(seconds):
             return await work
     except TimeoutError:
-        raise failures.timed_out() from None
+        raise fault_status.timed_out() from None
 
 
-def _respond(call: Call, view: views.View, result: Obj | Page, *, pretty: bool) -> web.Response:
+def _respond(call: Call, view: negotiation.View, result: Obj | Page, *, pretty: bool) -> web.Response:
     if isinstance(result, Page):
-        return replies.encoded(views.of_page(call, view, result), call.code, view.media_type, pretty=pretty)
+        return responses.encoded(negotiation.of_page(call, view, result), call.code, view.media_type, pretty=pretty)
     if call.code == 204:
         return web.Response(status=204)
-    return replies.document(views.of_object(call, view, result), call.code, view.media_type, pretty=pretty)
+    return responses.document(negotiation.of_object(call, view, result), call.code, view.media_type, pretty=pretty)
 
 
-def _watch(request: web.BaseRequest, call: Call, view: views.View) -> WatchStream:
+def _watch(request: web.BaseRequest, call: Call, view: negotiation.View) -> WatchStream:
     params = request.query
     bookmarks, timeout = options.flag(params, "allowWatchBookmarks"), options.integer(params, "timeoutSeconds")
     return WatchStream(call, options.query(call, params), view, bookmarks=bool(bookmarks), timeout=timeout or 0)
@@ -124,23 +129,23 @@ async def _write(request: web.BaseRequest, call: Call, data: bytes | None = None
     if request.query:
         options.read_write_options(call, request.query)
     duplicates: list[str] = []
-    body = bodies.object_of(request, call, await bodies.read(request) if data is None else data, duplicates)
+    body = request_body.object_of(request, call, await request_body.read(request) if data is None else data, duplicates)
     write = call.registry.create if call.verb == "create" else call.registry.update
     return await write(call, body, duplicates)
 
 
 async def _patch(request: web.BaseRequest, call: Call) -> Obj:
-    if (media_type := bodies.media_type(request)) not in patching.accepted_types(call.strategy):
+    if (media_type := request_body.media_type(request)) not in patch.accepted_types(call.strategy):
         if call.strategy.built_in:
             raise ApiError(415, "UnsupportedMediaType", "415: Unsupported Media Type", {})
-        raise bodies.unsupported(patching.accepted_types(call.strategy))
-    options.read_write_options(call, request.query, applies=media_type == patching.APPLY_PATCH)
+        raise request_body.unsupported(patch.accepted_types(call.strategy))
+    options.read_write_options(call, request.query, applies=media_type == patch.APPLY_PATCH)
     force = bool(options.flag(request.query, "force"))
-    return await patching.patch(call, media_type, await bodies.read(request), force=force)
+    return await patch.patch(call, media_type, await request_body.read(request), force=force)
 
 
 async def _delete(request: web.BaseRequest, call: Call) -> Obj | Page:
-    chosen = options.delete_options(call, request.query, await bodies.delete_options_of(request, call))
+    chosen = options.delete_options(call, request.query, await request_body.delete_options_of(request, call))
     if call.verb == "delete":
         return await call.registry.delete(call, chosen)
     return await call.registry.delete_collection(call, options.query(call, request.query), chosen)

@@ -10,11 +10,11 @@ import orjson
 from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj, dig
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Page
-from fakeapi.registry.resource import CREATED_AT, NAME, Column
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import CREATED_AT, NAME, Column
+from fakeapi.rest.options import Page
 
-from .bodies import JSON, PROTOBUF, YAML
+from .request_body import JSON, PROTOBUF, YAML
 
 ITEMS_AT_ONCE = 64
 _FORMS = ("Table", "PartialObjectMetadata", "PartialObjectMetadataList")

@@ -3,12 +3,12 @@
 import orjson
 from aiohttp import web
 
+from fakeapi.auth.jwt import Keyring
+from fakeapi.auth.tokens import ISSUER
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.keyring import Keyring
-from fakeapi.registry.served import ServedResources
-from fakeapi.resources.authentication.tokens import ISSUER
+from fakeapi.rest.served import ServedResources
 
-from . import openapi, replies, views
+from . import negotiation, openapi, responses
 from .discovery import AGGREGATED, Discovery
 from .version import VERSION
 
@@ -17,7 +17,7 @@ _OPENID = (".well-known/openid-configuration", "openid/v1/jwks")
 
 
 def not_found() -> web.Response:
-    return replies.text("404 page not found\n", 404)
+    return responses.text("404 page not found\n", 404)
 
 
 class Pages:
@@ -37,9 +37,9 @@ class Pages:
         match parts:
             case [check] | [check, "ping" | "etcd"] if check in _HEALTH:
                 verbose = f"[+]ping ok\n{check} check passed\n"
-                return replies.text(verbose if "verbose" in request.query else "ok")
+                return responses.text(verbose if "verbose" in request.query else "ok")
             case ["api" | "apis" as root] if _wants_aggregated(request):
-                return replies.document(self.discovery.aggregated(core=root == "api"), content_type=AGGREGATED)
+                return responses.document(self.discovery.aggregated(core=root == "api"), content_type=AGGREGATED)
             case ["openapi", "v2"]:
                 # kubectl insists on v2 for a `kind: List` and reads it only as protobuf, in which this is a valid,
                 # empty document. With it, validation is left to the server.
@@ -47,9 +47,9 @@ class Pages:
             case ["openapi", "v3", "api" | "apis", *names]:
                 return self._openapi_document("/".join(names))
             case ["openid", "v1", "jwks"]:
-                return replies.document({"keys": [self._keyring.public_jwk]}, content_type="application/jwk-set+json")
+                return responses.document({"keys": [self._keyring.public_jwk]}, content_type="application/jwk-set+json")
         found = self._document(request, parts)
-        return not_found() if found is None else replies.document(found)
+        return not_found() if found is None else responses.document(found)
 
     def _document(self, request: web.BaseRequest, parts: list[str]) -> Obj | None:
         discovery = self.discovery
@@ -79,7 +79,7 @@ class Pages:
             return not_found()
         if api_version not in self._openapi:
             self._openapi[api_version] = orjson.dumps(openapi.document(resources))
-        return replies.encoded(self._openapi[api_version])
+        return responses.encoded(self._openapi[api_version])
 
 
 def _openid_configuration(host: str) -> Obj:
@@ -95,5 +95,5 @@ def _openid_configuration(host: str) -> Obj:
 def _wants_aggregated(request: web.BaseRequest) -> bool:
     return any(
         parameters.get("as") == "APIGroupDiscoveryList" and parameters.get("v") == "v2"
-        for _, parameters in views.offers(request.headers.get("Accept", ""))
+        for _, parameters in negotiation.offers(request.headers.get("Accept", ""))
     )

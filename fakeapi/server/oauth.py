@@ -4,7 +4,7 @@ from urllib.parse import urlencode
 
 from aiohttp import web
 
-from . import replies
+from . import responses
 
 _METADATA, _AUTHORIZE = "/.well-known/oauth-authorization-server", "/oauth/authorize"
 PATHS = (_METADATA, _AUTHORIZE)
@@ -20,4 +20,4 @@ def answer(request: web.BaseRequest) -> web.Response:
     if request.path == _AUTHORIZE:
         return web.Response(status=302, headers={"Location": f"{issuer}/oauth/token/implicit?{urlencode(_REFUSAL)}"})
     endpoints = {"authorization_endpoint": issuer + _AUTHORIZE, "token_endpoint": f"{issuer}/oauth/token"}
-    return replies.document({"issuer": issuer} | endpoints)
+    return responses.document({"issuer": issuer} | endpoints)

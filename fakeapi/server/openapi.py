@@ -1,8 +1,8 @@
 """OpenAPI v3: as much as clients need to explain a kind, to leave validation to the server, and to build a patch."""
 
 from fakeapi.meta.objects import Obj, put
-from fakeapi.registry import patching
-from fakeapi.registry.resource import Resource
+from fakeapi.registry import patch
+from fakeapi.rest.interfaces import Resource
 from fakeapi.schema import types
 from fakeapi.schema.model import Field, Schema
 
@@ -77,7 +77,7 @@ def _published(props: Obj, components: Obj, *, is_resource: bool = False) -> Obj
 
 def _patch_operation(resource: Resource) -> Obj:
     names = ("dryRun", "fieldManager", "fieldValidation")
-    content = {kind: {"schema": {"type": "object"}} for kind in patching.accepted_types(resource.strategy)}
+    content = {kind: {"schema": {"type": "object"}} for kind in patch.accepted_types(resource.strategy)}
     return {
         "parameters": [{"name": name, "in": "query", "schema": {"type": "string"}} for name in names],
         "requestBody": {"content": content, "required": True},

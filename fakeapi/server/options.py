@@ -11,9 +11,9 @@ from fakeapi.meta.checks import Errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.field import FieldError, quote
 from fakeapi.meta.objects import Obj
-from fakeapi.registry import deletion, reads
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import DeleteOptions, Query
+from fakeapi.registry import delete, reads
+from fakeapi.rest.call import Call
+from fakeapi.rest.options import DeleteOptions, Query
 
 Params = MultiMapping[str]
 _MAX_MANAGER = 128
@@ -95,7 +95,7 @@ def delete_options(call: Call, params: Params, body: Obj | None) -> DeleteOption
             "dryRun": params.getall("dryRun", []),
             "preconditions": {name: params.get(name) for name in ("uid", "resourceVersion")},
         }
-    return deletion.options_of(call, given)
+    return delete.options_of(call, given)
 
 
 def query(call: Call, params: Params) -> Query:

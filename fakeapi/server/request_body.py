@@ -7,8 +7,8 @@ from aiohttp import web
 from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.call import Call
-from fakeapi.registry.drafts import TYPE_META, excerpt
+from fakeapi.registry.decoding import TYPE_META, excerpt
+from fakeapi.rest.call import Call
 from fakeapi.schema import json, types
 from fakeapi.schema.decode import decode
 from fakeapi.schema.model import Schema

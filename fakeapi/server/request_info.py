@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from fakeapi.meta import errors, names
 from fakeapi.meta.field import quote
-from fakeapi.registry.resource import Resource
-from fakeapi.registry.served import ServedResources
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.served import ServedResources
 
 _VERBS = {"GET": "get", "HEAD": "get", "POST": "create", "PUT": "update", "PATCH": "patch", "DELETE": "delete"}
 _OF_COLLECTIONS = ("list", "watch", "deletecollection")

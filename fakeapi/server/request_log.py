@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from fakeapi.meta.errors import ApiError
 
-from .routing import Target
+from .request_info import Target
 
 MAX_ENTRIES = 10_000
 _MAX_MESSAGE = 2048

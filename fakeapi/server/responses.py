@@ -9,9 +9,9 @@ from aiohttp import web
 
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.endpoint import RawReply
+from fakeapi.rest.options import RawReply
 
-from .bodies import JSON, YAML
+from .request_body import JSON, YAML
 
 _MAX_WARNING_CHARACTERS = 4096
 

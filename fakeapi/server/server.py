@@ -6,16 +6,17 @@ from collections.abc import Awaitable, Callable
 
 from aiohttp import web
 
+from fakeapi.auth import pki
 from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
-from fakeapi.registry.call import Call
 from fakeapi.registry.registry import Registry
+from fakeapi.rest.call import Call
 from fakeapi.schema.json import valid_text
 
-from . import access, credentials, oauth, options, pages, replies, rest, routing, tidying
+from . import authentication, handlers, nonresource, oauth, options, request_info, responses, sanitize
 from .faults import Faults
-from .journal import Entry, Journal, without_secrets
 from .listener import Listener
+from .request_log import Entry, Journal, without_secrets
 
 CONTROL_PATH = "/fakeapi/"
 Control = Callable[[web.BaseRequest, list[str]], Awaitable[web.Response]]
@@ -29,8 +30,8 @@ class ApiServer:
         self._registry, self._control = registry, control
         self.journal = Journal()
         self._faults = Faults(registry)
-        self._pages = pages.Pages(registry.resources, registry.keyring)
-        self._tls = credentials.ssl_context(registry.keyring)
+        self._pages = nonresource.Pages(registry.resources, registry.keyring)
+        self._tls = pki.ssl_context(registry.keyring)
         self._listener: Listener | None = None
         self.url = ""
 
@@ -47,7 +48,7 @@ class ApiServer:
             await listener.close()
 
     async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
-        request = tidying.tidied(request)
+        request = sanitize.tidied(request)
         entry, status = self.journal.begin(request.method, request.path, request.headers.get("User-Agent", "")), 0
         try:
             response = await self._answer(request, entry)
@@ -61,14 +62,14 @@ class ApiServer:
         try:
             return await self._route(request, entry)
         except ApiError as error:
-            return replies.refusal(entry.refused(error))
-        except access.NobodyToImpersonate as error:
-            return replies.text(f'Internal Server Error: "{valid_text(request.raw_path)}": {error}\n', 500)
+            return responses.refusal(entry.refused(error))
+        except authentication.NobodyToImpersonate as error:
+            return responses.text(f'Internal Server Error: "{valid_text(request.raw_path)}": {error}\n', 500)
         except ConnectionError:
             raise asyncio.CancelledError from None
         except Exception as error:
             log.exception("%s %s failed", request.method, without_secrets(request.path))
-            return replies.refusal(entry.refused(errors.internal(f"{type(error).__name__}: {error}")))
+            return responses.refusal(entry.refused(errors.internal(f"{type(error).__name__}: {error}")))
 
     def _is_built_in(self, group: str) -> bool:
         """Only such a group answers a path that it does not have with a Status."""
@@ -79,29 +80,29 @@ class ApiServer:
         if path in oauth.PATHS and self._registry.settings.openshift:
             return oauth.answer(request)
         parts = [part for part in path.split("/") if part]
-        target = entry.target = routing.parse(request.method, parts, watch=bool(options.flag(params, "watch")))
+        target = entry.target = request_info.parse(request.method, parts, watch=bool(options.flag(params, "watch")))
         entry.dry_run = "dryRun" in params
-        user = access.authenticate(self._registry, headers)
+        user = authentication.authenticate(self._registry, headers)
         entry.user = user.name
         if self._control is not None and path.startswith(CONTROL_PATH):
             if not user.is_admin:
                 raise ApiError(403, "Forbidden", f"forbidden: only the cluster's admin may use {CONTROL_PATH}", {})
             return await self._control(request, parts[1:])
         if target is None:
-            access.authorize_path(self._registry, user, request.method, path)
+            authentication.authorize_path(self._registry, user, request.method, path)
             page = self._pages.answer(request, parts)
             if page.status == 200 and request.method != "GET" and parts[:1] in (["version"], ["api"], ["apis"]):
                 raise errors.method_not_allowed()
             return page
-        access.authorize(self._registry, user, target, params)
+        authentication.authorize(self._registry, user, target, params)
         if self._registry.resources.at(target.api_version, target.plural) is None and not self._is_built_in(
             target.group
         ):
-            return pages.not_found()
-        resource = routing.resolve(self._registry.resources, target)
+            return nonresource.not_found()
+        resource = request_info.resolve(self._registry.resources, target)
         manager = options.manager_of(entry.user_agent)
         call = Call(
             self._registry, target.verb, resource, target.namespace, target.name, target.subresource, user, manager
         )
         call.params = params
-        return await rest.answer(request, call, target.rest, entry, self._faults)
+        return await handlers.answer(request, call, target.rest, entry, self._faults)

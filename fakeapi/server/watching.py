@@ -8,14 +8,14 @@ import orjson
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj
 from fakeapi.registry import reads
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Query
 from fakeapi.registry.registry import endpoint_of
+from fakeapi.rest.call import Call
+from fakeapi.rest.options import Query
 from fakeapi.schema.decode import zero
 from fakeapi.store.watch import Event, Watch
 
-from . import views
-from .views import View
+from . import negotiation
+from .negotiation import View
 
 BOOKMARK_SECONDS = 60
 DEFAULT_TIMEOUT = 3600
@@ -104,7 +104,7 @@ class WatchStream:
         lines = []
         for kind, revision in events:
             if self._view.form:
-                shown = views.of_object(self._call, self._view, revision.obj, headers=self._needs_headers)
+                shown = negotiation.of_object(self._call, self._view, revision.obj, headers=self._needs_headers)
                 self._needs_headers = False
                 lines.append(_line(kind, orjson.dumps(shown)))
             else:

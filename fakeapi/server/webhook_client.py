@@ -14,9 +14,9 @@ import orjson
 
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, annotations_of
-from fakeapi.registry.outbound import Outbound, OutboundError, UnusableConfig
 from fakeapi.registry.registry import Registry
-from fakeapi.resources.core.service import SERVICES
+from fakeapi.resources.core.service.service import SERVICES
+from fakeapi.rest.webhook_client import Outbound, OutboundError, UnusableConfig
 from fakeapi.schema import json
 from fakeapi.schema.scalars import json_type
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from fakeapi.meta.objects import Key, Obj
 
+from .collection import Change, Revision, Table
 from .logs import Logs, SavedLogs
-from .table import Change, Revision, Table
 
 HISTORY = 20_000
 """How many changes all tables keep together. Else memory would grow until even the quietest had filled its own."""

@@ -10,8 +10,8 @@ from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj
 
+from .collection import Change, Revision, Table
 from .indexes import Index
-from .table import Change, Revision, Table
 
 MAX_BACKLOG = 100_000
 """A watcher that falls this far behind is dropped, so that it cannot hold on to memory without bound."""

@@ -8,11 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from fakeapi.cluster.base import ClusterBase, Running
+from fakeapi.cluster.options import Options
+from fakeapi.cluster.running_cluster import Instance
 from fakeapi.meta import realtime
-
-from .base import ClusterBase, Running
-from .instance import Instance
-from .options import Options
 
 C = TypeVar("C", bound=ClusterBase)
 

@@ -15,11 +15,14 @@ from typing import Any, NoReturn, Self
 
 import orjson
 
+from fakeapi.cluster import kubectl, restmapper, waiting
+from fakeapi.cluster.kubectl import Argument
+from fakeapi.cluster.load import manifests
 from fakeapi.meta import conditions, realtime
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj
 
-from . import clients, manifests, programs, references, waiting
+from .isolation import redirect
 
 _SIMULATED = "settle pod_behavior fault on_exec snapshot restore reset requests controller kubeconfig_for"
 _AWAITED = "kubectl oc apply get list condition delete wait_for wait_for_deletion"
@@ -64,7 +67,7 @@ class RemoteCluster:
         self._source = Path(kubeconfig).expanduser().absolute()
         if not self._source.is_file():
             raise FileNotFoundError(f"the kubeconfig {self._source} is not a file")
-        self._entered: clients.Access | None = None
+        self._entered: redirect.Access | None = None
         self._undo = ExitStack()
 
     def __enter__(self) -> Self:
@@ -74,22 +77,22 @@ class RemoteCluster:
             folder = Path(undo.enter_context(tempfile.TemporaryDirectory(prefix="fakeapi-")))
             namespace, path, cache = f"fakeapi-{secrets.token_hex(6)}", folder / "kubeconfig", str(folder / "cache")
             # Through the user's own file, which the test cannot have switched to another cluster.
-            own = clients.environment(clients.Access("", "", "", str(self._source), cache))
+            own = redirect.environment(redirect.Access("", "", "", str(self._source), cache))
 
-            def kubectl(*arguments: str) -> str:
-                return programs.run("kubectl", arguments, own, "", None)
+            def own_kubectl(*arguments: str) -> str:
+                return kubectl.run("kubectl", arguments, own, "", None)
 
-            config = orjson.loads(kubectl("config", "view", "--minify", "--flatten", "--output=json"))
+            config = orjson.loads(own_kubectl("config", "view", "--minify", "--flatten", "--output=json"))
             config["contexts"][0]["context"]["namespace"] = namespace
             for user in config.get("users") or ():
                 if os.sep in (plugin := user["user"].get("exec") or {}).get("command", ""):
                     plugin["command"] = str(self._source.parent / plugin["command"])
             path.touch(0o600)
             path.write_bytes(orjson.dumps(config))
-            kubectl("create", "namespace", namespace)
-            undo.callback(kubectl, "delete", "namespace", namespace, "--wait=false", "--ignore-not-found")
+            own_kubectl("create", "namespace", namespace)
+            undo.callback(own_kubectl, "delete", "namespace", namespace, "--wait=false", "--ignore-not-found")
             url = config["clusters"][0]["cluster"]["server"]
-            self._entered, self._undo = clients.Access(url, "", "", str(path), cache, namespace), undo.pop_all()
+            self._entered, self._undo = redirect.Access(url, "", "", str(path), cache, namespace), undo.pop_all()
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -109,14 +112,14 @@ class RemoteCluster:
     def kubeconfig(self) -> Path:
         return Path(self._access.kubeconfig)
 
-    def kubectl(self, *arguments: programs.Argument, input: str = "", timeout: float | None = None) -> str:
+    def kubectl(self, *arguments: Argument, input: str = "", timeout: float | None = None) -> str:
         return self._run("kubectl", arguments, input, timeout)
 
-    def oc(self, *arguments: programs.Argument, input: str = "", timeout: float | None = None) -> str:
+    def oc(self, *arguments: Argument, input: str = "", timeout: float | None = None) -> str:
         return self._run("oc", arguments, input, timeout)
 
     def api_client(self) -> Any:
-        return self._undo.enter_context(clients.api_client(self._access))
+        return self._undo.enter_context(redirect.api_client(self._access))
 
     def apply(self, source: manifests.Source, *, namespace: str | None = None) -> None:
         if not (wanted := [manifest.obj for manifest in manifests.read(source)]):
@@ -126,7 +129,7 @@ class RemoteCluster:
                 raise NeedsSimulator(f"applying a {obj['kind']}")
         flags = [f"--namespace={namespace}"] if namespace else []
         for are_definitions, group in groupby(wanted, lambda obj: obj["kind"] == "CustomResourceDefinition"):
-            items = [clients.in_namespace(obj, self._access.namespace) for obj in group]
+            items = [redirect.in_namespace(obj, self._access.namespace) for obj in group]
             text = orjson.dumps({"apiVersion": "v1", "kind": "List", "items": items}).decode()
             self._ask("apply", "--filename=-", *flags, input=text)
             if are_definitions:  # objects of the new kinds may follow
@@ -134,7 +137,7 @@ class RemoteCluster:
                     self.wait_for(f"crd/{obj['metadata']['name']}", condition="Established")
 
     def get(self, reference: str, *, namespace: str = "default") -> Obj:
-        kind, name = references.split(reference)
+        kind, name = restmapper.split(reference)
         if name == "default" and kind.lower() in ("ns", "namespace", "namespaces"):
             name = self._access.namespace
         return self._read(f"{kind}/{name}", f"--namespace={namespace}")
@@ -187,7 +190,7 @@ class RemoteCluster:
             return None
 
     @property
-    def _access(self) -> clients.Access:
+    def _access(self) -> redirect.Access:
         if self._entered is None:
             raise RuntimeError("the cluster is not in use; use it inside `with RemoteCluster(path) as cluster:`")
         return self._entered
@@ -199,14 +202,14 @@ class RemoteCluster:
     def _ask(self, *arguments: str, input: str = "") -> str:
         try:
             return self.kubectl(*arguments, input=input)
-        except programs.CommandFailed as failure:
+        except kubectl.CommandFailed as failure:
             if refusal := _refusal(failure.stderr):
                 raise refusal from None
             raise
 
-    def _run(self, program: str, arguments: Sequence[programs.Argument], stdin: str, timeout: float | None) -> str:
+    def _run(self, program: str, arguments: Sequence[Argument], stdin: str, timeout: float | None) -> str:
         moved = _in_namespace(arguments, self._access.namespace)
-        return programs.run(program, moved, clients.environment(self._access), stdin, timeout)
+        return kubectl.run(program, moved, redirect.environment(self._access), stdin, timeout)
 
 
 class AsyncRemoteClock:
@@ -240,7 +243,7 @@ def _awaited(method: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *arguments, **keywords: asyncio.to_thread(method, *arguments, **keywords)
 
 
-def _in_namespace(arguments: Sequence[programs.Argument], namespace: str) -> list[programs.Argument]:
+def _in_namespace(arguments: Sequence[Argument], namespace: str) -> list[Argument]:
     """A command line, with `namespace` where a flag before `--` names `default`."""
     moved = list(arguments)
     for index, argument in enumerate(arguments):

@@ -1,7 +1,7 @@
 """What the scenarios cannot show, as the real side has no OpenShift."""
 
 from tests.openshift.configs import config
-from tests.pages import run_page
+from tests.support.pages import run_page
 
 LOCKED = {
     "allowPrivilegeEscalation": False,

@@ -13,7 +13,7 @@ from conformance.client import MERGE_PATCH, Connection, Server
 from conformance.harness.manifests import config_map, deployment
 from conformance.harness.webhook import Raw, Webhook, allow, patched
 from fakeapi import ApiError, Cluster
-from tests.pages import run_page
+from tests.support.pages import run_page
 
 CONFIG_MAPS = "/api/v1/namespaces/default/configmaps"
 SERVICE = {"namespace": "default", "name": "guard", "path": "/check"}

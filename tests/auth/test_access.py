@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, utils
 
 from conformance.client import Connection, Server
 from fakeapi import ApiError, Cluster
-from tests.pages import run_page
+from tests.support.pages import run_page
 
 ACCOUNTS = "/api/v1/namespaces/default/serviceaccounts"
 WEBHOOK = "/apis/build.openshift.io/v1/namespaces/default/buildconfigs/app/webhooks/secret/generic"

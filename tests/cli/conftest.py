@@ -2,7 +2,7 @@ import tempfile
 
 import pytest
 
-from fakeapi.cli.record import Record
+from fakeapi.cli.rundir import Record
 
 
 @pytest.fixture(autouse=True)

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from fakeapi.cli.connection import connect
-from fakeapi.cli.record import Record
+from fakeapi.cli.rundir import Record
 from tests.cli.running import finished, kubectl, started
 
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from fakeapi import Cluster
-from fakeapi.cli.collector import is_due
+from fakeapi.cli.gc_tuning import is_due
 
 OLD_CYCLE = """
 import gc, threading, weakref

@@ -1,7 +1,7 @@
 """The pages about the command line do what they show."""
 
 from fakeapi import Cluster
-from tests.pages import run_page, run_recipe
+from tests.support.pages import run_page, run_recipe
 
 
 def test_the_command_line(tmp_path):

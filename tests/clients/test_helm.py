@@ -9,8 +9,8 @@ import pytest
 import yaml
 
 from conformance import tools
-from tests.pages import run_page
-from tests.software.shop import CHART_ADDITIONS, behavior
+from tests.clients.shop import CHART_ADDITIONS, behavior
+from tests.support.pages import run_page
 
 VALUES = {
     "image": {"repository": "shop", "tag": "1"},

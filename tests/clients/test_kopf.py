@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.software.shop import WIDGETS, widget
+from tests.clients.shop import WIDGETS, widget
 
 ACCESS = """
 apiVersion: v1

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from tests.software.shop import WIDGETS, behavior, deployment, widget
+from tests.clients.shop import WIDGETS, behavior, deployment, widget
 
 LOG = "listening on 8080"
 LABEL = {"metadata": {"labels": {"tier": "front"}}}

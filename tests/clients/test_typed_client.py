@@ -5,7 +5,7 @@ from pathlib import Path
 import yaml
 from kubernetes import client
 
-from tests.software.shop import WIDGETS
+from tests.clients.shop import WIDGETS
 
 BUSY = Path(__file__).with_name("busy.yaml")
 

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from fakeapi import ApiError, Cluster
-from fakeapi.cluster.threeway import patch_for
 from fakeapi.schema.model import ANY
+from fakeapi.schema.patch.three_way import patch_for
 
 FIRST = """
 apiVersion: apps/v1

@@ -10,9 +10,9 @@ import pytest
 from kubernetes import client
 
 from fakeapi import ApiError, Cluster
-from fakeapi.cluster import plane
+from fakeapi.cluster import control_plane
 from fakeapi.resources.core.configmap import CONFIG_MAPS
-from fakeapi.runtime import runner
+from fakeapi.runtime import manager
 from fakeapi.runtime.controller import Controller
 
 WEB = """
@@ -152,7 +152,7 @@ def test_a_seed_and_a_frozen_clock_repeat_everything():
 
 def cluster_with(monkeypatch, reconcile):
     faulty = type("Faulty", (Controller,), {"name": "faulty", "resource": CONFIG_MAPS, "reconcile": reconcile})
-    monkeypatch.setattr(plane, "installed_controllers", lambda: [faulty])
+    monkeypatch.setattr(control_plane, "installed_controllers", lambda: [faulty])
     return Cluster(frozen=True)
 
 
@@ -175,7 +175,7 @@ def test_a_loop_that_never_settles_names_its_keys(monkeypatch):
 
     with (
         cluster_with(monkeypatch, reconcile) as cluster,
-        pytest.raises(runner.NeverSettles, match="faulty default/restless"),
+        pytest.raises(manager.NeverSettles, match="faulty default/restless"),
     ):
         cluster.apply(config_map("restless"))
 

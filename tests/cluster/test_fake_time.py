@@ -12,7 +12,7 @@ import time_machine
 
 from conformance.client import Connection, Server
 from fakeapi import Cluster
-from fakeapi.cluster import programs
+from fakeapi.cluster import kubectl
 from fakeapi.meta import times
 from fakeapi.server import watching
 
@@ -72,4 +72,4 @@ def test_fakeapi_may_be_first_imported_under_it(library):
 
 def test_a_program_times_out_while_time_is_frozen():
     with LIBRARIES["freezegun"]("2070-01-01"), pytest.raises(subprocess.TimeoutExpired):
-        programs.run("sleep", ["20"], {}, "", 0.05)
+        kubectl.run("sleep", ["20"], {}, "", 0.05)

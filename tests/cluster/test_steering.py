@@ -9,7 +9,7 @@ from kubernetes import client
 
 from fakeapi import ApiError
 from fakeapi.cluster import shorthands
-from fakeapi.resources.fakeapi_test.podbehavior import OUTCOMES
+from fakeapi.resources.simulation.podbehavior import OUTCOMES
 
 POD = {
     "apiVersion": "v1",

@@ -4,17 +4,17 @@ import re
 
 import pytest
 
-from tests.pages import DOCS, run_page
+from tests.support.pages import DOCS, run_page
 
 # Puts the page's kind into its package, and stands in for `pip install` of the page's entry point.
 INSTALL = """
 import tomllib
 from pathlib import Path
 
-from fakeapi.resources import fakeapi_test
+from fakeapi.resources import simulation
 
 here = Path(__file__).parent
-fakeapi_test.__path__.append(str(here / "fakeapi_test"))
+simulation.__path__.append(str(here / "simulation"))
 
 [(group, entries)] = tomllib.loads((here / "pyproject.toml").read_text())["project"]["entry-points"].items()
 (info := here / "scratch-1.dist-info").mkdir()
@@ -34,4 +34,4 @@ def test_the_files_that_a_page_names_exist(page):
     bases = [DOCS.parent / base for base in (".", "fakeapi", "fakeapi/resources")]
     missing = {path for path in named if not any((base / path).exists() for base in bases)}
     assert named
-    assert missing <= {"fakeapi/resources/fakeapi_test/note.py"}
+    assert missing <= {"fakeapi/resources/simulation/note.py"}

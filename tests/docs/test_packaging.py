@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 PACKAGES = {"fakeapi": "fakeapi", "controllers": "fakeapi_controllers"}
 USER_TEST = """
 import sys

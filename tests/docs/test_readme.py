@@ -8,7 +8,7 @@ import fakeapi
 from conformance import tools
 from fakeapi.cli import main
 from fakeapi.cluster.options import Keywords
-from tests.pages import DOCS, run_page
+from tests.support.pages import DOCS, run_page
 
 README = DOCS.parent / "README.md"
 PAGES = sorted(DOCS.glob("*.md"))

@@ -19,9 +19,9 @@ from conformance.client import Connection, Server
 from conformance.harness.kinds import Kind
 from conformance.harness.recorder import PATCH_TYPES, TABLE
 from fakeapi import Cluster
-from fakeapi.resources.collect import declared
+from fakeapi.resources.install import declared
 from fakeapi.schema import types, yaml
-from tests.input.mutation import ANYTHING, Mutator
+from tests.fuzz.mutation import ANYTHING, Mutator
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "0"))
 SEED = int(os.environ.get("FUZZ_SEED", "1"))

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 from fakeapi.meta import quantity, selectors, times
 from fakeapi.meta.errors import ApiError
-from fakeapi.schema import json, protobuf, strategic, types, yaml
+from fakeapi.schema import json, protobuf, types, yaml
 from fakeapi.schema.decode import decode
+from fakeapi.schema.patch import strategic
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "0"))
 search = settings(

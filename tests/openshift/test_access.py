@@ -6,7 +6,7 @@ import pytest
 
 from tests.openshift.configs import config
 from tests.openshift.users import Session
-from tests.pages import run_page
+from tests.support.pages import run_page
 
 REVIEWS = "/apis/authorization.openshift.io/v1"
 REQUESTS = "/apis/project.openshift.io/v1/projectrequests"

@@ -3,7 +3,7 @@
 import re
 
 from conformance import tools
-from tests.pages import DOCS, run_page
+from tests.support.pages import DOCS, run_page
 
 PAGE = "commit-to-app.md"
 

@@ -7,7 +7,7 @@ import pytest
 
 from fakeapi import ApiError, Cluster
 from tests.openshift.replay import Api
-from tests.pages import run_page
+from tests.support.pages import run_page
 
 GROUP = "/apis/image.openshift.io/v1"
 HERE = f"{GROUP}/namespaces/default"

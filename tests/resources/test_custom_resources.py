@@ -7,12 +7,12 @@ import yaml
 
 from conformance.harness.webhook import Webhook
 from fakeapi import ApiError, Cluster
-from fakeapi.cluster.plane import ControlPlane
+from fakeapi.cluster.control_plane import ControlPlane
 from fakeapi.meta.settings import Settings
-from fakeapi.registry.call import Call
 from fakeapi.resources.apiextensions.definition import DEFINITIONS
 from fakeapi.resources.apiextensions.serving import serve_definitions
-from tests.pages import run_page
+from fakeapi.rest.call import Call
+from tests.support.pages import run_page
 
 SCHEMA = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
 V1 = {"name": "v1", "served": True, "storage": True, "schema": SCHEMA}

@@ -3,8 +3,8 @@
 import pytest
 
 from fakeapi import Cluster
+from fakeapi.helpers.pod_state import limits_of, requests_of
 from fakeapi.meta.errors import ApiError
-from fakeapi.resources.core.pod_state import limits_of, requests_of
 
 
 def pod(name, **spec):

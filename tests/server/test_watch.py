@@ -8,8 +8,8 @@ from http.client import IncompleteRead
 import pytest
 
 from conformance.client import Connection, Server
-from fakeapi.server import replies, watching
-from fakeapi.store import table, watch
+from fakeapi.server import responses, watching
+from fakeapi.store import collection, watch
 
 MAPS = "/api/v1/namespaces/default/configmaps"
 
@@ -62,7 +62,7 @@ def test_bookmarks_carry_a_quiet_watch_forward(http, open_watch, monkeypatch):
 
 
 def test_a_version_that_history_has_dropped_is_gone(http, open_watch, monkeypatch):
-    monkeypatch.setattr(table, "HISTORY", 3)
+    monkeypatch.setattr(collection, "HISTORY", 3)
     version = create(http, "first")["resourceVersion"]
     token = http.call("GET", f"{MAPS}?limit=1")["metadata"]["continue"]
     for number in range(10):
@@ -82,8 +82,8 @@ def test_a_watcher_that_falls_too_far_behind_is_told_to_list_again(fake_cluster,
 
 
 def test_a_watcher_that_reads_nothing_more_is_hung_up_on(http, open_watch, monkeypatch):
-    hung_up, hang_up = threading.Event(), replies.hang_up
-    monkeypatch.setattr(replies, "hang_up", lambda request: (hang_up(request), hung_up.set()))
+    hung_up, hang_up = threading.Event(), responses.hang_up
+    monkeypatch.setattr(responses, "hang_up", lambda request: (hang_up(request), hung_up.set()))
     monkeypatch.setattr(watching, "LAST_READ_SECONDS", 0)
     monkeypatch.setattr(watch, "MAX_BACKLOG", 3)
     events = open_watch("labelSelector=mine")

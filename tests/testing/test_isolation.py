@@ -9,7 +9,8 @@ import pytest
 from kubernetes import client, config
 
 from fakeapi import Cluster
-from fakeapi.cluster import blocking, clients
+from fakeapi.cluster import blocking
+from fakeapi.testing.isolation import redirect
 
 EVERY_ROUTE = """
 import asyncio, importlib, inspect, os, subprocess, sys
@@ -173,6 +174,6 @@ def test_a_stopped_client_works_again_afterwards(monkeypatch):
     with Cluster() as decoy, Cluster() as fake:
         monkeypatch.setenv("KUBECONFIG", str(decoy.kubeconfig))
         api = client.CoreV1Api(config.new_client_from_config(str(decoy.kubeconfig)))
-        with clients.as_default(blocking.access_to(fake)), pytest.raises(RuntimeError, match="before the fixture"):
+        with redirect.as_default(blocking.access_to(fake)), pytest.raises(RuntimeError, match="before the fixture"):
             api.list_namespace()
         assert api.list_namespace().items

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.pages import DOCS
+from tests.support.pages import DOCS
 
 SETTINGS = "{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}}"
 

@@ -3,19 +3,19 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
+from fakeapi.helpers import pod_state
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Key, Obj, is_terminating, key_of, labels_of, name_of, namespace_of
 from fakeapi.resources.apps.controllerrevision import CONTROLLER_REVISIONS
 from fakeapi.resources.apps.daemonset import DAEMON_SETS
-from fakeapi.resources.core import pod_state
 from fakeapi.resources.core.node import NODES
-from fakeapi.resources.core.pod import PODS
-from fakeapi.runtime.pods import create_pod, delete_pod, is_namespace_terminating
+from fakeapi.resources.core.pod.pod import PODS
+from fakeapi.runtime.pod_control import create_pod, delete_pod, is_namespace_terminating
 
 from .. import history
 from ..history import REVISION_HASH
-from ..slotted import SlottedController, attempt
-from ..tally import Tally, Verdict
+from ..revisioned import SlottedController, attempt
+from ..slot_index import Tally, Verdict
 from . import placement, plan
 
 BURST = 250

@@ -2,10 +2,10 @@
 
 from enum import Enum, auto
 
+from fakeapi.helpers import node_affinity
 from fakeapi.meta.objects import Obj, merged, name_of
 from fakeapi.resources.apps.daemonset import template_generation
-from fakeapi.resources.core import node_fit
-from fakeapi.runtime.pods import pod_from_template
+from fakeapi.runtime.pod_control import pod_from_template
 
 from ..history import REVISION_HASH
 
@@ -46,9 +46,9 @@ def fit(spec: Obj, node: Obj | None) -> Fit:
     """Whether there is room is the scheduler's business."""
     if node is None:
         return Fit.GONE
-    effects = {taint["effect"] for taint in node["spec"].get("taints", ()) if not node_fit.tolerates(spec, taint)}
+    effects = {taint["effect"] for taint in node["spec"].get("taints", ()) if not node_affinity.tolerates(spec, taint)}
     elsewhere = spec.get("nodeName", name_of(node)) != name_of(node)
-    if elsewhere or "NoExecute" in effects or not node_fit.matches_node(spec, node):
+    if elsewhere or "NoExecute" in effects or not node_affinity.matches_node(spec, node):
         return Fit.UNFIT
     return Fit.TOLERATED if "NoSchedule" in effects else Fit.WANTED
 
@@ -66,7 +66,7 @@ def node_of(pod: Obj) -> str:
     """The node that it is on or is meant for. Empty if there is none."""
     if node := pod["spec"].get("nodeName"):
         return str(node)
-    for term in node_fit.required_node_terms(pod["spec"]):
+    for term in node_affinity.required_node_terms(pod["spec"]):
         for each in term.get("matchFields", ()):
             if each["operator"] == "In":
                 return str(each["values"][0])

@@ -3,12 +3,12 @@
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
+from fakeapi.helpers import pod_state
 from fakeapi.meta.objects import Obj, is_terminating, labels_of, name_of, scaled
 from fakeapi.resources.apps.daemonset import template_generation
-from fakeapi.resources.core import pod_state
 
 from ..history import REVISION_HASH
-from ..tally import Tally, Verdict, available_at
+from ..slot_index import Tally, Verdict, available_at
 from .placement import GENERATION, Fit
 
 

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable
 
+from fakeapi.helpers import pod_state
 from fakeapi.meta.objects import Key, Obj, controller_of, is_terminating, key_of, merged, name_of
 from fakeapi.resources.apps.deployment import DEPLOYMENTS
 from fakeapi.resources.apps.replicaset import REPLICA_SETS
-from fakeapi.resources.core import pod_state
-from fakeapi.resources.core.pod import PODS
-from fakeapi.runtime.claims import Claims
+from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.runtime.controller import Controller
+from fakeapi.runtime.controller_ref import Claims
 
-from . import revisions, sizes, status
-from .family import Family
+from . import revisions, rolling, status
 from .revisions import DESIRED, MAXIMUM, ROLLBACK_TO
+from .sync import Family
 
 
 def _recreates(deployment: Obj) -> bool:
@@ -81,25 +81,27 @@ class DeploymentController(Controller):
         if len(active) <= 1:
             for only in active or ([new] if new else family.old[-1:]):
                 await family.resize(only, bounds.replicas)
-        elif new and revisions.number(new, DESIRED) == bounds.replicas and set(sizes.size_of(new)) == {bounds.replicas}:
+        elif (
+            new and revisions.number(new, DESIRED) == bounds.replicas and set(rolling.size_of(new)) == {bounds.replicas}
+        ):
             for each in family.old:
                 await family.resize(each, 0)
         elif not _recreates(family.deployment):
             pods = family.deployment["status"].get("replicas", 0)
             before = [(each["spec"]["replicas"], revisions.number(each, MAXIMUM) or pods) for each in active]
-            for position, size in sizes.shared_out(bounds, before):
+            for position, size in rolling.shared_out(bounds, before):
                 await family.resize(active[position], size)
 
     async def _roll(self, family: Family) -> None:
         old, new = family.old, family.new
-        current = sizes.size_of(new) if new else sizes.Size(0, 0)
-        size = sizes.grown(family.bounds, current.wanted, sum(each["spec"]["replicas"] for each in old))
+        current = rolling.size_of(new) if new else rolling.Size(0, 0)
+        size = rolling.grown(family.bounds, current.wanted, sum(each["spec"]["replicas"] for each in old))
         if new is None:
             await family.create(size)
         elif size != current.wanted:
             await family.resize(new, size)
         else:
-            for position, size in sizes.shrink_steps(family.bounds, current, list(map(sizes.size_of, old))):
+            for position, size in rolling.shrink_steps(family.bounds, current, list(map(rolling.size_of, old))):
                 await family.resize(old[position], size)
 
     async def _recreate(self, family: Family) -> None:

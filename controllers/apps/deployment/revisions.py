@@ -17,7 +17,7 @@ from fakeapi.meta.objects import (
     owner_reference,
 )
 
-from .sizes import Bounds
+from .rolling import Bounds
 
 HASH = "pod-template-hash"
 REVISION = "deployment.kubernetes.io/revision"

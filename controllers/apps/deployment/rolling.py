@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from fakeapi.helpers.rolling import leeway
 from fakeapi.meta.objects import Obj
-from fakeapi.resources.apps.rolling import leeway
 
 MAX_INT32 = 2**31 - 1
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fakeapi.meta import conditions, times
 from fakeapi.meta.objects import Obj, name_of, put
 
-from .sizes import MAX_INT32, bounds_of
+from .rolling import MAX_INT32, bounds_of
 
 COMPLETE, TIMED_OUT, PAUSED = "NewReplicaSetAvailable", "ProgressDeadlineExceeded", "DeploymentPaused"
 _AVAILABILITY = {

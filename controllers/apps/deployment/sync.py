@@ -5,11 +5,11 @@ from fakeapi.meta.objects import Obj, annotations_of, key_of, merged, name_of, u
 from fakeapi.resources.apps.deployment import DEPLOYMENTS
 from fakeapi.resources.apps.replicaset import REPLICA_SETS
 from fakeapi.runtime.controller import Controller
-from fakeapi.runtime.pods import is_namespace_terminating
+from fakeapi.runtime.pod_control import is_namespace_terminating
 
 from . import revisions, status
 from .revisions import REVISION
-from .sizes import bounds_of
+from .rolling import bounds_of
 
 
 class Family:

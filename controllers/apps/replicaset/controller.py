@@ -4,19 +4,19 @@ import math
 from collections.abc import Iterable
 from itertools import islice
 
+from fakeapi.helpers import pod_state
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Key, Obj, controller_of, is_terminating, key_of, put, uid_of
 from fakeapi.resources.apps.replicaset import REPLICA_SETS
-from fakeapi.resources.core import pod_state
-from fakeapi.resources.core.pod import PODS
+from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.core.replicationcontroller import REPLICATION_CONTROLLERS
-from fakeapi.runtime.claims import Claims, selector_of
 from fakeapi.runtime.controller import Controller
-from fakeapi.runtime.pods import create_pod, delete_pod, is_namespace_terminating, pod_from_template
+from fakeapi.runtime.controller_ref import Claims, selector_of
+from fakeapi.runtime.pod_control import create_pod, delete_pod, is_namespace_terminating, pod_from_template
 from fakeapi.store import indexes
 
-from . import replicas
-from .census import Census, Entry, standing_of
+from .pod_cache import Census, Entry, standing_of
+from .status import counted, deletion_order, failure_conditions
 
 BURST = 500
 """The most pods that one pass makes, so that a huge workload keeps no other waiting."""
@@ -50,7 +50,7 @@ class ReplicaController(Controller):
         if (owner := self.api.find(self.resource, key)) is None:
             return  # its pods are the garbage collector's business
         await self._claim(owner)
-        status, next_available = replicas.counted(owner, self._census.of(uid_of(owner)), self.clock.now())
+        status, next_available = counted(owner, self._census.of(uid_of(owner)), self.clock.now())
         if next_available < math.inf:
             self.enqueue_at(key, next_available)
         missing = 0 if is_terminating(owner) else owner["spec"]["replicas"] - status["replicas"]
@@ -63,7 +63,7 @@ class ReplicaController(Controller):
         except ApiError as error:
             refusal = None if is_namespace_terminating(error) else error
         reason = "FailedCreate" if missing > 0 else "FailedDelete"
-        put(status, "conditions", replicas.failure_conditions(owner, reason, refusal, self.clock.stamp()))
+        put(status, "conditions", failure_conditions(owner, reason, refusal, self.clock.stamp()))
         await self._report(owner, status)
         if refusal is not None:
             raise refusal
@@ -86,7 +86,7 @@ class ReplicaController(Controller):
         parent = controller_of(owner)
         siblings = self.api.lookup(self.resource, indexes.by_owner, parent["uid"]) if parent else ()
         related = [self._census.of(uid_of(each)) for each in siblings]
-        order = replicas.deletion_order(self._census.of(uid_of(owner)), related, self.clock.now())
+        order = deletion_order(self._census.of(uid_of(owner)), related, self.clock.now())
         refusals = []
         for pod in filter(None, map(self.api.find_uid, islice(order, count))):
             try:

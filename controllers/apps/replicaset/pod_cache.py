@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from fakeapi.helpers import pod_state
 from fakeapi.meta import times
 from fakeapi.meta.objects import Obj, annotations_of, labels_of
-from fakeapi.resources.core import pod_state
 
 DELETION_COST = "controller.kubernetes.io/pod-deletion-cost"
 _COST = re.compile(r"-?[0-9]{1,10}")

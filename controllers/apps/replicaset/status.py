@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from fakeapi.meta import conditions
 from fakeapi.meta.objects import Obj, labels_of
 
-from .census import Groups, Standing
+from .pod_cache import Groups, Standing
 
 _PHASES = {"Unknown": 1, "Running": 2}
 

@@ -10,12 +10,12 @@ from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Key, Obj, is_terminating, key_of, merged, name_of, namespace_of
 from fakeapi.resources.apps.controllerrevision import CONTROLLER_REVISIONS
 from fakeapi.resources.apps.statefulset import STATEFUL_SETS
-from fakeapi.resources.core.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS as CLAIMS
-from fakeapi.resources.core.pod import PODS
+from fakeapi.resources.core.pod.pod import PODS
+from fakeapi.resources.core.volume.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS as CLAIMS
 
 from .. import history
-from ..slotted import SlottedController, attempt
-from ..tally import Verdict
+from ..revisioned import SlottedController, attempt
+from ..slot_index import Verdict
 from . import identity, plan
 
 

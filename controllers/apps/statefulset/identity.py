@@ -3,7 +3,7 @@
 import re
 
 from fakeapi.meta.objects import Obj, dig, labels_of, merged, name_of, namespace_of, owner_reference
-from fakeapi.runtime.pods import pod_from_template
+from fakeapi.runtime.pod_control import pod_from_template
 
 from ..history import REVISION_HASH, template_of
 

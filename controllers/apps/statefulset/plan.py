@@ -5,11 +5,11 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice
 from typing import Literal, NamedTuple
 
+from fakeapi.helpers import pod_state
 from fakeapi.meta.objects import Obj, dig, is_terminating, labels_of
-from fakeapi.resources.core import pod_state
 
 from ..history import REVISION_HASH
-from ..tally import Tally, Verdict, available_at
+from ..slot_index import Tally, Verdict, available_at
 from . import identity
 
 BURST = 500

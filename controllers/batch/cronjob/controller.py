@@ -9,9 +9,9 @@ from fakeapi.meta.objects import Key, Obj, controller_of, is_terminating, key_of
 from fakeapi.resources.batch.cronjob import CRON_JOBS
 from fakeapi.resources.batch.job import JOBS
 from fakeapi.runtime.controller import Controller
-from fakeapi.runtime.pods import is_namespace_terminating
+from fakeapi.runtime.pod_control import is_namespace_terminating
 
-from . import timetable
+from . import schedule
 
 _MANY_MISSED = 100
 _TIMING = ("schedule", "timeZone")
@@ -33,14 +33,14 @@ class CronJobController(Controller):
     def own_key(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         """A new schedule is first looked at when it next comes, though it may have a run to catch up on."""
         retimed = old and new and any(old["spec"].get(part) != new["spec"].get(part) for part in _TIMING)
-        if new and retimed and (upcoming := timetable.timing(new, self.clock.now()).upcoming) is not None:
+        if new and retimed and (upcoming := schedule.timing(new, self.clock.now()).upcoming) is not None:
             self.enqueue_at(key_of(new), upcoming)
             return ()
         return super().own_key(old, new)
 
     def owner_keys(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         """The progress of a running Job is no news."""
-        if old and new and controller_of(old) == controller_of(new) and timetable.outcome_of(new) is None:
+        if old and new and controller_of(old) == controller_of(new) and schedule.outcome_of(new) is None:
             return ()
         return super().owner_keys(old, new)
 
@@ -48,9 +48,9 @@ class CronJobController(Controller):
         if (cron_job := self.api.find(CRON_JOBS, key)) is None:
             return
         jobs, status = self.api.lookup(JOBS, _by_cron_job, key), dict(cron_job["status"])
-        put(status, "lastSuccessfulTime", timetable.last_success(cron_job, jobs))
+        put(status, "lastSuccessfulTime", schedule.last_success(cron_job, jobs))
         try:
-            for job in timetable.beyond_history(cron_job, jobs):
+            for job in schedule.beyond_history(cron_job, jobs):
                 if not is_terminating(job):
                     with suppress(ApiError):  # it must not hold up the next run
                         await self._delete(cron_job, job, status)
@@ -64,7 +64,7 @@ class CronJobController(Controller):
     def _review_active(self, cron_job: Obj, jobs: Sequence[Obj], status: Obj) -> None:
         active = {reference.get("uid"): reference for reference in status.get("active", ())}
         for job in jobs:
-            outcome = timetable.outcome_of(job)
+            outcome = schedule.outcome_of(job)
             if outcome is None and uid_of(job) not in active:
                 message = f"Saw a job that the controller did not create or forgot: {name_of(job)}"
                 self.events.warning(cron_job, "UnexpectedJob", message)
@@ -82,7 +82,7 @@ class CronJobController(Controller):
 
     async def _keep_time(self, cron_job: Obj, status: Obj) -> None:
         spec = cron_job["spec"]
-        due, missed, upcoming = timetable.timing(cron_job, self.clock.now())
+        due, missed, upcoming = schedule.timing(cron_job, self.clock.now())
         if upcoming is None:
             why = "time difference between two schedules is less than 1 second"
             self.events.warning(cron_job, "InvalidSchedule", f"invalid schedule: {spec['schedule']} : {why}")
@@ -93,7 +93,7 @@ class CronJobController(Controller):
         if missed > _MANY_MISSED:
             message = "too many missed start times. Set or decrease .spec.startingDeadlineSeconds or check clock skew"
             self.events.warning(cron_job, "TooManyMissedTimes", message)
-        wanted, active = timetable.job_for(cron_job, due), status.get("active", ())
+        wanted, active = schedule.job_for(cron_job, due), status.get("active", ())
         if any(reference.get("name") == name_of(wanted) for reference in active):
             return
         if active and spec["concurrencyPolicy"] == "Forbid":
@@ -105,7 +105,7 @@ class CronJobController(Controller):
                 await self._delete(cron_job, job, status)
         job = self.api.find(JOBS, key_of(wanted)) or await self._create(cron_job, wanted)
         if (owner := controller_of(job)) is not None and owner["uid"] == uid_of(cron_job):
-            status["active"] = [*status.get("active", ()), timetable.reference_to(job)]
+            status["active"] = [*status.get("active", ()), schedule.reference_to(job)]
             status["lastScheduleTime"] = times.stamp(due)
 
     async def _create(self, cron_job: Obj, job: Obj) -> Obj:

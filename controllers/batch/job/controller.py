@@ -9,14 +9,15 @@ from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Key, Obj, controller_of, key_of, labels_of, namespace_of, uid_of
 from fakeapi.resources.batch.job import JOBS
 from fakeapi.resources.batch.job_status import is_finished
-from fakeapi.resources.core.pod import PODS
-from fakeapi.runtime.claims import Claims, selector_of
+from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.runtime.controller import Controller
-from fakeapi.runtime.pods import create_pod, delete_pod, is_namespace_terminating
+from fakeapi.runtime.controller_ref import Claims, selector_of
+from fakeapi.runtime.pod_control import create_pod, delete_pod, is_namespace_terminating
 
-from . import accounting, pods, staffing
+from . import manage, pods
 from .backoff import Backoff
 from .progress import COMPLETIONS_REACHED, Progress, Verdict, deadline_of, early_verdict
+from .status import concluded, counted, observed, to_release
 
 _OURS = "kubernetes.io/job-controller"
 _MAX_RETRY_SECONDS = 60
@@ -96,7 +97,7 @@ class JobController(Controller):
             acted = bool(progress.active)
             refusals += await _each(progress.active, lambda pod: delete_pod(self, job, pod))
         else:
-            plan = staffing.plan(progress, self._backoff(progress), now)
+            plan = manage.plan(progress, self._backoff(progress), now)
             if (due := min(plan.retry_at, deadline_of(job, now))) < math.inf:
                 self.enqueue_at(key, due)
             acted = bool(plan.delete or plan.create)
@@ -127,7 +128,7 @@ class JobController(Controller):
             self._backoffs[uid_of(progress.job)] = known
         return known.after(progress.newly_succeeded, progress.newly_failed)
 
-    async def _carry_out(self, job: Obj, plan: staffing.Plan) -> list[ApiError]:
+    async def _carry_out(self, job: Obj, plan: manage.Plan) -> list[ApiError]:
         async def dismiss(pod: Obj) -> None:
             await self._untrack(pod)  # first, so that it is not counted as a failure
             await delete_pod(self, job, pod)
@@ -141,15 +142,15 @@ class JobController(Controller):
 
     async def _account(self, progress: Progress, verdict: Verdict | None) -> list[ApiError]:
         before, now = progress.job, self.clock.stamp()
-        released, backoff = accounting.to_release(progress, verdict), self._backoff(progress)
-        job = await self.api.set_status(JOBS, before, accounting.observed(progress, verdict, released, now))
+        released, backoff = to_release(progress, verdict), self._backoff(progress)
+        job = await self.api.set_status(JOBS, before, observed(progress, verdict, released, now))
         self._backoffs[uid_of(job)] = backoff
         if conditions.is_true(job, "Suspended") != conditions.is_true(before, "Suspended"):
             change = "Suspended" if job["spec"]["suspend"] else "Resumed"
             self.events.normal(job, change, f"Job {change.lower()}")
         refusals = await _each(released, self._untrack)
         tracked = {uid_of(pod) for pod in self._open_pods(job) if pods.is_tracked(pod)} if refusals else ()
-        status = accounting.concluded(accounting.counted(job["status"], tracked), verdict, now)
+        status = concluded(counted(job["status"], tracked), verdict, now)
         job = await self.api.set_status(JOBS, job, status)
         if verdict is not None and is_finished(job):
             self._announce(job, verdict)

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection, Hashable, Iterator
 
+from fakeapi.helpers import pod_state
 from fakeapi.meta import conditions, times
 from fakeapi.meta.objects import Obj, annotations_of, controller_of, dig, is_terminating, merged, name_of
-from fakeapi.resources.core import pod_state
-from fakeapi.runtime.pods import pod_from_template
+from fakeapi.runtime.pod_control import pod_from_template
 
 TRACKING = "batch.kubernetes.io/job-tracking"
 """The finalizer that keeps a pod until its Job has counted it."""

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from fakeapi.meta.objects import Obj, dig, key_of
 
+from ..intervals import Intervals
 from . import pods
-from .intervals import Intervals
 
 
 class Ruling(NamedTuple):

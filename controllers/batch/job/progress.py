@@ -4,13 +4,13 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from fakeapi.helpers import pod_state
 from fakeapi.meta import conditions, times
 from fakeapi.meta.objects import NOTHING, Obj, is_terminating, uid_of
 from fakeapi.resources.batch.job_spec import is_indexed
-from fakeapi.resources.core import pod_state
 
+from ..intervals import Intervals
 from . import pods, policies
-from .intervals import Intervals
 
 SUCCESS, FAILURE = "SuccessCriteriaMet", "FailureTarget"
 

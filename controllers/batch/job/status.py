@@ -6,9 +6,9 @@ finalizer is removed, and the UID makes way for a higher counter. The success of
 
 from collections.abc import Collection, Sequence
 
+from fakeapi.helpers import pod_state
 from fakeapi.meta import conditions
 from fakeapi.meta.objects import NOTHING, Obj, is_terminating, put, uid_of
-from fakeapi.resources.core import pod_state
 
 from . import pods, policies
 from .progress import FAILURE, SUCCESS, Progress, Verdict

@@ -5,13 +5,13 @@ from enum import Enum, auto
 
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, is_terminating, key_of, namespace_of, uid_of
-from fakeapi.registry.resource import Resource
 from fakeapi.resources.core.event import EVENTS
+from fakeapi.rest.interfaces import Resource
 from fakeapi.runtime.controller import Context, Controller
-from fakeapi.store.table import Change, Table
+from fakeapi.store.collection import Change, Table
 
-from .ownership import OwnerGraph
-from .tables import Tables, observe, states
+from ..tables import Tables, observe, states
+from .graph import OwnerGraph
 
 ORPHAN, FOREGROUND = "orphan", "foregroundDeletion"
 

@@ -16,7 +16,7 @@ from fakeapi.meta.objects import (
     uid_of,
 )
 from fakeapi.resources.core.configmap import CONFIG_MAPS
-from fakeapi.resources.core.pod import PODS
+from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.core.serviceaccount import SERVICE_ACCOUNTS
 from fakeapi.resources.openshift.build import model
 from fakeapi.resources.openshift.build.build import BUILDS

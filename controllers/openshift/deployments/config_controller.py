@@ -9,7 +9,7 @@ from fakeapi.meta.selectors import Selector
 from fakeapi.resources.core.replicationcontroller import REPLICATION_CONTROLLERS
 from fakeapi.resources.openshift.apps import rollouts, triggers
 from fakeapi.resources.openshift.apps.deploymentconfig import DEPLOYMENT_CONFIGS
-from fakeapi.runtime.claims import Claims
+from fakeapi.runtime.controller_ref import Claims
 
 from ..base import OpenShiftController
 from .history import fired, lacks_images, latest_of, prunable, resting_sizes

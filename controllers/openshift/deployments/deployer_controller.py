@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from fakeapi.helpers import pod_state
 from fakeapi.meta import times
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import (
@@ -16,8 +17,7 @@ from fakeapi.meta.objects import (
     namespace_of,
     owner_reference,
 )
-from fakeapi.resources.core import pod_state
-from fakeapi.resources.core.pod import PODS
+from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.core.replicationcontroller import REPLICATION_CONTROLLERS
 from fakeapi.resources.openshift.apps import rollouts
 from fakeapi.resources.openshift.apps.defaults import TIMEOUT_SECONDS

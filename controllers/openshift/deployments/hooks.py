@@ -1,12 +1,12 @@
 """Lifecycle hooks: a pod to run, or images to tag."""
 
+from fakeapi.helpers import pod_state
 from fakeapi.meta import times
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, dig, key_of, name_of, namespace_of, uid_of
-from fakeapi.resources.core import pod_state
-from fakeapi.resources.core.containerlog import stream_name
-from fakeapi.resources.core.pod import PODS
+from fakeapi.resources.core.pod.containerlog import stream_name
+from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.openshift.image.imagestreamtag import IMAGE_STREAM_TAGS
 from fakeapi.runtime.program import Process
 from fakeapi.store import indexes

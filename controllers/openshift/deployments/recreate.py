@@ -1,8 +1,8 @@
 """The Recreate strategy. Its second half is also how Rolling starts where there is nothing to replace."""
 
+from fakeapi.helpers import pod_state
 from fakeapi.meta.objects import Obj, name_of, uid_of
-from fakeapi.resources.core import pod_state
-from fakeapi.resources.core.pod import PODS
+from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.store import indexes
 
 from .run import RolloutError, Run, label_of

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from fakeapi.helpers.rolling import leeway
 from fakeapi.meta.objects import Obj
-from fakeapi.resources.apps.rolling import leeway
 
 
 class Bounds(NamedTuple):

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Hashable, Iterable
 from functools import partial
 
 from fakeapi.meta.objects import Key, Obj, copy, is_terminating, key_of, namespace_of
-from fakeapi.registry.resource import Resource
 from fakeapi.resources.apps.daemonset import DAEMON_SETS
 from fakeapi.resources.apps.deployment import DEPLOYMENTS
 from fakeapi.resources.apps.statefulset import STATEFUL_SETS
@@ -13,6 +12,7 @@ from fakeapi.resources.openshift.apps import triggers
 from fakeapi.resources.openshift.apps.deploymentconfig import DEPLOYMENT_CONFIGS
 from fakeapi.resources.openshift.image import references
 from fakeapi.resources.openshift.image.imagestream import IMAGE_STREAMS
+from fakeapi.rest.interfaces import Resource
 
 from ..base import OpenShiftController
 from . import annotation

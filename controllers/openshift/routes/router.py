@@ -7,7 +7,7 @@ from fakeapi.meta.objects import Key, Obj
 from fakeapi.resources.openshift.route.route import APPS_DOMAIN, ROUTES
 
 from ..base import OpenShiftController
-from .claims import verdicts
+from .host_admitter import verdicts
 
 ROUTER_NAME = "default"
 

@@ -5,18 +5,18 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from fakeapi.admission.chain import Admission
 from fakeapi.meta import errors, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, dig, labels_of, name_of
-from fakeapi.registry.admission import Admission
-from fakeapi.registry.call import Call
 from fakeapi.resources.core.namespace import NAMESPACES
-from fakeapi.resources.core.pod import PODS
+from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.core.podspec.walk import all_containers
+from fakeapi.rest.call import Call
 from fakeapi.store.indexes import by_namespace
 
-from ..refusal import forbidden
+from ..errors import forbidden
 from .standards import violations
 
 _PREFIX = "pod-security.kubernetes.io/"

@@ -2,8 +2,8 @@
 
 from fakeapi.meta import errors, field
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.call import Call
 from fakeapi.resources.admissionregistration.rules import assumed_true
+from fakeapi.rest.call import Call
 from fakeapi.schema import cel
 
 

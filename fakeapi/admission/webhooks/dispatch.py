@@ -3,22 +3,22 @@
 import asyncio
 from dataclasses import replace
 
+from fakeapi.admission.chain import Admission
 from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, copy
-from fakeapi.registry.admission import Admission
-from fakeapi.registry.call import Call
-from fakeapi.registry.outbound import OutboundError
-from fakeapi.registry.resource import Resource
 from fakeapi.resources.admissionregistration import rules
 from fakeapi.resources.admissionregistration.configurations import (
     MUTATING_WEBHOOK_CONFIGURATIONS,
     VALIDATING_WEBHOOK_CONFIGURATIONS,
 )
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.webhook_client import OutboundError
 
+from ..attributes import Attempt
 from . import conditions, matching, patches, review
-from .attempt import Attempt
 from .review import Verdict
 
 _EXEMPT_GROUPS = (rules.GROUP, "fakeapi.test")

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from fakeapi.meta import selectors
 from fakeapi.meta.objects import Obj, labels_of
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import Resource
 from fakeapi.resources.core.namespace import NAMESPACES
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Resource
 
-from .attempt import Attempt
+from ..attributes import Attempt
 
 
 def matched_resource(webhook: Obj, attempt: Attempt) -> Resource | None:

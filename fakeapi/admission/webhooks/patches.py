@@ -7,10 +7,11 @@ from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, put
-from fakeapi.registry import drafts, patching
-from fakeapi.registry.call import Call
-from fakeapi.registry.outbound import OutboundError
-from fakeapi.schema import json, ownership
+from fakeapi.registry import decoding, patch
+from fakeapi.rest.call import Call
+from fakeapi.rest.webhook_client import OutboundError
+from fakeapi.schema import json
+from fakeapi.schema.fieldmanager import managed_fields
 from fakeapi.schema.scalars import DecodeError, json_type
 
 
@@ -29,18 +30,18 @@ def applied(call: Call, obj: Obj, operations: list[Obj]) -> Obj:
     patched: Any = obj
     for operation in operations:
         try:
-            patched = patching.json_patch(call, patched, [operation])
+            patched = patch.json_patch(call, patched, [operation])
         except ApiError:
             raise errors.internal(_misfit(patched, operation)) from None
     if call.verb == "connect":
         return dict(patched)
     try:
-        draft = drafts.decoded(replace(call, validation="Ignore"), patched, None)
+        draft = decoding.decoded(replace(call, validation="Ignore"), patched, None)
     except DecodeError as error:
         raise errors.internal(str(error)) from None
     before, meta = obj["metadata"].get("managedFields", []), draft["metadata"]
     if meta.get("managedFields", before) != before:  # entries that a webhook spoiled give way to the earlier ones
-        put(meta, "managedFields", ownership.starting_entries(meta["managedFields"], before))
+        put(meta, "managedFields", managed_fields.starting_entries(meta["managedFields"], before))
     return draft
 
 

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.call import Call
-from fakeapi.registry.outbound import OutboundError, UnusableConfig
-from fakeapi.registry.resource import Resource
 from fakeapi.resources.admissionregistration.configurations import REVIEW_VERSIONS
 from fakeapi.resources.core.namespace import NAMESPACES
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.webhook_client import OutboundError, UnusableConfig
 from fakeapi.schema.scalars import json_type
 
-from .attempt import Attempt
+from ..attributes import Attempt
 
 
 class Verdict(NamedTuple):

@@ -7,16 +7,16 @@ import orjson
 from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj, annotations_of, dig, merged, name_of
-from fakeapi.registry.applying import LAST_APPLIED
-from fakeapi.registry.call import Call
+from fakeapi.registry.apply import LAST_APPLIED
 from fakeapi.registry.registry import Registry
+from fakeapi.rest.call import Call
 from fakeapi.schema.model import ANY
-from fakeapi.schema.strategic import apply_patch
+from fakeapi.schema.patch.strategic import apply_patch
+from fakeapi.schema.patch.three_way import patch_for
 
-from . import dumps
+from ..control_plane import ControlPlane
+from . import dump
 from .manifests import Manifest
-from .plane import ControlPlane
-from .threeway import patch_for
 
 MANAGER = "kubectl-client-side-apply"
 
@@ -39,12 +39,12 @@ async def apply_all(plane: ControlPlane, manifests: Sequence[Manifest], namespac
     dumped: list[Manifest] = []
     written: list[Manifest] = []
     for manifest in manifests:
-        (dumped if dumps.is_dumped(plane.registry, manifest) else written).append(manifest)
+        (dumped if dump.is_dumped(plane.registry, manifest) else written).append(manifest)
     first = [manifest for kind in _FOUNDATIONS for manifest in written if _type_of(manifest) == kind]
     rest = [manifest for manifest in written if _type_of(manifest) not in _FOUNDATIONS]
     await _apply_each(plane, first, namespace or "default")
     if dumped:
-        present = await dumps.take_in(plane.registry, dumped, namespace or "default")
+        present = await dump.take_in(plane.registry, dumped, namespace or "default")
         await _apply_each(plane, present, namespace or "default")
         await plane.settle()
     await _apply_each(plane, rest, namespace or "default")

@@ -16,17 +16,17 @@ import orjson
 from fakeapi.meta import errors, times
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Key, Obj, annotations_of, controller_of, dig, labels_of, merged, name_of, put, uid_of
-from fakeapi.registry import drafts, metadata
-from fakeapi.registry.call import Call
+from fakeapi.registry import decoding, metadata
 from fakeapi.registry.registry import Registry
 from fakeapi.resources.apiextensions.definition import DEFINITIONS
-from fakeapi.resources.core import service_allocation, service_types
 from fakeapi.resources.core.namespace import NAMESPACES
-from fakeapi.resources.core.pod import PODS
-from fakeapi.resources.core.service import SERVICES
+from fakeapi.resources.core.pod.pod import PODS
+from fakeapi.resources.core.service import allocation, service_types
+from fakeapi.resources.core.service.service import SERVICES
 from fakeapi.resources.core.serviceaccount import SERVICE_ACCOUNTS
+from fakeapi.rest.call import Call
 
-from . import standins
+from . import placeholders
 from .manifests import Manifest
 
 log = logging.getLogger("fakeapi")
@@ -94,7 +94,7 @@ async def _take_in(registry: Registry, dumped: Sequence[Manifest], namespace: st
                     obj["metadata"]["uid"] = registry.entropy.uid()
                 uids.add(uid_of(obj))
                 arrivals[call.resource.table, call.key] = _Arrival(call, obj, digest)
-    for obj in list(standins.needed_by([arrival.obj for arrival in arrivals.values()], registry)):
+    for obj in list(placeholders.needed_by([arrival.obj for arrival in arrivals.values()], registry)):
         call = _call_for(registry, obj, namespace)
         if call.key not in call.table.rows and (call.resource.table, call.key) not in arrivals:
             new = merged(obj, {"metadata": {"uid": registry.entropy.uid()}})
@@ -159,7 +159,7 @@ async def _checked(call: Call, raw: Obj) -> Obj:
     resource, strategy = call.resource, call.strategy
     if raw["kind"] == "ControllerRevision" and dig(raw, "data", "spec", "template", "metadata"):
         raw = merged(raw, {"data": {"spec": {"template": {"metadata": {"creationTimestamp": None}}}}})  # before 1.34
-    draft = drafts.from_body(call, raw)
+    draft = decoding.from_body(call, raw)
     meta = draft["metadata"]
     meta.pop("selfLink", None)
     meta["creationTimestamp"] = meta.get("creationTimestamp") or call.registry.clock.stamp()
@@ -196,18 +196,18 @@ def _store(registry: Registry, arrivals: dict[tuple[str, Key], _Arrival]) -> Non
         if call.key in call.table.rows:
             continue
         put(obj["metadata"], "ownerReferences", list(owners(call, obj)))
-        if standins.ACCOUNT_UID in (annotations := annotations_of(obj)):
-            account = call.namespace, annotations.get(standins.ACCOUNT_NAME, "")
+        if placeholders.ACCOUNT_UID in (annotations := annotations_of(obj)):
+            account = call.namespace, annotations.get(placeholders.ACCOUNT_NAME, "")
             if uid := uid_at(SERVICE_ACCOUNTS.table, account):
-                obj["metadata"]["annotations"] = {**annotations, standins.ACCOUNT_UID: uid}
+                obj["metadata"]["annotations"] = {**annotations, placeholders.ACCOUNT_UID: uid}
         registry.store.notes[uid_of(obj)] = {_SOURCE: digest}
         if call.resource is SERVICES and not taken.isdisjoint(_addresses(obj)):
             clashing.append((call, _without_addresses(obj)))
         else:
             registry.store.put(call.table, call.key, obj)
     for call, service in clashing:
-        service_allocation.allocate(service["spec"], {}, call)
-        service_allocation.confirm(service["spec"], {}, call)
+        allocation.allocate(service["spec"], {}, call)
+        allocation.confirm(service["spec"], {}, call)
         registry.store.put(call.table, call.key, service)
 
 

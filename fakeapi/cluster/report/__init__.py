@@ -1,6 +1,6 @@
 """What a cluster tells a person about itself: the tree of its objects, a rollout's timeline, a failure report.
 
-`tree` and `timeline` take a request's query and return `{"lines": [[[text, role], ...], ...]}`, laid out for the
+`tree_of` and `timeline_of` take a request's query and return `{"lines": [[[text, role], ...], ...]}`, laid out for the
 `width` and `height` that it names. All of it is derived on request.
 """
 
@@ -9,20 +9,21 @@ from collections.abc import Mapping
 from fakeapi.meta import errors
 from fakeapi.meta.objects import Obj
 from fakeapi.registry.registry import Registry
-from fakeapi.registry.resource import Resource
 from fakeapi.resources.core.namespace import NAMESPACES
+from fakeapi.rest.interfaces import Resource
 
-from .. import references
-from . import chart, ownership, rollout
+from .. import restmapper
+from . import chart, rollout
 from .failure import failure_report
 from .replay import replay
+from .tree import draw, forest
 
-__all__ = ["failure_report", "timeline", "tree"]
+__all__ = ["failure_report", "timeline_of", "tree_of"]
 
 _ROLLED_OUT = ("deployments.apps", "deploymentconfigs.apps.openshift.io")
 
 
-def tree(registry: Registry, query: Mapping[str, str]) -> Obj:
+def tree_of(registry: Registry, query: Mapping[str, str]) -> Obj:
     """Of one `object`, of a `namespace`, or of everything."""
     namespace, top = query.get("namespace") or None, None
     if "object" in query:
@@ -33,12 +34,12 @@ def tree(registry: Registry, query: Mapping[str, str]) -> Obj:
         namespace = top["metadata"].get("namespace")
     elif namespace:
         _find(registry, NAMESPACES, "", namespace)
-    lines = ownership.draw(ownership.forest(registry, namespace, top), _number(query, "width") or 100)
+    lines = draw(forest(registry, namespace, top), _number(query, "width") or 100)
     where = f"the namespace {namespace}" if namespace else "this cluster"
     return {"lines": lines or [[(f"Nothing has been made in {where}.", "")]]}
 
 
-def timeline(registry: Registry, query: Mapping[str, str]) -> Obj:
+def timeline_of(registry: Registry, query: Mapping[str, str]) -> Obj:
     """Of the `revision` of an `object`, or of its latest."""
     resource, name = _resolve(registry, query.get("object", ""))
     if resource.name not in _ROLLED_OUT:
@@ -51,10 +52,10 @@ def timeline(registry: Registry, query: Mapping[str, str]) -> Obj:
 
 def _resolve(registry: Registry, reference: str) -> tuple[Resource, str]:
     try:
-        kind, name = references.split(reference)
+        kind, name = restmapper.split(reference)
     except ValueError as error:
         raise errors.bad_request(str(error)) from None
-    return references.resolve(registry.resources, kind), name
+    return restmapper.resolve(registry.resources, kind), name
 
 
 def _find(registry: Registry, resource: Resource, namespace: str, name: str) -> Obj:

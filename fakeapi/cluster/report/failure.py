@@ -9,9 +9,9 @@ import orjson
 from fakeapi.meta.objects import Obj, dig, name_of
 from fakeapi.registry.registry import Registry
 from fakeapi.resources.core.event import EVENTS
-from fakeapi.server.journal import Request
+from fakeapi.server.request_log import Request
 
-from . import ownership
+from . import tree
 from .text import plain, wrapped
 
 WIDTH, TREE_LINES, ITEMS, ITEM_LENGTH = 110, 40, 8, 400
@@ -37,14 +37,14 @@ def _tree(registry: Registry) -> list[str]:
     """Where it is too long, what is in trouble comes first."""
     trees = {
         namespace: shown
-        for namespace, roots in ownership.forest(registry).items()
+        for namespace, roots in tree.forest(registry).items()
         if (shown := tuple(root for root in roots if root.kind not in (*_RULES, "namespace") or root.state.trouble))
     }
-    if len(lines := plain(ownership.draw(trees, WIDTH))) <= TREE_LINES:
+    if len(lines := plain(tree.draw(trees, WIDTH))) <= TREE_LINES:
         return lines
     ranked = {name: tuple(sorted(roots, key=lambda root: not root.has_trouble)) for name, roots in trees.items()}
     ranked = dict(sorted(ranked.items(), key=lambda pair: not pair[1][0].has_trouble))
-    return [*plain(ownership.draw(ranked, WIDTH))[:TREE_LINES], f"  ... and {len(lines) - TREE_LINES} more lines"]
+    return [*plain(tree.draw(ranked, WIDTH))[:TREE_LINES], f"  ... and {len(lines) - TREE_LINES} more lines"]
 
 
 def _section(title: str, items: Iterable[str]) -> list[str]:

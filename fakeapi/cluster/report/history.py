@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from fakeapi.meta import times
 from fakeapi.meta.objects import Key, Obj
 from fakeapi.store import indexes
-from fakeapi.store.table import Change, Revision, Table
+from fakeapi.store.collection import Change, Revision, Table
 
 
 def object_of(revision: Revision | None) -> Obj | None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from fakeapi.meta import conditions
 from fakeapi.meta.objects import NOTHING, Obj, annotations_of, dig, labels_of, name_of, namespace_of, uid_of
-from fakeapi.resources.core.containerlog import stream_name
+from fakeapi.resources.core.pod.containerlog import stream_name
 from fakeapi.resources.openshift.apps import rollouts
 from fakeapi.store.logs import Logs
 

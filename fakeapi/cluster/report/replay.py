@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from fakeapi.helpers import pod_state
 from fakeapi.meta import conditions
 from fakeapi.meta.objects import Obj, dig, is_terminating, labels_of, name_of, namespace_of, uid_of
 from fakeapi.registry.registry import Registry
-from fakeapi.resources.core import pod_state
 from fakeapi.resources.core.event import EVENTS
-from fakeapi.resources.core.pod import PODS
+from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.openshift.apps import rollouts
+from fakeapi.store.collection import Change
 from fakeapi.store.logs import Logs
-from fakeapi.store.table import Change
 
 from . import milestones
 from .history import changes_in, object_of, objects_at, subject, time_of

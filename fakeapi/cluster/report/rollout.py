@@ -11,7 +11,7 @@ from fakeapi.resources.apps.replicaset import REPLICA_SETS
 from fakeapi.resources.core.replicationcontroller import REPLICATION_CONTROLLERS
 from fakeapi.resources.openshift.apps import rollouts
 from fakeapi.store import indexes
-from fakeapi.store.table import Change, Table
+from fakeapi.store.collection import Change, Table
 
 from .history import changes_in, subject
 from .states import REVISION

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from fakeapi.helpers import pod_state
 from fakeapi.meta import conditions
 from fakeapi.meta.objects import NOTHING, Obj, annotations_of, dig, is_terminating
-from fakeapi.resources.core import pod_state
-from fakeapi.resources.core.pod_table import status_text
+from fakeapi.resources.core.pod.table import status_text
 from fakeapi.resources.openshift.apps import rollouts
 
 REVISION = "deployment.kubernetes.io/revision"

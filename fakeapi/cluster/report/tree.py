@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from fakeapi.meta.objects import Key, Obj, controller_of, key_of, labels_of, name_of, namespace_of, uid_of
 from fakeapi.registry.registry import Registry
-from fakeapi.registry.resource import Resource
-from fakeapi.resources.collect import declared
+from fakeapi.resources.install import declared
+from fakeapi.rest.interfaces import Resource
 from fakeapi.store import indexes
 
 from .states import State, state_of

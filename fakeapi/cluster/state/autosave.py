@@ -11,12 +11,13 @@ from pathlib import Path
 
 from cryptography import x509
 
+from fakeapi.auth import pki
+from fakeapi.auth.jwt import Keyring
 from fakeapi.meta import realtime
-from fakeapi.registry.keyring import Keyring
-from fakeapi.server import credentials
 
-from . import files, statefile
-from .plane import ControlPlane
+from .. import files
+from ..control_plane import ControlPlane
+from . import statefile
 from .snapshot import Snapshot
 from .statefile import Saved
 
@@ -70,7 +71,7 @@ class Autosaver:
     def _usable(self, keyring: Keyring, names: Sequence[str]) -> Keyring:
         """Tokens always stay valid. Certificates are made anew if clients would refuse the saved ones."""
         try:
-            credentials.ssl_context(keyring)
+            pki.ssl_context(keyring)
             keyring.make_signing_key()
             serving = x509.load_pem_x509_certificate(keyring.serving_key_and_certificate.encode())
         except (ValueError, OSError):
@@ -84,7 +85,7 @@ class Autosaver:
         else:
             return keyring
         log.warning("the certificate in %s %s; there is a new CA, so copy the kubeconfig again", self._path, why)
-        return replace(credentials.generate([*covered, *names]), token=keyring.token, signing_key=keyring.signing_key)
+        return replace(pki.generate([*covered, *names]), token=keyring.token, signing_key=keyring.signing_key)
 
     async def follow(self, port: int) -> None:
         """Saves now, which raises OSError if it fails, and after each change."""

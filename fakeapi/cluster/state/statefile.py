@@ -6,15 +6,15 @@ from typing import Any, NamedTuple, TypeVar
 
 import orjson
 
+from fakeapi.auth.jwt import Keyring
 from fakeapi.meta import times
 from fakeapi.meta.entropy import Entropy
 from fakeapi.meta.objects import Key, Obj, key_of
-from fakeapi.registry.keyring import Keyring
+from fakeapi.store.collection import Revision
 from fakeapi.store.logs import Line
 from fakeapi.store.store import Contents
-from fakeapi.store.table import Revision
 
-from .files import write
+from ..files import write
 from .snapshot import Snapshot
 
 __all__ = ["FORMAT", "Saved", "dumps", "loads", "write"]

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import AGE, NAME, Column, Resource
-from fakeapi.registry.strategy import Strategy
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import AGE, NAME, Column, Resource
+from fakeapi.rest.strategy import Strategy
 from fakeapi.schema import cel
 
-from .. import empties
+from .. import empty_values
 from . import client_config, rules
 
 REVIEW_VERSIONS = ("v1", "v1beta1")
@@ -31,7 +31,7 @@ class ConfigurationStrategy(Strategy):
             client_config.default(webhook["clientConfig"])
 
     def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
-        empties.count_as_change(call, draft, old, "webhooks")
+        empty_values.count_as_change(call, draft, old, "webhooks")
 
     def is_new_generation(self, new: Obj, old: Obj) -> bool:
         return new.get("webhooks") != old.get("webhooks")

@@ -4,8 +4,8 @@ from typing import Any
 
 from fakeapi.meta import checks, errors, field
 from fakeapi.meta.objects import Obj, dig, put
-from fakeapi.registry.call import Call
-from fakeapi.registry.outbound import OutboundError
+from fakeapi.rest.call import Call
+from fakeapi.rest.webhook_client import OutboundError
 
 from .validation import REVIEW_VERSIONS
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from fakeapi.meta import conditions, errors, field
 from fakeapi.meta.field import FieldError
 from fakeapi.meta.objects import Obj, dig
-from fakeapi.registry.call import Call
-from fakeapi.registry.strategy import Strategy
+from fakeapi.rest.call import Call
+from fakeapi.rest.strategy import Strategy
 
 from .definition import DEFINITIONS
 from .scaling import CustomScale

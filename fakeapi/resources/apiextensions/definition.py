@@ -7,15 +7,15 @@ from fakeapi.meta.errors import ApiError
 from fakeapi.meta.field import FieldError, quote
 from fakeapi.meta.identity import API_SERVER_USER
 from fakeapi.meta.objects import Obj, dig, is_terminating, name_of, put
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Edit
 from fakeapi.registry.registry import Registry
-from fakeapi.registry.resource import STATUS, Resource
 from fakeapi.registry.stored import Stored
-from fakeapi.registry.strategy import Strategy
 from fakeapi.resources.admissionregistration import client_config
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import STATUS, Resource
+from fakeapi.rest.options import Edit
+from fakeapi.rest.strategy import Strategy
 
-from .. import empties
+from .. import empty_values
 from . import naming, validation
 from .version_validation import unknown_formats
 
@@ -29,7 +29,7 @@ def storage_version(crd: Obj) -> str | None:
 
 def _keep_empty_dependencies(draft: Obj, call: Call) -> None:
     """Of the keywords that are not supported, this one is refused even if it is empty."""
-    for props, name in empties.sent_empty(call, draft, "spec"):
+    for props, name in empty_values.sent_empty(call, draft, "spec"):
         if name == "dependencies":
             props[name] = {}
 

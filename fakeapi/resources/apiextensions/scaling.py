@@ -6,10 +6,10 @@ from fakeapi.meta import errors, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig, merged
 from fakeapi.registry import reads
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Edit
-from fakeapi.registry.resource import AGE, NAME
 from fakeapi.resources.autoscaling.scale import SCALE_COLUMNS, ScaleEndpoint
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import AGE, NAME
+from fakeapi.rest.options import Edit
 
 _MAX_REPLICAS = 2**31 - 1
 _UNSET = -(2**31)

@@ -7,9 +7,9 @@ from functools import partial
 from fakeapi.meta import conditions
 from fakeapi.meta.objects import Obj, dig, uid_of
 from fakeapi.registry.registry import Registry
-from fakeapi.registry.resource import STATUS, Resource
-from fakeapi.registry.served import version_rank
 from fakeapi.resources.autoscaling.scale import scale_subresource
+from fakeapi.rest.interfaces import STATUS, Resource
+from fakeapi.rest.served import version_rank
 
 from .columns import columns_of
 from .conversion import Versions

@@ -6,11 +6,11 @@ from fakeapi.meta import checks, conditions, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
 from fakeapi.meta.settings import Settings
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Resource
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
 
-from ..collect import Seed, declared
-from ..inert import InertStrategy
+from ..install import Seed, declared
+from ..unenforced import InertStrategy
 
 # By the first label of a Kubernetes group. Any other group has the priority of OpenShift's.
 _GROUP_PRIORITIES = {

@@ -3,8 +3,8 @@
 from fakeapi.meta import checks, errors, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, controller_of
-from fakeapi.registry.resource import AGE, NAME, Column, Resource
-from fakeapi.registry.strategy import Strategy
+from fakeapi.rest.interfaces import AGE, NAME, Column, Resource
+from fakeapi.rest.strategy import Strategy
 
 
 class ControllerRevisionStrategy(Strategy):

@@ -5,9 +5,9 @@ import re
 from fakeapi.meta import checks, errors, field, selectors
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Resource
 from fakeapi.resources.core import podspec
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
 
 from . import workload
 

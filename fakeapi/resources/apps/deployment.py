@@ -3,9 +3,9 @@
 from fakeapi.meta import checks, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of
-from fakeapi.registry.resource import AGE, NAME, STATUS, Resource
 from fakeapi.resources.autoscaling.scale import SCALE
 from fakeapi.resources.core import podspec
+from fakeapi.rest.interfaces import AGE, NAME, STATUS, Resource
 
 from . import workload
 

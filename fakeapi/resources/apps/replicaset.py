@@ -3,9 +3,9 @@
 from fakeapi.meta import checks
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.resource import STATUS, Resource
 from fakeapi.resources.autoscaling.scale import SCALE
 from fakeapi.resources.core import podspec
+from fakeapi.rest.interfaces import STATUS, Resource
 
 from . import workload
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig, without
-from fakeapi.registry.resource import AGE, NAME, STATUS, Resource
 from fakeapi.resources.autoscaling.scale import SCALE
 from fakeapi.resources.core import podspec
 from fakeapi.resources.core.podspec.claim import claim_spec_warnings, validate_claim_spec
 from fakeapi.resources.core.podspec.defaults import default_claim_spec, default_claim_status
+from fakeapi.rest.interfaces import AGE, NAME, STATUS, Resource
 
 from . import workload
 

@@ -7,10 +7,10 @@ from fakeapi.meta import checks, field, names, selectors
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig, name_of, percentage
 from fakeapi.meta.selectors import Selector
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import AGE, NAME, Column
-from fakeapi.registry.strategy import Strategy
 from fakeapi.resources.core import podspec
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import AGE, NAME, Column
+from fakeapi.rest.strategy import Strategy
 
 
 class WorkloadStrategy(Strategy):

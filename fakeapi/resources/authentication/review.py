@@ -5,11 +5,11 @@ from collections.abc import Callable
 import orjson
 
 from fakeapi.meta.objects import Obj, put
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Endpoint
-from fakeapi.registry.resource import Resource
-from fakeapi.schema import ownership
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.options import Endpoint
 from fakeapi.schema.decode import zero
+from fakeapi.schema.fieldmanager import managed_fields
 
 
 class Question(Endpoint):
@@ -38,9 +38,9 @@ def question(api_version: str, kind: str, answer: Callable[[Call, Obj], Obj], *,
 def record_sender(call: Call, draft: Obj) -> None:
     """Even what is never stored comes back with `managedFields`."""
     schema = call.body_schema
-    before, after = (ownership.ownable(obj, ()) for obj in ({"metadata": {}} | zero(schema), draft))
-    manager = ownership.Manager(call.manager, "Update", call.body_type[0], call.subresource)
-    entries = ownership.after_update(schema, before, after, [], manager, call.registry.clock.stamp())
+    before, after = (managed_fields.ownable(obj, ()) for obj in ({"metadata": {}} | zero(schema), draft))
+    manager = managed_fields.Manager(call.manager, "Update", call.body_type[0], call.subresource)
+    entries = managed_fields.after_update(schema, before, after, [], manager, call.registry.clock.stamp())
     # Sorted as the real server has them, because a message may quote them.
     in_order = [
         entry | {"fieldsV1": orjson.loads(orjson.dumps(entry["fieldsV1"], option=orjson.OPT_SORT_KEYS))}

@@ -1,12 +1,12 @@
 """TokenReview and SelfSubjectReview."""
 
+from fakeapi.auth import tokens
 from fakeapi.meta import errors
 from fakeapi.meta.identity import User
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.call import Call
+from fakeapi.rest.call import Call
 
-from . import tokens
-from .questions import question
+from .review import question
 
 
 def user_info(user: User) -> Obj:

@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
+from fakeapi.auth import tokens
 from fakeapi.meta import errors, field, times
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, uid_of
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import Subresource
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Subresource
 
-from . import tokens
-from .questions import Question
+from .review import Question
 
 _GROUP, _KIND = "authentication.k8s.io", "TokenRequest"
 

@@ -1,14 +1,14 @@
 """SubjectAccessReview, its local and self forms, and SelfSubjectRulesReview."""
 
+from fakeapi.auth import rbac
+from fakeapi.auth.rbac import Attributes
 from fakeapi.meta import errors, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.identity import User
 from fakeapi.meta.objects import Obj, dig, put
-from fakeapi.registry.call import Call
+from fakeapi.rest.call import Call
 
-from ..authentication.questions import question
-from ..rbac import authorizer
-from ..rbac.authorizer import Attributes
+from ..authentication.review import question
 
 _API_VERSION = "authorization.k8s.io/v1"
 _RESOURCE_PARTS = ("verb", "group", "resource", "subresource", "namespace", "name")
@@ -18,7 +18,7 @@ def _review_access(call: Call, review: Obj) -> Obj:
     spec, about_self = review["spec"], review["kind"] == "SelfSubjectAccessReview"
     errors.refuse_invalid(call.resource.group, "", "", _validate(call, review, about_self=about_self))
     user = call.user if about_self else User(spec.get("user", ""), tuple(spec.get("groups", ())))
-    allowed, reason = authorizer.decide(call.registry, user, _attributes(spec))
+    allowed, reason = rbac.decide(call.registry, user, _attributes(spec))
     status: Obj = {"allowed": allowed}
     put(status, "reason", reason)
     return review | {"status": status}
@@ -71,7 +71,7 @@ def _validate_selector(path: str, selector: Obj) -> Errors:
 def _review_rules(call: Call, review: Obj) -> Obj:
     if not (namespace := review["spec"].get("namespace")):
         raise errors.bad_request("no namespace on request")
-    rules, problems = authorizer.rules_for(call.registry, call.user, namespace)
+    rules, problems = rbac.rules_for(call.registry, call.user, namespace)
     status: Obj = {
         "resourceRules": [rule for rule in rules if "resources" in rule],
         "nonResourceRules": [rule for rule in rules if "nonResourceURLs" in rule],

@@ -6,10 +6,10 @@ from typing import Any
 from fakeapi.meta import checks
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Resource
-from fakeapi.registry.strategy import Strategy
-from fakeapi.registry.versions import PureConversion
+from fakeapi.registry.version_converter import PureConversion
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
+from fakeapi.rest.strategy import Strategy
 
 from . import hpa_spec
 from .hpa_versions import KIND, V1, V2, plain_metadata, to_v1, to_v2

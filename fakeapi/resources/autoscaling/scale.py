@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from fakeapi.meta import checks, errors, selectors
 from fakeapi.meta.objects import Obj, copy, dig, merged, put
-from fakeapi.registry import applying, drafts, reads, writes
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Edit, Endpoint
-from fakeapi.registry.resource import AGE, NAME, Column, Subresource
-from fakeapi.schema import ownership
+from fakeapi.registry import apply, decoding, reads, writes
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import AGE, NAME, Column, Subresource
+from fakeapi.rest.options import Edit, Endpoint
+from fakeapi.schema.fieldmanager import managed_fields
 
 _SHOWN_METADATA = ("name", "namespace", "uid", "resourceVersion", "creationTimestamp")
 _PRECONDITIONS = ("uid", "resourceVersion")
@@ -65,21 +65,24 @@ class ScaleEndpoint(Endpoint):
     def _record_ownership(self, call: Call, draft: Obj, old: Obj) -> None:
         """A Scale leaves a zero out, so scaling to zero leaves the field without an owner. It then gains none."""
         entries, schema = old["metadata"].get("managedFields", []), call.resource.schema
-        manager = ownership.Manager(call.manager, "Update", call.resource.api_version, call.subresource)
-        if ownership.after_update(schema, self.resized({}, 1), self.resized({}, None), entries, manager, "") != entries:
+        manager = managed_fields.Manager(call.manager, "Update", call.resource.api_version, call.subresource)
+        if (
+            managed_fields.after_update(schema, self.resized({}, 1), self.resized({}, None), entries, manager, "")
+            != entries
+        ):
             before, after = (self.resized({}, self.sizes(workload)[0] or None) for workload in (old, draft))
-            entries = ownership.after_update(schema, before, after, entries, manager, "")
+            entries = managed_fields.after_update(schema, before, after, entries, manager, "")
             put(draft["metadata"], "managedFields", entries)
         call.ownership_recorded = True
 
     async def apply(self, call: Call, config: Obj, *, force: bool) -> Obj:
         """The manager comes to own the workload's own field."""
-        scale = drafts.from_body(call, config)
+        scale = decoding.from_body(call, config)
         wanted = {"apiVersion": call.resource.api_version, "kind": call.resource.kind, "metadata": scale["metadata"]}
         if dig(config, "spec", "replicas") is not None:
             wanted = self.resized(wanted, self.requested(call, scale))
         return self._view(
-            call, await writes.update(call, lambda old: applying.draft_of(call, wanted, old, force=force, dated=False))
+            call, await writes.update(call, lambda old: apply.draft_of(call, wanted, old, force=force, dated=False))
         )
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from fakeapi.meta import checks, field, times
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Resource
 from fakeapi.resources.apps import workload
+from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
 
 from . import job_spec, schedule
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from fakeapi.meta import checks, conditions, field, names, times
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, is_terminating, labels_of, merged, uid_of
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import DeleteOptions
-from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Resource
 from fakeapi.registry.stored import Stored
 from fakeapi.resources.apps import workload
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
+from fakeapi.rest.options import DeleteOptions
 
 from . import job_spec, job_status
 

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
+from fakeapi.helpers import job_indexes
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
 from fakeapi.resources.core import podspec
 from fakeapi.resources.core.podspec.rules import as_struct
 from fakeapi.resources.core.podspec.walk import all_containers
-
-from . import indexes
 
 _MANY = 100_000
 _SOME = 10_000
@@ -173,7 +172,7 @@ def _validate_success_rule(path: str, rule: Obj, completions: int) -> Errors:
     if len(text.encode()) > 65536:
         yield field.too_long(f"{path}.succeededIndexes", 65536)
     try:
-        listed = sum(map(len, indexes.parse(text, completions)))
+        listed = sum(map(len, job_indexes.parse(text, completions)))
     except ValueError as error:
         yield field.invalid(f"{path}.succeededIndexes", text, f"error parsing succeededIndexes: {error}")
     if (count := rule.get("succeededCount")) is not None:

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
+from fakeapi.helpers import job_indexes
 from fakeapi.meta import checks, conditions, field, times
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
 
-from . import indexes
 from .job_spec import invalid_whole, is_indexed
 
 _CONDITIONS = ("Complete", "Failed", "FailureTarget", "SuccessCriteriaMet", "Suspended")
@@ -103,11 +103,11 @@ def _validate_indexes(spec: Obj, now: Obj, changed: Changed) -> Errors:
     parsed = []
     for name in ("completedIndexes", "failedIndexes"):
         try:
-            parsed.append(indexes.parse(now.get(name, ""), spec["completions"]))
+            parsed.append(job_indexes.parse(now.get(name, ""), spec["completions"]))
         except ValueError as error:
             if changed(name) and (name == "completedIndexes" or "backoffLimitPerIndex" in spec):
                 yield field.invalid(f"status.{name}", now[name], f"error parsing {name}: {error}")
-    if len(parsed) == 2 and (index := indexes.first_overlap(*parsed)) is not None:
+    if len(parsed) == 2 and (index := job_indexes.first_overlap(*parsed)) is not None:
         detail = f"failedIndexes and completedIndexes overlap at index: {index}"
         yield field.invalid("status.failedIndexes", now["failedIndexes"], detail)
 

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 
+from fakeapi.admission.chain import Admission
+from fakeapi.auth.rbac import Attributes, decide
 from fakeapi.meta import conditions, errors, times
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.field import FieldError, quote
 from fakeapi.meta.objects import Obj, put
-from fakeapi.registry.admission import Admission
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Resource, Subresource, selectable
-from fakeapi.registry.strategy import Strategy
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource, Subresource, selectable
+from fakeapi.rest.strategy import Strategy
 
-from ..inert import InertStrategy
-from ..rbac.authorizer import Attributes, decide
+from ..unenforced import InertStrategy
 from . import validation
 
 _NAME = "certificatesigningrequests.certificates.k8s.io"

@@ -4,10 +4,10 @@ from fakeapi.meta import errors
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj
 from fakeapi.registry import reads
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Endpoint, Page, Query
-from fakeapi.registry.resource import NAME, Column, Resource
-from fakeapi.store.table import Revision
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import NAME, Column, Resource
+from fakeapi.rest.options import Endpoint, Page, Query
+from fakeapi.store.collection import Revision
 
 _COMPONENTS = ("controller-manager", "scheduler", "etcd-0")
 

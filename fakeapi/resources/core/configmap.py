@@ -5,9 +5,9 @@ import base64
 from fakeapi.meta import field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import AGE, NAME, Column, Resource
-from fakeapi.registry.strategy import Strategy
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import AGE, NAME, Column, Resource
+from fakeapi.rest.strategy import Strategy
 
 MAX_BYTES = 1024 * 1024
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from fakeapi.meta import checks, field, names, times
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, put
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import NAME, Column, Resource, selectable
-from fakeapi.registry.strategy import Strategy
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import NAME, Column, Resource, selectable
+from fakeapi.rest.strategy import Strategy
 
 _LIMITS = {"reportingInstance": 128, "action": 128, "reason": 128, "message": 1024}
 _INVOLVED = ("kind", "namespace", "name", "uid", "apiVersion", "resourceVersion", "fieldPath")

@@ -5,9 +5,9 @@ from fractions import Fraction
 from fakeapi.meta import checks, field, names, quantity
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import NOTHING, Obj, put
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import Resource
-from fakeapi.registry.strategy import Strategy
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.strategy import Strategy
 
 from .podspec.defaults import round_up
 from .podspec.resources import is_native, validate_any_name, validate_container_name

@@ -6,10 +6,10 @@ from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, is_terminating
 from fakeapi.meta.settings import Settings
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import AGE, ALL_VERBS, NAME, STATUS, Column, Resource, Subresource, selectable
-from fakeapi.registry.strategy import Strategy
-from fakeapi.resources.collect import Seed
+from fakeapi.resources.install import Seed
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import AGE, ALL_VERBS, NAME, STATUS, Column, Resource, Subresource, selectable
+from fakeapi.rest.strategy import Strategy
 
 NAME_LABEL = "kubernetes.io/metadata.name"
 FINALIZER = "kubernetes"

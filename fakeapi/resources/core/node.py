@@ -8,10 +8,10 @@ from fakeapi.meta import checks, conditions, field, names, quantity
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, labels_of, put
 from fakeapi.meta.settings import Settings
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Resource, selectable
-from fakeapi.registry.strategy import Strategy
-from fakeapi.resources.collect import Seed
+from fakeapi.resources.install import Seed
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource, selectable
+from fakeapi.rest.strategy import Strategy
 
 from .proxy import proxy
 

@@ -2,9 +2,9 @@
 
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import NAME, Column, Resource
-from fakeapi.registry.strategy import Strategy
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import NAME, Column, Resource
+from fakeapi.rest.strategy import Strategy
 
 from .podspec import default_spec, drop_disabled, template_warnings, validate_template
 

@@ -1,9 +1,9 @@
 """Subresources that need a real node or network. Discovery lists them, and each says that it is not simulated."""
 
 from fakeapi.meta import errors
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Endpoint, RawReply, RawRequest
-from fakeapi.registry.resource import Subresource
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Subresource
+from fakeapi.rest.options import Endpoint, RawReply, RawRequest
 
 
 class NotSimulated(Endpoint):

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from fakeapi.meta import checks, field, selectors
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.resource import STATUS, Column, Resource, selectable
 from fakeapi.resources.apps import workload
 from fakeapi.resources.autoscaling.scale import ScaleEndpoint, scale_subresource
+from fakeapi.rest.interfaces import STATUS, Column, Resource, selectable
 
 from . import podspec
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from fakeapi.meta import field, quantity
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import NOTHING, Obj, dig
-from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Resource
-from fakeapi.registry.strategy import Strategy
+from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
+from fakeapi.rest.strategy import Strategy
 
 from .podspec.defaults import round_up
 from .podspec.resources import is_extended, validate_any_name

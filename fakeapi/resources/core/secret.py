@@ -9,9 +9,9 @@ import orjson
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import AGE, NAME, Column, Resource, selectable
-from fakeapi.registry.strategy import Strategy
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import AGE, NAME, Column, Resource, selectable
+from fakeapi.rest.strategy import Strategy
 
 from .configmap import MAX_BYTES, keep_blanks, validate_frozen
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from fakeapi.meta.objects import Obj, annotations_of
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import AGE, NAME, Column, Resource
-from fakeapi.registry.strategy import Strategy
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import AGE, NAME, Column, Resource
+from fakeapi.rest.strategy import Strategy
 
 from ..authentication.tokenrequest import TOKEN
 

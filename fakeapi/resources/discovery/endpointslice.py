@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from fakeapi.meta import addresses, checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, labels_of
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import AGE, NAME, Column, Resource
-from fakeapi.registry.strategy import Strategy
 from fakeapi.resources.core.endpoints import first_few
-from fakeapi.resources.core.service_validation import PROTOCOLS
+from fakeapi.resources.core.service.validation import PROTOCOLS
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import AGE, NAME, Column, Resource
+from fakeapi.rest.strategy import Strategy
 
 SERVICE_NAME = "kubernetes.io/service-name"
 MANAGED_BY = "endpointslice.kubernetes.io/managed-by"

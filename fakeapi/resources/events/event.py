@@ -7,8 +7,8 @@ from typing import Any
 from fakeapi.meta import field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.resource import Column
-from fakeapi.registry.versions import PureConversion
+from fakeapi.registry.version_converter import PureConversion
+from fakeapi.rest.interfaces import Column
 
 from ..core import event as core
 

@@ -4,7 +4,7 @@ from fakeapi.meta import field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
 
-from ..inert import InertStrategy
+from ..unenforced import InertStrategy
 
 API_VERSION = "flowcontrol.apiserver.k8s.io/v1"
 

@@ -4,9 +4,9 @@ from fakeapi.meta import checks, conditions, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
 from fakeapi.meta.settings import Settings
-from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Resource
+from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
 
-from ..collect import Seed
+from ..install import Seed
 from .common import API_VERSION, FlowControlStrategy, mandatory
 
 _SUBJECTS = {"Group": "group", "ServiceAccount": "serviceAccount", "User": "user"}

@@ -3,19 +3,19 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
+from fakeapi.helpers.pod_state import by_node
 from fakeapi.meta import errors
 from fakeapi.meta.objects import Obj, name_of
 from fakeapi.registry import reads
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Endpoint, Page, Query
 from fakeapi.registry.registry import Registry
-from fakeapi.registry.resource import NAME, Column, Resource
-from fakeapi.store.table import Revision
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import NAME, Column, Resource
+from fakeapi.rest.options import Endpoint, Page, Query
+from fakeapi.store.collection import Revision
 
 from ..core.node import NODES
-from ..core.pod import PODS
-from ..core.pod_state import by_node
-from ..fakeapi_test.matching import newest_first
+from ..core.pod.pod import PODS
+from ..simulation.matching import newest_first
 from . import usage
 
 GROUP, VERSION = "metrics.k8s.io", "v1beta1"

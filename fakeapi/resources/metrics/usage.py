@@ -6,7 +6,7 @@ from fractions import Fraction
 from fakeapi.meta import quantity
 from fakeapi.meta.objects import Obj
 
-from ..fakeapi_test import matching
+from ..simulation import matching
 
 IDLE = {"cpu": "1m", "memory": "8Mi"}
 _CONTAINERS = {

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from fakeapi.meta import addresses, checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Resource
-from fakeapi.registry.strategy import Strategy
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
+from fakeapi.rest.strategy import Strategy
 
 from .ingressclass import validate_reference
 

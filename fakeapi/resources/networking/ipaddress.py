@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from fakeapi.meta import addresses, checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.resource import NAME, Column, Resource
-from fakeapi.registry.strategy import Strategy
+from fakeapi.rest.interfaces import NAME, Column, Resource
+from fakeapi.rest.strategy import Strategy
 
 _PARENT = "spec.parentRef"
 

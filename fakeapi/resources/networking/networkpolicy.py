@@ -6,11 +6,11 @@ from ipaddress import ip_network
 from fakeapi.meta import addresses, checks, field, names, selectors
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import AGE, NAME, Column, Resource
-from fakeapi.registry.strategy import Strategy
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import AGE, NAME, Column, Resource
+from fakeapi.rest.strategy import Strategy
 
-from .. import empties
+from .. import empty_values
 
 _TYPES = ("Ingress", "Egress")
 
@@ -74,7 +74,7 @@ class NetworkPolicyStrategy(Strategy):
                 port.setdefault("protocol", "TCP")
 
     def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
-        empties.count_as_change(call, draft, old, "spec")
+        empty_values.count_as_change(call, draft, old, "spec")
 
     def validate(self, obj: Obj) -> Errors:
         spec = obj["spec"]

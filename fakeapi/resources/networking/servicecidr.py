@@ -7,11 +7,11 @@ from fakeapi.meta import addresses, checks, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
 from fakeapi.meta.settings import Settings
-from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Resource
-from fakeapi.registry.strategy import Strategy
+from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
+from fakeapi.rest.strategy import Strategy
 
-from ..collect import Seed
-from ..core.service_allocation import NETWORK
+from ..core.service.allocation import NETWORK
+from ..install import Seed
 
 _CIDRS = "spec.cidrs"
 

@@ -1,6 +1,6 @@
 """The namespace `openshift`, whose image streams and templates all users may read."""
 
-from fakeapi.resources.collect import Seed
+from fakeapi.resources.install import Seed
 
 NAME = "openshift"
 SHARED_NAMESPACE = Seed(

@@ -3,9 +3,9 @@
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Resource
-from fakeapi.registry.strategy import Strategy
 from fakeapi.resources.apps import workload
+from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
+from fakeapi.rest.strategy import Strategy
 
 _LIMITS = ("minAvailable", "maxUnavailable")
 _COUNTS = ("disruptionsAllowed", "currentHealthy", "desiredHealthy", "expectedPods")

@@ -3,13 +3,13 @@
 import math
 from functools import lru_cache
 
+from fakeapi.helpers.pod_state import is_finished, is_pod_level_resource
 from fakeapi.meta import conditions, times
 from fakeapi.meta.objects import NOTHING, Obj, annotations_of, dig
 
-from ..core.pod_state import is_finished, is_pod_level_resource
 from ..core.podspec.resources import is_extended, is_native
 from . import scopes
-from .amounts import ONE, ZERO, Amount, Amounts, added, amounts, larger, of_container, of_pod
+from .resource_list import ONE, ZERO, Amount, Amounts, added, amounts, larger, of_container, of_pod
 
 _COMPUTE = ("cpu", "memory", "ephemeral-storage")
 _PER_CLASS = ".storageclass.storage.k8s.io/"

@@ -5,10 +5,9 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
+from fakeapi.helpers.pod_state import is_pod_level_resource, is_sidecar
 from fakeapi.meta import quantity
 from fakeapi.meta.objects import NOTHING, Obj
-
-from ..core.pod_state import is_pod_level_resource, is_sidecar
 
 
 class Amount(NamedTuple):

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
+from fakeapi.helpers.pod_state import qos_class
 from fakeapi.meta.objects import Obj, dig
 
-from ..core.pod_state import qos_class
 from ..core.podspec.placement import pod_terms
 
 

@@ -8,7 +8,7 @@ import orjson
 from fakeapi.meta.objects import Obj
 from fakeapi.meta.settings import Settings
 
-from ..collect import Seed
+from ..install import Seed
 from .rules import API_VERSION, GROUP
 
 

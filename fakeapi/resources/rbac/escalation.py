@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
+from fakeapi.auth import rbac
 from fakeapi.meta import errors
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.call import Call
+from fakeapi.rest.call import Call
 
-from . import authorizer
 from .rules import GROUP, Attributes, not_held
 
 _EVERYTHING = [{"verbs": ["*"], "apiGroups": ["*"], "resources": ["*"]}, {"verbs": ["*"], "nonResourceURLs": ["*"]}]
@@ -19,7 +19,7 @@ def check_role(call: Call, new: Obj, old: Obj | None) -> None:
         return
     _require_held(call, new["rules"] or ())
     aggregates = any(role.get("aggregationRule", {}).get("clusterRoleSelectors") for role in (new, old or {}))
-    if aggregates and not_held(authorizer.rules_for(call.registry, call.user, "").rules, _EVERYTHING):
+    if aggregates and not_held(rbac.rules_for(call.registry, call.user, "").rules, _EVERYTHING):
         why = "must have cluster-admin privileges to use the aggregationRule"
         raise errors.forbidden(call.resource, call.name, why)
 
@@ -31,13 +31,13 @@ def check_binding(call: Call, new: Obj, old: Obj | None) -> None:
         return
     if kind not in ("Role", "ClusterRole"):
         raise errors.failure(f"unsupported role reference kind: {quote(kind)}")
-    if (rules := authorizer.rules_of(call.registry, new)) is None:
+    if (rules := rbac.rules_of(call.registry, new)) is None:
         raise errors.not_found(call.resource, name)
     _require_held(call, rules)
 
 
 def _is_exempt(call: Call, permission: Attributes, new: Obj, old: Obj | None) -> bool:
-    if authorizer.decide(call.registry, call.user, permission).allowed:
+    if rbac.decide(call.registry, call.user, permission).allowed:
         return True
     return old is not None and _without_collector_fields(new) == _without_collector_fields(old)
 
@@ -47,7 +47,7 @@ def _without_collector_fields(obj: Obj) -> Obj:
 
 
 def _require_held(call: Call, granted: Iterable[Obj]) -> None:
-    held, problems = authorizer.rules_for(call.registry, call.user, call.namespace)
+    held, problems = rbac.rules_for(call.registry, call.user, call.namespace)
     if missing := not_held(held, granted):
         who = f"user {quote(call.user.name)} (groups={_listed(call.user.groups)})"
         why = f"{who} is attempting to grant RBAC permissions not currently held:\n{_describe(missing)}"

@@ -6,12 +6,12 @@ from fakeapi.meta import checks, errors, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.field import FieldError
 from fakeapi.meta.objects import Obj, is_terminating, labels_of
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Resource
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
 from fakeapi.schema import types
 
 from ..core.namespace import NAMESPACES
-from ..inert import InertStrategy, missing_fields
+from ..unenforced import InertStrategy, missing_fields
 from .devices import API_VERSION, drop, validate_config, validate_each, validate_selector
 
 _ONE_FORM = "exactly one of `exactly` or `firstAvailable` is required"

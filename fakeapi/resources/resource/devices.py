@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable
 from fakeapi.meta import field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import AGE, NAME, Resource
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import AGE, NAME, Resource
 
 from ..core.podspec.volume_plugins import validate_driver_name
-from ..inert import InertStrategy
+from ..unenforced import InertStrategy
 
 API_VERSION = "resource.k8s.io/v1"
 

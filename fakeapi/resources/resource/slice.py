@@ -3,12 +3,12 @@
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import AGE, NAME, Column, Resource, selectable
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import AGE, NAME, Column, Resource, selectable
 
 from ..core.podspec.placement import validate_node_selector
 from ..core.podspec.volume_plugins import validate_driver_name
-from ..inert import InertStrategy
+from ..unenforced import InertStrategy
 from .devices import API_VERSION, drop, validate_each
 
 _ONE_PLACE = "exactly one of `nodeName`, `nodeSelector`, `allNodes`, `perDeviceNodeSelection` is required"

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from fakeapi.meta import checks, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import AGE, ALL_VERBS, NAME, STATUS, Column, Resource
-from fakeapi.registry.strategy import Strategy
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import AGE, ALL_VERBS, NAME, STATUS, Column, Resource
+from fakeapi.rest.strategy import Strategy
 
 from .schemas import closed, closed_kind
 

@@ -3,11 +3,11 @@
 from fakeapi.meta import checks, field, names, quantity
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import AGE, NAME, Column, Resource
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import AGE, NAME, Column, Resource
 
 from ..core.podspec.volume_plugins import validate_driver_name
-from ..inert import InertStrategy
+from ..unenforced import InertStrategy
 
 _DRIVER_DEFAULTS: Obj = {
     "attachRequired": True,

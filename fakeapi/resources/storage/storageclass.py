@@ -6,14 +6,14 @@ from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of, name_of
 from fakeapi.meta.settings import Settings
-from fakeapi.registry.call import Call
 from fakeapi.registry.registry import Registry
-from fakeapi.registry.resource import AGE, NAME, Column, Resource
-from fakeapi.registry.strategy import Strategy
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import AGE, NAME, Column, Resource
+from fakeapi.rest.strategy import Strategy
 
-from ..collect import Seed
 from ..core.podspec.warnings import OLD_NODE_LABELS
-from ..inert import InertStrategy
+from ..install import Seed
+from ..unenforced import InertStrategy
 
 PROVISIONER = "fakeapi.test/provisioner"
 NO_PROVISIONER = "kubernetes.io/no-provisioner"

@@ -3,13 +3,13 @@
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Resource
+from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
 
-from ..core.persistentvolume_spec import validate_inline_spec
 from ..core.podspec.defaults import default_sources
 from ..core.podspec.rules import as_struct, required
 from ..core.podspec.volume_plugins import validate_driver_name
-from ..inert import InertStrategy
+from ..core.volume.persistentvolume_spec import validate_inline_spec
+from ..unenforced import InertStrategy
 
 _MAX_METADATA_BYTES, _MAX_MESSAGE_BYTES = 256 * 1024, 1024
 

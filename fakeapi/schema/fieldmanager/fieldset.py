@@ -11,7 +11,7 @@ import orjson
 
 from fakeapi.meta.objects import json_to_keep
 
-from .model import ANY, Schema
+from ..model import ANY, Schema
 
 FieldSet = dict[str, Any]
 MEMBER: FieldSet = {}

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from fakeapi.meta.objects import NOTHING, Obj
 
+from ..decode import zero
+from ..model import Schema
 from . import fieldset
-from .decode import zero
 from .fieldset import FieldSet
-from .model import Schema
 
 MAX_UPDATE_ENTRIES = 10
 _OWNED_METADATA = (

@@ -7,10 +7,10 @@ import orjson
 
 from fakeapi.meta.objects import Obj
 
-from . import fieldset, ownership
+from ..model import ANY, Schema
+from . import fieldset, managed_fields
 from .fieldset import MEMBER, FieldSet
-from .model import ANY, Schema
-from .ownership import Manager, Version
+from .managed_fields import Manager, Version
 
 _METADATA: FieldSet = {"f:metadata": MEMBER}
 
@@ -44,7 +44,7 @@ def apply(
     entries: list[Obj] = live["metadata"].get("managedFields", [])
     others = [entry for entry in entries if not manager.wrote(entry)]
     previous = next(filter(manager.wrote, entries), None)
-    wanted = owned_fields(schema, ownership.ownable(config, ignored))
+    wanted = owned_fields(schema, managed_fields.ownable(config, ignored))
     if not wanted.get("f:metadata"):
         wanted.pop("f:metadata", None)
 
@@ -53,8 +53,8 @@ def apply(
         claims = [manager.entry(wanted, now), *others]
         result = _released(Version(schema, _same, _same), versions, result, previous, claims)
 
-    here = fieldset.compare(schema, ownership.ownable(live, ignored), ownership.ownable(result, ignored))
-    elsewhere = ownership.changes_in(versions, live, result, ignored)
+    here = fieldset.compare(schema, managed_fields.ownable(live, ignored), managed_fields.ownable(result, ignored))
+    elsewhere = managed_fields.changes_in(versions, live, result, ignored)
     conflicts, remaining = [], []
     for entry in others:
         changed, removed = elsewhere.get(entry["apiVersion"], here)
@@ -66,7 +66,7 @@ def apply(
     if wanted:
         last_change = (previous or {}).get("time", "") if result == live else now
         remaining.append(manager.entry(wanted, last_change))
-    return Applied(result, ownership.in_order(remaining), conflicts)
+    return Applied(result, managed_fields.in_order(remaining), conflicts)
 
 
 def _same(obj: Obj) -> Obj:

@@ -5,10 +5,10 @@ from typing import Any
 
 from fakeapi.meta.field import quote
 
+from ..model import ANY, Schema
+from ..patch.strategic import go_value
 from . import fieldset
-from .apply import show_step
-from .model import ANY, Schema
-from .strategic import go_value
+from .merge import show_step
 
 _GO_TYPES = {str: "string", bool: "bool", list: "[]interface {}", dict: "map[string]interface {}"}
 _KEYLESS = "associative list with keys has an element that omits all key fields"

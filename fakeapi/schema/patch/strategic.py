@@ -4,7 +4,7 @@ from typing import Any
 
 from fakeapi.meta.objects import Obj
 
-from .model import ANY, Schema
+from ..model import ANY, Schema
 
 _ORDER, _DELETE_FROM = "$setElementOrder/", "$deleteFromPrimitiveList/"
 

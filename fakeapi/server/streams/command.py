@@ -9,8 +9,8 @@ from aiohttp import web
 
 from fakeapi.meta import errors
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.commands import ExecResult
-from fakeapi.registry.sessions import ExecSession
+from fakeapi.rest.exec_handlers import ExecResult
+from fakeapi.rest.streams import ExecSession
 
 from . import channels
 

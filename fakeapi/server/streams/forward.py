@@ -10,7 +10,7 @@ from functools import partial
 
 from aiohttp import web
 
-from fakeapi.registry.sessions import ForwardSession
+from fakeapi.rest.streams import ForwardSession
 
 from . import channels
 from .link import Link

@@ -5,7 +5,7 @@ import os
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from fakeapi.registry.sessions import LOOPBACK, ForwardSession, NotForwarded
+from fakeapi.rest.streams import LOOPBACK, ForwardSession, NotForwarded
 
 from . import channels
 

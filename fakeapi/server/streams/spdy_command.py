@@ -2,7 +2,7 @@
 
 import asyncio
 
-from fakeapi.registry.sessions import ExecSession
+from fakeapi.rest.streams import ExecSession
 
 from . import channels, command, spdy
 

@@ -7,7 +7,7 @@ import asyncio
 import re
 from contextlib import suppress
 
-from fakeapi.registry.sessions import ForwardSession
+from fakeapi.rest.streams import ForwardSession
 
 from . import channels, spdy
 from .link import Link

@@ -9,10 +9,10 @@ from aiohttp import WSCloseCode, web
 
 from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
-from fakeapi.registry.sessions import ExecSession, ForwardSession, Session
+from fakeapi.rest.streams import ExecSession, ForwardSession, Session
 
-from .. import replies
-from ..journal import Entry
+from .. import responses
+from ..request_log import Entry
 from . import bare, channels, command, forward, spdy, spdy_command, tunnel
 
 _MAX_MESSAGE = 32 * 2**20
@@ -35,7 +35,7 @@ async def run(request: web.BaseRequest, session: Session, warnings: Iterable[str
     )
     if not socket.can_prepare(request):
         raise errors.bad_request("the request is not a valid WebSocket handshake")
-    replies.add_warnings(socket, warnings)
+    responses.add_warnings(socket, warnings)
     entry.enter(socket.status)
     await socket.prepare(request)
     try:
@@ -43,7 +43,7 @@ async def run(request: web.BaseRequest, session: Session, warnings: Iterable[str
         async with asyncio.timeout(_CLOSE_SECONDS):
             await socket.close()
     except (ConnectionError, TimeoutError):
-        replies.disconnect(request)
+        responses.disconnect(request)
     return socket
 
 
@@ -64,20 +64,20 @@ async def _run_bare(
     headers = {"Connection": "Upgrade", "Upgrade": bare.UPGRADE, bare.VERSION_HEADER: protocol}
     response = web.StreamResponse(status=101, headers=headers)
     response.force_close()
-    replies.add_warnings(response, warnings)
+    responses.add_warnings(response, warnings)
     connection = bare.Connection(request)
     entry.enter(response.status)
     await response.prepare(request)
     try:
         await converse(spdy.Peer(connection.chunks(), connection.send))
     except (ConnectionError, TimeoutError, spdy.ProtocolError):
-        replies.disconnect(request)
+        responses.disconnect(request)
     return response
 
 
 def _declined(refusal: tuple[int, str], entry: Entry) -> web.Response:
     code, entry.message = refusal
-    return replies.text(entry.message, code)
+    return responses.text(entry.message, code)
 
 
 async def _tunnel(session: ForwardSession, socket: web.WebSocketResponse) -> None:

@@ -13,10 +13,10 @@ from typing import Any
 from urllib.parse import urlsplit
 from weakref import WeakSet
 
+from fakeapi.cluster.thread import LoopThread
 from fakeapi.meta.objects import Obj
 
-from . import imports
-from .thread import LoopThread
+from . import import_hook
 
 # Each of these leads some client to another cluster or identity, whatever KUBECONFIG says. A pod has the first two.
 _OTHER_CLUSTER = (
@@ -74,7 +74,7 @@ def as_default(access: Access) -> Iterator[None]:
     with ExitStack() as undo:
         undo.callback(_set_variables, {name: os.environ.get(name) for name in variables})
         _set_variables(variables)
-        with imports.for_each(_CLIENTS, partial(_patch, redirect, undo)):
+        with import_hook.for_each(_CLIENTS, partial(_patch, redirect, undo)):
             yield
 
 

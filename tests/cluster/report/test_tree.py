@@ -8,8 +8,8 @@ import pytest
 
 from fakeapi import Cluster
 from tests.cli.running import FAKEAPI, finished
-from tests.pages import run_page
-from tests.report.workloads import deployment, plain
+from tests.cluster.report.workloads import deployment, plain
+from tests.support.pages import run_page
 
 SCHEMA = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
 WIDGETS = plain(

@@ -10,7 +10,7 @@ import yaml
 
 from fakeapi import Cluster
 from fakeapi.meta.errors import ApiError
-from tests.pages import run_page
+from tests.support.pages import run_page
 
 WEB = """
 apiVersion: apps/v1

@@ -5,9 +5,10 @@ from collections import Counter
 
 import pytest
 
-from fakeapi.cluster import manifests, statefile
-from fakeapi.cluster.apply import apply_all
-from fakeapi.cluster.plane import ControlPlane
+from fakeapi.cluster.control_plane import ControlPlane
+from fakeapi.cluster.load import manifests
+from fakeapi.cluster.load.apply import apply_all
+from fakeapi.cluster.state import statefile
 from fakeapi.meta.objects import dig
 from fakeapi.meta.settings import Settings
 
@@ -126,5 +127,5 @@ async def replay(first, change):
 
 @pytest.mark.parametrize("story", STORIES)
 def test_the_end_is_the_same(story, monkeypatch):
-    monkeypatch.setattr("fakeapi.runtime.runner.TIME_SLICE", -1)  # others get a turn before every write
+    monkeypatch.setattr("fakeapi.runtime.manager.TIME_SLICE", -1)  # others get a turn before every write
     asyncio.run(replay(*STORIES[story]))

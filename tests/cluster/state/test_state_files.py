@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from fakeapi import Cluster
-from fakeapi.cluster import autosave, files, statefile
+from fakeapi.cluster import files
+from fakeapi.cluster.state import autosave, statefile
 
 SAMPLE = Path(__file__).with_name("format-1.json")
 """Never write this anew: every release must open it as it is."""

@@ -1,7 +1,7 @@
 """The arithmetic of rollouts, in worked numbers."""
 
 import pytest
-from fakeapi_controllers.apps.deployment.sizes import Bounds, Size, bounds_of, grown, shared_out, shrink_steps
+from fakeapi_controllers.apps.deployment.rolling import Bounds, Size, bounds_of, grown, shared_out, shrink_steps
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ import pytest
 from fakeapi_controllers.apps import history
 from fakeapi_controllers.apps.daemonset import placement
 from fakeapi_controllers.apps.daemonset import plan as daemons
+from fakeapi_controllers.apps.slot_index import Tally
 from fakeapi_controllers.apps.statefulset import plan as stateful
-from fakeapi_controllers.apps.tally import Tally
 
 from fakeapi.meta import times
 

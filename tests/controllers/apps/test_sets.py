@@ -14,7 +14,7 @@ from conformance.harness.kinds import DAEMON_SETS, NODES, PODS, STATEFUL_SETS
 from conformance.harness.manifests import template, workload_spec
 from conformance.harness.rollouts import bounds, is_rolled_out
 from fakeapi import Cluster
-from tests.pages import run_page
+from tests.support.pages import run_page
 
 STORAGE = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
 DATA = [{"metadata": {"name": "data"}, "spec": STORAGE}]

@@ -3,7 +3,7 @@
 import pytest
 
 from conformance import tools
-from tests.pages import run_page
+from tests.support.pages import run_page
 
 
 def test_a_deployments_life(fake_cluster, tmp_path):

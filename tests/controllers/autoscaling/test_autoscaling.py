@@ -4,7 +4,7 @@ import pytest
 
 from fakeapi import Cluster
 from fakeapi.meta.errors import ApiError
-from tests.pages import run_page
+from tests.support.pages import run_page
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@
 import math
 
 import pytest
-from fakeapi_controllers.autoscaling.arithmetic import AverageTarget, Sample, UtilizationTarget, replicas_for
-from fakeapi_controllers.autoscaling.pacing import History, pace
+from fakeapi_controllers.autoscaling.behavior import History, pace
+from fakeapi_controllers.autoscaling.replica_calculator import AverageTarget, Sample, UtilizationTarget, replicas_for
 
 from fakeapi.resources.autoscaling.hpa_spec import default_spec
 

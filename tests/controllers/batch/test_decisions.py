@@ -1,9 +1,10 @@
 """What the batch controllers decide, without a cluster."""
 
 import pytest
-from fakeapi_controllers.batch import pods, policies, timetable
-from fakeapi_controllers.batch.backoff import Backoff
+from fakeapi_controllers.batch.cronjob import schedule
 from fakeapi_controllers.batch.intervals import Intervals
+from fakeapi_controllers.batch.job import pods, policies
+from fakeapi_controllers.batch.job.backoff import Backoff
 
 from fakeapi.meta import times
 
@@ -106,4 +107,4 @@ def test_success_rules(rule, completed, met):
 def test_timing(spec, now, timing):
     born = {"creationTimestamp": times.stamp(0)}
     cron_job = {"metadata": born, "spec": {"schedule": "*/10 * * * *"} | spec, "status": {}}
-    assert timetable.timing(cron_job, now) == timing
+    assert schedule.timing(cron_job, now) == timing

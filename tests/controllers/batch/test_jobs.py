@@ -1,12 +1,12 @@
 """What Jobs and CronJobs do over more time than a conformance scenario can wait."""
 
 import pytest
-from fakeapi_controllers.batch import pods, progress
+from fakeapi_controllers.batch.job import pods, progress
 
 from conformance import tools
 from fakeapi import Cluster
 from fakeapi.meta import times
-from tests.pages import run_page
+from tests.support.pages import run_page
 
 
 @pytest.fixture

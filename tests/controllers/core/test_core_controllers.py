@@ -9,11 +9,11 @@ import pytest
 from fakeapi_controllers.core import CONTROLLERS
 
 from fakeapi import Cluster
-from fakeapi.cluster.plane import ControlPlane
+from fakeapi.admission.chain import Admission, Chain
+from fakeapi.cluster.control_plane import ControlPlane
 from fakeapi.meta import errors
 from fakeapi.meta.objects import owner_reference
 from fakeapi.meta.settings import Settings
-from fakeapi.registry.admission import Admission, Chain
 from fakeapi.resources.core.configmap import CONFIG_MAPS
 from fakeapi.resources.core.event import EVENTS
 from fakeapi.resources.core.namespace import NAMESPACES

@@ -4,10 +4,10 @@ import asyncio
 
 import pytest
 
-from fakeapi.cluster.plane import ControlPlane, installed_controllers
+from fakeapi.cluster.control_plane import ControlPlane, installed_controllers
 from fakeapi.meta.settings import Settings
-from fakeapi.resources.core.pod import PODS
-from fakeapi.resources.fakeapi_test.podbehavior import POD_BEHAVIORS
+from fakeapi.resources.core.pod.pod import PODS
+from fakeapi.resources.simulation.podbehavior import POD_BEHAVIORS
 from fakeapi.runtime.controller import Context
 from fakeapi.runtime.program import Program
 

@@ -9,9 +9,9 @@ from fakeapi import Cluster
 from fakeapi.meta.clock import Clock
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.settings import Settings
-from fakeapi.registry.call import Call
 from fakeapi.registry.registry import Registry
-from fakeapi.resources.core.service import SERVICES
+from fakeapi.resources.core.service.service import SERVICES
+from fakeapi.rest.call import Call
 
 
 def service(name="web", **spec):

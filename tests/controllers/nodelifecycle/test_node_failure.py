@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.pages import run_page
+from tests.support.pages import run_page
 
 WEB = {"app": "web"}
 TEMPLATE = {"metadata": {"labels": WEB}, "spec": {"containers": [{"name": "app", "image": "shop:1"}]}}

@@ -3,7 +3,7 @@
 import pytest
 
 from fakeapi import Cluster
-from tests.pages import run_page
+from tests.support.pages import run_page
 
 DEFAULT = {"storageclass.kubernetes.io/is-default-class": "true"}
 

@@ -18,10 +18,10 @@ from conformance.harness.kinds import CRON_JOBS
 from conformance.harness.manifests import config_map, deployment, pod, template, with_metadata
 from conformance.harness.webhook import Webhook
 from fakeapi import Cluster
-from fakeapi.server import journal
-from fakeapi.store import logs, table, watch
-from tests.steady.test_writers import configuration
-from tests.steady.tools import MAPS, SEEDS, connect, inside, server_of, version_of
+from fakeapi.server import request_log
+from fakeapi.store import collection, logs, watch
+from tests.fuzz.steady.test_writers import configuration
+from tests.fuzz.steady.tools import MAPS, SEEDS, connect, inside, server_of, version_of
 
 CLUSTERS = 50 if len(SEEDS) > 1 else 10
 
@@ -53,8 +53,8 @@ def test_many_watchers_get_every_event_while_one_that_never_reads_is_dropped(fak
 
 
 def test_history_and_the_request_log_keep_only_the_newest(monkeypatch):
-    monkeypatch.setattr(table, "HISTORY", 10)
-    monkeypatch.setattr(journal, "MAX_ENTRIES", 10)
+    monkeypatch.setattr(collection, "HISTORY", 10)
+    monkeypatch.setattr(request_log, "MAX_ENTRIES", 10)
     with Cluster(frozen=True, seed=1) as cluster, connect(server_of(cluster)) as http:
         versions = [version_of(http.call("POST", MAPS, config_map(f"m{number}"))) for number in range(30)]
         assert [request.name for request in cluster.requests] == [f"m{number}" for number in range(20, 30)]

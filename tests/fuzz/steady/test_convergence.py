@@ -17,7 +17,7 @@ from conformance.harness.kinds import (
 )
 from conformance.harness.manifests import merged, template, workload_spec
 from fakeapi import Cluster
-from tests.steady.tools import SEEDS, connect, name_of, server_of
+from tests.fuzz.steady.tools import SEEDS, connect, name_of, server_of
 
 CONFIGS = Kind("apps.openshift.io/v1", "DeploymentConfig", "deploymentconfigs")
 REVISIONS = Kind("apps/v1", "ControllerRevision", "controllerrevisions")

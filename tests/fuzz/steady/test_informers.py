@@ -11,8 +11,8 @@ import pytest
 
 from conformance.harness.manifests import config_map, with_metadata
 from fakeapi import Cluster
-from fakeapi.store import table
-from tests.steady.tools import MAPS, SEEDS, connect, name_of, server_of, version_of
+from fakeapi.store import collection
+from tests.fuzz.steady.tools import MAPS, SEEDS, connect, name_of, server_of, version_of
 
 SELECTORS = {
     "labelSelector=color": lambda name, color: True,
@@ -128,7 +128,7 @@ def follow(seed, steps, tamper=list):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_an_informer_rebuilds_the_store(seed, monkeypatch):
-    monkeypatch.setattr(table, "HISTORY", 12)
+    monkeypatch.setattr(collection, "HISTORY", 12)
     met = follow(seed, steps=14)
     assert set(met) >= {"list", "compared", "ADDED", "MODIFIED", "DELETED", "ERROR"}
 

@@ -14,7 +14,7 @@ from conformance.client import JSON, MERGE_PATCH
 from conformance.harness.manifests import config_map
 from conformance.harness.webhook import Webhook, patched
 from fakeapi import Cluster
-from tests.steady.tools import MAPS, SEEDS, connect, name_of, server_of, version_of
+from tests.fuzz.steady.tools import MAPS, SEEDS, connect, name_of, server_of, version_of
 
 WRITERS = 4
 SHARED = f"{MAPS}/shared"

@@ -9,7 +9,7 @@ from kubernetes.client import ApiException, CoreV1Api
 
 from conformance.client import Connection, Server
 from fakeapi import Cluster
-from tests.pages import run_page
+from tests.support.pages import run_page
 
 MAPS = "/api/v1/namespaces/default/configmaps"
 FAULTS = "/apis/fakeapi.test/v1/faults"

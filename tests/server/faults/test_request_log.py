@@ -2,7 +2,7 @@
 
 import logging
 
-from fakeapi.server import journal
+from fakeapi.server import request_log
 
 MAPS = "/api/v1/namespaces/default/configmaps"
 
@@ -11,7 +11,7 @@ def test_what_an_entry_holds(fake_cluster, http, watch):
     path = "/apis/apps/v1/namespaces/shop/deployments/web/scale"
     http.send("PATCH", f"{path}?dryRun=All", {}, {"User-Agent": "shop/1"})
     assert list(fake_cluster.requests) == [
-        journal.Request(
+        request_log.Request(
             method="PATCH",
             path=path,
             verb="patch",
@@ -55,10 +55,10 @@ def test_no_secret_is_kept_or_logged(fake_cluster, http, caplog):
 
 
 def test_only_the_newest_are_kept():
-    log = journal.Journal()
-    for number in range(journal.MAX_ENTRIES + 1):
+    log = request_log.Journal()
+    for number in range(request_log.MAX_ENTRIES + 1):
         log.begin("GET", f"/{number}", "").enter(200)
-    assert [each.path for each in log.entries()] == [f"/{number + 1}" for number in range(journal.MAX_ENTRIES)]
+    assert [each.path for each in log.entries()] == [f"/{number + 1}" for number in range(request_log.MAX_ENTRIES)]
 
 
 def test_the_control_paths_are_the_admins_and_are_not_entered(fake_cluster, http, fault):

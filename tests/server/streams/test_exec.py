@@ -19,7 +19,7 @@ from kubernetes.stream import stream
 from kubernetes_asyncio.stream import WsApiClient
 
 from fakeapi import ExecResult
-from tests.pages import run_page
+from tests.support.pages import run_page
 
 V4, V5 = "v4.channel.k8s.io", "v5.channel.k8s.io"
 SCRIPT = [

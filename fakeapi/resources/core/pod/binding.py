@@ -5,9 +5,9 @@ from dataclasses import replace
 from fakeapi.meta import conditions, errors, field
 from fakeapi.meta.objects import Obj, name_of
 from fakeapi.registry import writes
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Endpoint
-from fakeapi.registry.resource import Subresource
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Subresource
+from fakeapi.rest.options import Endpoint
 
 
 class BindingEndpoint(Endpoint):

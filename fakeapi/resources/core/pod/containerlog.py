@@ -8,15 +8,15 @@ from typing import NamedTuple
 from fakeapi.meta import checks, errors, field, times
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, name_of, uid_of
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Endpoint, RawReply, RawRequest
-from fakeapi.registry.resource import Subresource
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Subresource
+from fakeapi.rest.options import Endpoint, RawReply, RawRequest
 from fakeapi.schema import scalars
 from fakeapi.store import indexes
 from fakeapi.store.logs import Line
 from fakeapi.store.store import Store
 
-from .pod_streams import chosen_container, flag, is_running, pod_of, status_of
+from .streams import chosen_container, flag, is_running, pod_of, status_of
 
 _WAITING = {"ErrImagePull": "image can't be pulled", "ImagePullBackOff": "trying and failing to pull image"}
 

@@ -1,13 +1,13 @@
 """What the server adds to a new pod, and what only a new pod is checked for."""
 
+from fakeapi.helpers.pod_state import qos_class
 from fakeapi.meta import field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import NOTHING, Obj, annotations_of, dig, labels_of
 
-from .pod_state import qos_class
-from .podspec.placement import pod_terms
-from .podspec.security import APPARMOR_PREFIX, SECCOMP_POD, SECCOMP_PREFIX, profile_of_annotation
-from .podspec.walk import all_containers, containers_at
+from ..podspec.placement import pod_terms
+from ..podspec.security import APPARMOR_PREFIX, SECCOMP_POD, SECCOMP_PREFIX, profile_of_annotation
+from ..podspec.walk import all_containers, containers_at
 
 
 def initial_status(spec: Obj, now: str) -> Obj:

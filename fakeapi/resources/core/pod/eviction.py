@@ -1,16 +1,15 @@
 """Eviction: a delete that the pod's disruption budget may refuse."""
 
+from fakeapi.helpers.pod_state import is_active, is_ready
 from fakeapi.meta import conditions, errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj, key_of, name_of
-from fakeapi.registry import deletion, writes
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Endpoint
-from fakeapi.registry.resource import Subresource
+from fakeapi.registry import delete, writes
 from fakeapi.resources.policy.budgets import allowing, budgets_of
 from fakeapi.resources.policy.pdb import POD_DISRUPTION_BUDGETS
-
-from .pod_state import is_active, is_ready
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Subresource
+from fakeapi.rest.options import Endpoint
 
 _MAX_DISRUPTED = 2000
 _SEVERAL = "This pod has more than one PodDisruptionBudget, which the eviction subresource does not support."
@@ -35,16 +34,16 @@ class EvictionEndpoint(Endpoint):
         given = _with_dry_run(call, draft.get("deleteOptions") or {})
         await call.registry.admission.validate(call, draft, None)
         pod = _pod(call)
-        options = deletion.options_of(call, given)
+        options = delete.options_of(call, given)
         if is_active(pod) and pod["status"].get("phase") != "Pending":
             await _ask_budget(call, pod)
             pod = _pod(call)
-        deletion.check_preconditions(call, pod["metadata"], options)
+        delete.check_preconditions(call, pod["metadata"], options)
         now = call.registry.clock.stamp()
         status = as_disruption_target(pod["status"], "EvictionByEvictionAPI", "Eviction API: evicting", now)
         if status != pod["status"]:
             pod = writes.commit(call, pod | {"metadata": dict(pod["metadata"]), "status": status})
-        await deletion.carry_out(call, pod, options)
+        await delete.carry_out(call, pod, options)
         return errors.success() | {"code": 201}
 
 

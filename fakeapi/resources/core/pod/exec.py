@@ -6,14 +6,14 @@ from fnmatch import fnmatchcase
 from fakeapi.meta import errors
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.call import Call
-from fakeapi.registry.commands import ExecRequest, ExecResult, ReadStdin
-from fakeapi.registry.endpoint import Endpoint, RawRequest
-from fakeapi.registry.resource import Subresource
-from fakeapi.registry.sessions import ExecSession
-from fakeapi.resources.fakeapi_test import matching
+from fakeapi.resources.simulation import matching
+from fakeapi.rest.call import Call
+from fakeapi.rest.exec_handlers import ExecRequest, ExecResult, ReadStdin
+from fakeapi.rest.interfaces import Subresource
+from fakeapi.rest.options import Endpoint, RawRequest
+from fakeapi.rest.streams import ExecSession
 
-from . import pod_streams
+from . import streams
 from .containerlog import stream_name
 
 _FLAGS = ("stdin", "stdout", "stderr", "tty")
@@ -30,17 +30,17 @@ def scripted(replies: Iterable[Obj], command: Sequence[str]) -> ExecResult:
 
 
 def _options(call: Call) -> Obj:
-    options: Obj = {name: pod_streams.flag(call.params, name) for name in _FLAGS}
+    options: Obj = {name: streams.flag(call.params, name) for name in _FLAGS}
     options["container"] = call.params.get("container")
     sent = {name: value for name, value in options.items() if value}
-    command = pod_streams.repeated(call.params, "command") or None
+    command = streams.repeated(call.params, "command") or None
     return {"kind": "PodExecOptions", "apiVersion": "v1", **sent, "command": command}
 
 
 def _refusal(pod: Obj, container: str, options: Obj) -> tuple[int, str] | None:
     if not (options.get("stdin") or options.get("stdout") or (options.get("stderr") and not options.get("tty"))):
         return 400, "you must specify at least 1 of stdin, stdout, stderr"
-    if not pod_streams.is_running(pod, container):
+    if not streams.is_running(pod, container):
         return 500, f"container not found ({quote(container)})"
     return None
 
@@ -50,9 +50,9 @@ class ExecEndpoint(Endpoint):
         if request.path:
             raise errors.no_such_resource()
         await call.registry.admission.connect(call, options := _options(call))
-        pod = pod_streams.pod_of(call)
-        container = pod_streams.chosen_container(pod, options.get("container", ""))
-        pod_streams.require_node(call, pod)
+        pod = streams.pod_of(call)
+        container = streams.chosen_container(pod, options.get("container", ""))
+        streams.require_node(call, pod)
         name, command = container["name"], tuple(options.get("command") or ())
 
         async def run(read_stdin: ReadStdin) -> ExecResult:
@@ -65,11 +65,11 @@ class ExecEndpoint(Endpoint):
             return scripted(matching.answer(behaviors, "exec") or (), command)
 
         def is_same_run(now: Obj) -> bool:
-            return pod_streams.is_running(now, name) and stream_name(now, name) == stream_name(pod, name)
+            return streams.is_running(now, name) and stream_name(now, name) == stream_name(pod, name)
 
         return ExecSession(
             refusal=_refusal(pod, name, options),
-            ended=lambda: pod_streams.until_over(call, pod, is_same_run),
+            ended=lambda: streams.until_over(call, pod, is_same_run),
             command=command,
             run=run,
             **{flag: bool(options.get(flag)) for flag in _FLAGS},

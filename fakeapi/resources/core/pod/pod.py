@@ -3,25 +3,25 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from fakeapi.helpers.pod_state import is_finished
 from fakeapi.meta import field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of, name_of, put
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import STATUS, Resource, Subresource, selectable
-from fakeapi.registry.strategy import Strategy
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import STATUS, Resource, Subresource, selectable
+from fakeapi.rest.strategy import Strategy
 
-from . import pod_creation, pod_status, pod_table, pod_updates
+from ..podspec import template_warnings
+from ..podspec.containers import validate_image_spelling
+from ..podspec.defaults import default_pod_spec, drop_disabled
+from ..podspec.validation import validate_annotations, validate_spec
+from ..proxy import proxy, stream
+from . import creation, status, table, updates
+from .binding import BINDING, BindingEndpoint
 from .containerlog import LOG
-from .pod_binding import BINDING, BindingEndpoint
-from .pod_eviction import EVICTION
-from .pod_exec import EXEC
-from .pod_forward import PORT_FORWARD
-from .pod_state import is_finished
-from .podspec import template_warnings
-from .podspec.containers import validate_image_spelling
-from .podspec.defaults import default_pod_spec, drop_disabled
-from .podspec.validation import validate_annotations, validate_spec
-from .proxy import proxy, stream
+from .eviction import EVICTION
+from .exec import EXEC
+from .portforward import PORT_FORWARD
 
 
 class PodStrategy(Strategy):
@@ -33,19 +33,19 @@ class PodStrategy(Strategy):
         default_pod_spec(draft["spec"])
 
     def default_status(self, draft: Obj) -> None:
-        pod_status.default_status(draft["status"])
+        status.default_status(draft["status"])
 
     def prepare_create(self, draft: Obj, call: Call) -> None:
         drop_disabled(draft["spec"])
-        draft["status"] = pod_creation.initial_status(draft["spec"], draft["metadata"]["creationTimestamp"])
-        pod_creation.merge_label_keys(draft)
-        pod_creation.copy_apparmor_annotations(draft)
+        draft["status"] = creation.initial_status(draft["spec"], draft["metadata"]["creationTimestamp"])
+        creation.merge_label_keys(draft)
+        creation.copy_apparmor_annotations(draft)
 
     def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
         drop_disabled(draft["spec"])
 
     def prepare_status(self, draft: Obj, old: Obj, call: Call) -> None:
-        pod_status.keep_unsent(draft["status"], old["status"])
+        status.keep_unsent(draft["status"], old["status"])
 
     def validate(self, obj: Obj) -> Errors:
         spec = obj["spec"]
@@ -53,26 +53,26 @@ class PodStrategy(Strategy):
         yield from validate_spec("spec", spec, name_of(obj))
         if "serviceAccountName" not in spec:
             yield from _tokens_without_account(spec)
-        for section in pod_updates.SECTIONS:
+        for section in updates.SECTIONS:
             for index, container in enumerate(spec.get(section) or ()):
                 yield from validate_image_spelling(f"spec.{section}[{index}]", container)
 
     def validate_create(self, obj: Obj) -> Errors:
         yield from self.validate(obj)
-        yield from pod_creation.validate_new(obj)
+        yield from creation.validate_new(obj)
 
     def validate_update(self, new: Obj, old: Obj) -> Errors:
         if new["spec"] == old["spec"] and annotations_of(new) == annotations_of(old):
             return
         yield from self.validate(new)
-        yield from pod_updates.validate_annotation_changes(new, old)
-        yield from pod_updates.validate_spec_changes(new["spec"], old["spec"])
+        yield from updates.validate_annotation_changes(new, old)
+        yield from updates.validate_spec_changes(new["spec"], old["spec"])
 
     def validate_status(self, new: Obj, old: Obj) -> Errors:
         if annotations_of(new) != annotations_of(old):
-            yield from pod_updates.validate_annotation_changes(new, old)
+            yield from updates.validate_annotation_changes(new, old)
             yield from validate_annotations("metadata.annotations", annotations_of(new), new["spec"])
-        yield from pod_status.validate_status(new, old)
+        yield from status.validate_status(new, old)
 
     def warnings(self, new: Obj, old: Obj | None) -> Iterable[str]:
         if old is not None:
@@ -110,16 +110,16 @@ class EphemeralContainersStrategy(PodStrategy):
 
     def validate_update(self, new: Obj, old: Obj) -> Errors:
         yield from self.validate(new)
-        yield from pod_updates.validate_ephemeral_changes(new, old)
+        yield from updates.validate_ephemeral_changes(new, old)
 
 
 class ResizeStrategy(PodStrategy):
     def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
         _keep_metadata(draft, old)
-        draft["spec"] = pod_updates.resized(draft["spec"], old["spec"])
+        draft["spec"] = updates.resized(draft["spec"], old["spec"])
 
     def validate_update(self, new: Obj, old: Obj) -> Errors:
-        yield from pod_updates.refuse_any_resize(old) or (*self.validate(new), *pod_updates.validate_resize(new, old))
+        yield from updates.refuse_any_resize(old) or (*self.validate(new), *updates.validate_resize(new, old))
 
 
 PODS = Resource(
@@ -142,8 +142,8 @@ PODS = Resource(
         Subresource("resize", strategy=ResizeStrategy()),
         STATUS,
     ),
-    columns=pod_table.COLUMNS,
-    row_conditions=pod_table.row_conditions,
+    columns=table.COLUMNS,
+    row_conditions=table.row_conditions,
     fields={
         **selectable("spec.nodeName", "spec.restartPolicy", "spec.schedulerName", "spec.serviceAccountName"),
         **selectable("spec.hostNetwork", missing="false"),

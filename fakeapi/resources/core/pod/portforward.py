@@ -2,17 +2,17 @@
 
 import re
 
+from fakeapi.helpers.pod_state import is_finished
 from fakeapi.meta import errors
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, uid_of
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Endpoint, RawRequest
-from fakeapi.registry.resource import Subresource
-from fakeapi.registry.sessions import ForwardSession, NotForwarded
-from fakeapi.resources.fakeapi_test import matching
+from fakeapi.resources.simulation import matching
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Subresource
+from fakeapi.rest.options import Endpoint, RawRequest
+from fakeapi.rest.streams import ForwardSession, NotForwarded
 
-from . import pod_streams
-from .pod_state import is_finished
+from . import streams
 
 
 def _port(text: str) -> int:
@@ -28,7 +28,7 @@ def _port(text: str) -> int:
 def _local_port(call: Call, pod: Obj, port: int) -> int:
     """A pod's containers share their ports, so the behaviour of any of them may name it."""
     pod = call.table.find(call.key) or pod
-    for container in pod_streams.containers_of(pod):
+    for container in streams.containers_of(pod):
         for entry in matching.answer(matching.behaviors_for(call.registry, pod, container), "ports") or ():
             if entry["containerPort"] == port:
                 return int(entry["localPort"])
@@ -43,14 +43,14 @@ class PortForwardEndpoint(Endpoint):
         if request.path:
             raise errors.no_such_resource()
         options: Obj = {"kind": "PodPortForwardOptions", "apiVersion": "v1"}
-        if ports := [_port(text) for each in pod_streams.repeated(call.params, "ports") for text in each.split(",")]:
+        if ports := [_port(text) for each in streams.repeated(call.params, "ports") for text in each.split(",")]:
             options["ports"] = ports
         await call.registry.admission.connect(call, options)
-        pod = pod_streams.pod_of(call)
-        pod_streams.require_node(call, pod)
+        pod = streams.pod_of(call)
+        streams.require_node(call, pod)
         return ForwardSession(
             refusal=(500, f"pod not found ({quote(f'{call.name}_{call.namespace}')})") if is_finished(pod) else None,
-            ended=lambda: pod_streams.until_over(call, pod, lambda now: not is_finished(now)),
+            ended=lambda: streams.until_over(call, pod, lambda now: not is_finished(now)),
             ports=tuple(options.get("ports") or ()),
             pod_id=uid_of(pod),
             local_port=lambda port: _local_port(call, pod, port),

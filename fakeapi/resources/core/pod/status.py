@@ -1,12 +1,12 @@
 """What may be written to a pod's status."""
 
+from fakeapi.helpers.pod_state import is_sidecar
 from fakeapi.meta import addresses, checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import NOTHING, Obj, dig, put
 
-from .pod_state import is_sidecar
-from .podspec.defaults import round_resources, round_up
-from .podspec.rules import MAX_INT32, between
+from ..podspec.defaults import round_resources, round_up
+from ..podspec.rules import MAX_INT32, between
 
 _SECTIONS = ("containerStatuses", "initContainerStatuses", "ephemeralContainerStatuses")
 _SYSTEM_CONDITIONS = ("PodScheduled", "Ready", "Initialized", "ContainersReady", "PodReadyToStartContainers")

@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping
 
 from fakeapi.meta import errors
 from fakeapi.meta.objects import Obj, dig, name_of, uid_of
-from fakeapi.registry.call import Call
+from fakeapi.rest.call import Call
 from fakeapi.store import indexes
 
-from .node import NODES
+from ..node import NODES
 
 _SPECS = ("initContainers", "containers", "ephemeralContainers")
 _STATUSES = ("containerStatuses", "initContainerStatuses", "ephemeralContainerStatuses")

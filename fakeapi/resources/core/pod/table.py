@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from fakeapi.helpers.pod_state import is_finished, is_ready, is_sidecar
 from fakeapi.meta import conditions, times
 from fakeapi.meta.objects import NOTHING, Obj, dig, is_terminating
-from fakeapi.registry.resource import AGE, NAME, Column
-
-from .pod_state import is_finished, is_ready, is_sidecar
+from fakeapi.rest.interfaces import AGE, NAME, Column
 
 
 class _Initialization(NamedTuple):

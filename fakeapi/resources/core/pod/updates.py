@@ -1,16 +1,16 @@
 """What may change in the spec of a pod that exists: through the pod, `ephemeralcontainers` and `resize`."""
 
+from fakeapi.helpers.pod_state import is_sidecar, qos_class
 from fakeapi.meta import field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.field import FieldError
 from fakeapi.meta.objects import NOTHING, Obj, annotations_of, dig, put, without
 
-from .pod_state import is_sidecar, qos_class
-from .podspec.containers import validate_image_spelling
-from .podspec.placement import REQUIRED
-from .podspec.rules import MAX_INT32, as_struct, between, diff
-from .podspec.security import APPARMOR_PREFIX
-from .podspec.validation import MIRROR
+from ..podspec.containers import validate_image_spelling
+from ..podspec.placement import REQUIRED
+from ..podspec.rules import MAX_INT32, as_struct, between, diff
+from ..podspec.security import APPARMOR_PREFIX
+from ..podspec.validation import MIRROR
 
 SECTIONS = ("containers", "initContainers")
 _ONLY = (

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from fakeapi.helpers.pod_state import is_sidecar
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
 
-from ..pod_state import is_sidecar
 from . import env, mounts, resources, security
 from .probes import validate_hooks_and_probes
 from .walk import PROBES

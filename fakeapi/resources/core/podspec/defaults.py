@@ -4,10 +4,10 @@ import re
 from fractions import Fraction
 from functools import lru_cache
 
+from fakeapi.helpers.pod_state import containers_total, is_pod_level_resource, is_sidecar
 from fakeapi.meta import quantity
 from fakeapi.meta.objects import NOTHING, Obj, dig, put
 
-from ..pod_state import containers_total, is_pod_level_resource, is_sidecar
 from .walk import PROBES, all_containers
 
 # The parts of an image reference, which OpenShift's pull specs share.

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
+from fakeapi.helpers.pod_state import is_pod_level_resource
 from fakeapi.meta import checks, field, names, quantity
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.field import FieldError
 from fakeapi.meta.objects import NOTHING, Obj
 
-from ..pod_state import is_pod_level_resource
 from .defaults import total_quantities
 from .rules import as_struct, chosen
 

@@ -6,7 +6,7 @@ from itertools import chain, count
 
 from fakeapi.meta import addresses, errors, field
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.call import Call
+from fakeapi.rest.call import Call
 
 from . import service_types as types
 

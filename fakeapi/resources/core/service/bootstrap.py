@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from fakeapi.meta.objects import Obj
 from fakeapi.meta.settings import Settings
-from fakeapi.resources.collect import Seed
 from fakeapi.resources.discovery.endpointslice import SERVICE_NAME
+from fakeapi.resources.install import Seed
 
-from .endpoints import SKIP_MIRROR
-from .service_allocation import NETWORK
+from ..endpoints import SKIP_MIRROR
+from .allocation import NETWORK
 
 _SERVER_IP, _SERVER_PORT = "172.18.0.1", 6443
 

@@ -5,16 +5,16 @@ from collections.abc import Iterable, Sequence
 from fakeapi.meta import errors, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig, merged
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Resource, selectable
-from fakeapi.registry.strategy import Strategy
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource, selectable
+from fakeapi.rest.strategy import Strategy
 
-from . import service_allocation as allocation
-from . import service_families as families
+from ..proxy import proxy
+from . import allocation as allocation
+from . import ip_families as families
 from . import service_types as types
-from . import service_updates as updates
-from . import service_validation as validation
-from .proxy import proxy
+from . import updates as updates
+from . import validation as validation
 
 
 class ServiceStrategy(Strategy):

@@ -6,7 +6,7 @@ from fakeapi.meta import addresses, checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of, dig
 
-from . import service_families as families
+from . import ip_families as families
 from . import service_types as types
 
 PROTOCOLS = ("SCTP", "TCP", "UDP")

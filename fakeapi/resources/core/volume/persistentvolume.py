@@ -7,16 +7,16 @@ from typing import Any
 from fakeapi.meta import checks, field, quantity
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of, dig, put
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Resource
-from fakeapi.registry.strategy import Strategy
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
+from fakeapi.rest.strategy import Strategy
 
+from ..podspec.defaults import default_sources, round_up
+from ..podspec.rules import as_struct, diff
+from ..podspec.volumes import validate_iscsi_length
+from ..podspec.warnings import OLD_NODE_LABELS, old_sources
 from .persistentvolume_spec import source_of, validate_volume_spec
 from .persistentvolumeclaim import beta_class_warnings, class_of, short_modes, shown_phase
-from .podspec.defaults import default_sources, round_up
-from .podspec.rules import as_struct, diff
-from .podspec.volumes import validate_iscsi_length
-from .podspec.warnings import OLD_NODE_LABELS, old_sources
 
 VOLUME_PROTECTION = "kubernetes.io/pv-protection"
 _MOUNT_OPTIONS = "volume.beta.kubernetes.io/mount-options"

@@ -6,11 +6,11 @@ from fakeapi.meta import checks, field, names, quantity
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
 
-from .podspec import volume_plugins
-from .podspec.claim import validate_access_modes, validate_amount
-from .podspec.placement import validate_node_selector
-from .podspec.rules import no_backsteps, required
-from .podspec.volumes import validate_host_path
+from ..podspec import volume_plugins
+from ..podspec.claim import validate_access_modes, validate_amount
+from ..podspec.placement import validate_node_selector
+from ..podspec.rules import no_backsteps, required
+from ..podspec.volumes import validate_host_path
 
 # When a volume has several sources, the first in this order counts.
 SOURCE_KINDS = (

@@ -6,14 +6,14 @@ from fractions import Fraction
 from fakeapi.meta import checks, field, names, quantity
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import NOTHING, Key, Obj, annotations_of, dig, is_terminating, name_of, namespace_of
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import AGE, NAME, STATUS, Column, Resource
-from fakeapi.registry.strategy import Strategy
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
+from fakeapi.rest.strategy import Strategy
 
-from .podspec.claim import claim_spec_warnings, validate_amount, validate_claim_spec
-from .podspec.defaults import default_claim_spec as default_claim_spec
-from .podspec.defaults import default_claim_status
-from .podspec.rules import diff
+from ..podspec.claim import claim_spec_warnings, validate_amount, validate_claim_spec
+from ..podspec.defaults import default_claim_spec as default_claim_spec
+from ..podspec.defaults import default_claim_status
+from ..podspec.rules import diff
 
 BETA_CLASS = "volume.beta.kubernetes.io/storage-class"
 CLAIM_PROTECTION = "kubernetes.io/pvc-protection"

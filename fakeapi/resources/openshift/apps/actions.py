@@ -6,12 +6,12 @@ from fakeapi.meta import errors, field
 from fakeapi.meta.field import FieldError, quote
 from fakeapi.meta.objects import Obj, copy, dig, name_of, namespace_of, put
 from fakeapi.registry import reads, writes
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Endpoint
 from fakeapi.registry.registry import Registry
-from fakeapi.registry.strategy import Strategy
 from fakeapi.resources.core.replicationcontroller import REPLICATION_CONTROLLERS
 from fakeapi.resources.openshift.image.references import resolve
+from fakeapi.rest.call import Call
+from fakeapi.rest.options import Endpoint
+from fakeapi.rest.strategy import Strategy
 
 from . import rollouts, triggers
 

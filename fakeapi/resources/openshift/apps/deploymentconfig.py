@@ -3,10 +3,10 @@
 from fakeapi.meta import errors, field, selectors
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, name_of
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import NAME, STATUS, Column, Resource, Subresource
-from fakeapi.registry.strategy import Strategy
 from fakeapi.resources.autoscaling.scale import SCALE_COLUMNS, ScaleEndpoint
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import NAME, STATUS, Column, Resource, Subresource
+from fakeapi.rest.strategy import Strategy
 
 from . import triggers
 from .actions import Instantiate, Rollback

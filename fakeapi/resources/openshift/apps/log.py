@@ -5,17 +5,17 @@ import contextlib
 import re
 from collections.abc import Callable
 
+from fakeapi.helpers import pod_state
 from fakeapi.meta import errors, selectors
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Key, Obj, labels_of, namespace_of, without
 from fakeapi.registry import reads
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Endpoint, RawReply, RawRequest
-from fakeapi.resources.core import pod_state
-from fakeapi.resources.core.containerlog import pod_log
-from fakeapi.resources.core.pod import PODS
-from fakeapi.resources.core.pod_streams import flag
+from fakeapi.resources.core.pod.containerlog import pod_log
+from fakeapi.resources.core.pod.pod import PODS
+from fakeapi.resources.core.pod.streams import flag
 from fakeapi.resources.core.replicationcontroller import REPLICATION_CONTROLLERS
+from fakeapi.rest.call import Call
+from fakeapi.rest.options import Endpoint, RawReply, RawRequest
 from fakeapi.store import indexes
 
 from . import rollouts

@@ -3,7 +3,7 @@
 from functools import cache
 
 from fakeapi.meta.objects import Obj
-from fakeapi.resources.collect import Seed
+from fakeapi.resources.install import Seed
 from fakeapi.resources.openshift import shared_namespace
 
 from .bindings import RBAC, binding, group_subject

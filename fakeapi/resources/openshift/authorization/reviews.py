@@ -1,14 +1,13 @@
 """OpenShift's own access reviews, behind `oc policy who-can`, `oc login` and `oc status`. RBAC answers them."""
 
+from fakeapi.auth.openshift import GROUP
+from fakeapi.auth.rbac import Attributes, decide, require, rules_for, who_can
 from fakeapi.meta import errors, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.identity import User
 from fakeapi.meta.objects import Obj, put
-from fakeapi.registry.call import Call
-from fakeapi.resources.authentication.questions import question
-from fakeapi.resources.rbac.authorizer import Attributes, decide, require, rules_for, who_can
-
-from .requests import GROUP
+from fakeapi.resources.authentication.review import question
+from fakeapi.rest.call import Call
 
 API_VERSION = f"{GROUP}/v1"
 

@@ -9,8 +9,8 @@ import orjson
 from fakeapi.meta import errors
 from fakeapi.meta.objects import Obj, key_of, merged, name_of
 from fakeapi.registry import reads
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Endpoint, RawReply, RawRequest
+from fakeapi.rest.call import Call
+from fakeapi.rest.options import Endpoint, RawReply, RawRequest
 
 from . import generator, model, waiting
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from fakeapi.meta import field, times
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, copy, dig, put
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import NAME, Column, Resource, Subresource
-from fakeapi.registry.strategy import Strategy
 from fakeapi.resources.openshift.image.columns import ago
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import NAME, Column, Resource, Subresource
+from fakeapi.rest.strategy import Strategy
 
 from .defaults import default_spec
 from .generator import Clone

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import NAME, Column, Resource, Subresource
-from fakeapi.registry.strategy import Strategy
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import NAME, Column, Resource, Subresource
+from fakeapi.rest.strategy import Strategy
 
 from .binary import InstantiateBinary
 from .build import pipeline_warnings, source_cell

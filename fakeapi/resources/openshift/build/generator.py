@@ -15,11 +15,11 @@ from fakeapi.meta.objects import (
     put,
     without,
 )
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Endpoint
 from fakeapi.registry.registry import Registry
 from fakeapi.resources.openshift.image import references
 from fakeapi.resources.openshift.image.imagestream import IMAGE_STREAMS
+from fakeapi.rest.call import Call
+from fakeapi.rest.options import Endpoint
 
 from . import model
 from .model import CLONE_OF, CONFIG_NAME, NUMBER, PAUSED, POD_NAME, RUN_POLICY

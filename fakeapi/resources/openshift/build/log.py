@@ -6,11 +6,11 @@ from contextlib import aclosing
 from fakeapi.meta import errors
 from fakeapi.meta.objects import Obj, name_of, without
 from fakeapi.registry import reads
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Endpoint, RawReply, RawRequest
-from fakeapi.resources.core.containerlog import pod_log
-from fakeapi.resources.core.pod import PODS
-from fakeapi.resources.core.pod_streams import flag
+from fakeapi.resources.core.pod.containerlog import pod_log
+from fakeapi.resources.core.pod.pod import PODS
+from fakeapi.resources.core.pod.streams import flag
+from fakeapi.rest.call import Call
+from fakeapi.rest.options import Endpoint, RawReply, RawRequest
 
 from . import model, waiting
 

@@ -2,7 +2,7 @@
 
 from fakeapi.meta.objects import Key, Obj, annotations_of, dig, labels_of, name_of, namespace_of
 from fakeapi.registry.registry import Registry
-from fakeapi.registry.resource import Resource
+from fakeapi.rest.interfaces import Resource
 
 GROUP = "build.openshift.io"
 API_VERSION = f"{GROUP}/v1"

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from fakeapi.meta import errors
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, dig
-from fakeapi.registry.endpoint import RawRequest
+from fakeapi.rest.options import RawRequest
 from fakeapi.schema import json
 
 _ANYWAY = "ignoring payload and continuing with build"

@@ -8,10 +8,10 @@ import orjson
 from fakeapi.meta import errors
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, dig
-from fakeapi.registry import drafts
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Endpoint, RawReply, RawRequest
+from fakeapi.registry import decoding
 from fakeapi.resources.core.secret import SECRETS
+from fakeapi.rest.call import Call
+from fakeapi.rest.options import Endpoint, RawReply, RawRequest
 
 from . import generator
 from .model import GROUP, WEBHOOKS
@@ -61,5 +61,5 @@ def _request(call: Call, member: str, hook: Obj, verdict: Verdict) -> Obj:
     if hook.get("allowEnv"):
         request |= {"env": verdict.env}
     request |= {"dockerStrategyOptions": verdict.docker_options}
-    decoding = Call(call.registry, "create", call.resource, call.namespace, call.name, "instantiate")
-    return drafts.from_body(decoding, request)
+    instantiating = Call(call.registry, "create", call.resource, call.namespace, call.name, "instantiate")
+    return decoding.from_body(instantiating, request)

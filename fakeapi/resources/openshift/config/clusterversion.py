@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from fakeapi.meta import times
 from fakeapi.meta.objects import Obj, dig
 from fakeapi.meta.settings import Settings
-from fakeapi.registry.resource import NAME, STATUS, Column, Resource
-from fakeapi.registry.strategy import Strategy
-from fakeapi.resources.collect import Seed
+from fakeapi.resources.install import Seed
+from fakeapi.rest.interfaces import NAME, STATUS, Column, Resource
+from fakeapi.rest.strategy import Strategy
 from fakeapi.schema.decode import decode
 
 VERSION = "4.20.2"

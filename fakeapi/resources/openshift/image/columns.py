@@ -2,7 +2,7 @@
 
 from fakeapi.meta import times
 from fakeapi.meta.objects import Obj, dig, name_of
-from fakeapi.registry.resource import Column
+from fakeapi.rest.interfaces import Column
 
 from . import tags
 

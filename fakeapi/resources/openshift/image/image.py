@@ -6,9 +6,9 @@ from dataclasses import replace
 from fakeapi.meta import names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, name_of, put, without
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import NAME, Column, Resource
-from fakeapi.registry.strategy import Strategy
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import NAME, Column, Resource
+from fakeapi.rest.strategy import Strategy
 
 from .validation import validate_pull_spec
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 from fakeapi.meta import errors, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, name_of
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import DeleteOptions, Endpoint
-from fakeapi.registry.resource import Resource
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.options import DeleteOptions, Endpoint
 
 from .image import API_VERSION, IMAGES
 

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from fakeapi.auth.rbac import Attributes, decide
 from fakeapi.meta import errors, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, copy, dig, key_of, without
-from fakeapi.registry import drafts, reads, writes
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Endpoint
-from fakeapi.registry.resource import NAME, STATUS, Column, Resource, Subresource
-from fakeapi.registry.strategy import Strategy
+from fakeapi.registry import decoding, reads, writes
 from fakeapi.resources.core.secret import SECRETS
-from fakeapi.resources.rbac.authorizer import Attributes, decide
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import NAME, STATUS, Column, Resource, Subresource
+from fakeapi.rest.options import Endpoint
+from fakeapi.rest.strategy import Strategy
 from fakeapi.store import indexes
 
 from . import columns, pullspec, tagging, tags, validation
@@ -144,6 +144,6 @@ async def edit_stream(call: Call, name: str, change: Callable[[Obj], None], *, m
     def edit(old: Obj | None) -> Obj:
         draft = blank_stream(call.namespace, name) if old is None else copy(old)
         change(draft)
-        return drafts.from_body(inner, draft)
+        return decoding.from_body(inner, draft)
 
     return await writes.update(inner, edit, may_create=may_create)

@@ -3,9 +3,9 @@
 from fakeapi.meta import errors
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, put
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Endpoint
-from fakeapi.registry.resource import NAME, Column, Resource
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import NAME, Column, Resource
+from fakeapi.rest.options import Endpoint
 
 from . import columns, tags
 from .image import API_VERSION, IMAGES, embedded

@@ -10,10 +10,10 @@ from fakeapi.meta import checks, errors, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, dig, name_of, put, without
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Endpoint
 from fakeapi.registry.registry import Registry
-from fakeapi.registry.resource import Resource
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.options import Endpoint
 
 from . import pullspec, tagging, tags, validation
 from .image import API_VERSION, IMAGES, embedded, ensure_image

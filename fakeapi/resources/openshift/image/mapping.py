@@ -3,9 +3,9 @@
 from fakeapi.meta import checks, errors, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, name_of
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Endpoint
-from fakeapi.registry.resource import Resource
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.options import Endpoint
 
 from . import tags
 from .image import API_VERSION, ensure_image

@@ -6,12 +6,12 @@ from typing import NamedTuple, Self
 from fakeapi.meta import checks, errors, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of, key_of, labels_of, name_of, put
-from fakeapi.registry import applying, reads
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import DeleteOptions, Edit, Endpoint, Page, Query
-from fakeapi.registry.resource import Resource
+from fakeapi.registry import apply, reads
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.options import DeleteOptions, Edit, Endpoint, Page, Query
 from fakeapi.store import indexes
-from fakeapi.store.table import Revision
+from fakeapi.store.collection import Revision
 
 from . import tags
 from .image import API_VERSION
@@ -112,7 +112,7 @@ class TagView(Endpoint):
 
     async def apply(self, call: Call, config: Obj, *, force: bool) -> Obj:
         """A view has nowhere to keep field ownership, so no apply conflicts."""
-        return await self.update(call, lambda old: applying.draft_of(call, config, old, force=True))
+        return await self.update(call, lambda old: apply.draft_of(call, config, old, force=True))
 
     async def delete(self, call: Call, options: DeleteOptions) -> Obj:
         name, tag = _split(call, call.name)

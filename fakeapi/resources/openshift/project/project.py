@@ -6,12 +6,12 @@ from dataclasses import replace
 from fakeapi.meta import errors, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of, name_of
-from fakeapi.registry import drafts, metadata, reads, writes
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import DeleteOptions, Edit, Endpoint, Page, Query
-from fakeapi.registry.resource import NAME, Column, Conversion, Resource
-from fakeapi.registry.strategy import Strategy
+from fakeapi.registry import decoding, metadata, reads, writes
 from fakeapi.resources.core.namespace import NAMESPACES
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import NAME, Column, Conversion, Resource
+from fakeapi.rest.options import DeleteOptions, Edit, Endpoint, Page, Query
+from fakeapi.rest.strategy import Strategy
 from fakeapi.store.watch import Watch
 
 from .visibility import ProjectWatch, is_visible
@@ -93,7 +93,7 @@ class Projects(Endpoint):
             project = edit(old | _PROJECT)
             errors.refuse_invalid(GROUP, "Project", call.name, call.strategy.validate_update(project, old))
             inner.ownership_recorded = call.ownership_recorded
-            return drafts.from_body(inner, project | _NAMESPACE)
+            return decoding.from_body(inner, project | _NAMESPACE)
 
         return await writes.update(inner, edit_namespace) | _PROJECT
 

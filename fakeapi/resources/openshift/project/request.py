@@ -3,18 +3,18 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from fakeapi.auth.rbac import Attributes, decide
 from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.field import quote
 from fakeapi.meta.identity import User
 from fakeapi.meta.objects import Obj, name_of
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Endpoint, Query
-from fakeapi.registry.resource import Resource
 from fakeapi.resources.core.namespace import NAMESPACES
 from fakeapi.resources.openshift.authorization.bindings import binding, user_subject
-from fakeapi.resources.rbac.authorizer import Attributes, decide
 from fakeapi.resources.rbac.binding import ROLE_BINDINGS
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.options import Endpoint, Query
 
 from .project import DESCRIPTION, DISPLAY_NAME, GROUP, MANAGER, PROJECTS, create_project
 

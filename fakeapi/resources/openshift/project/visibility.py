@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Iterable
 
+from fakeapi.auth.rbac import Attributes, decide
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import name_of
 from fakeapi.registry import reads
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Query
-from fakeapi.resources.rbac.authorizer import Attributes, decide
 from fakeapi.resources.rbac.binding import CLUSTER_ROLE_BINDINGS, ROLE_BINDINGS
 from fakeapi.resources.rbac.role import CLUSTER_ROLES, ROLES
-from fakeapi.store.table import Change
+from fakeapi.rest.call import Call
+from fakeapi.rest.options import Query
+from fakeapi.store.collection import Change
 from fakeapi.store.watch import Event, Scope, Watch
 
 

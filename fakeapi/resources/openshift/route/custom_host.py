@@ -1,12 +1,12 @@
 """Who may choose a Route's host and certificates. A project's admin may set a host, but not change it."""
 
+from fakeapi.auth.rbac import Attributes, decide
 from fakeapi.meta import field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.identity import User
 from fakeapi.meta.objects import Obj, dig
-from fakeapi.registry.call import Call
 from fakeapi.resources.core.secret import SECRETS
-from fakeapi.resources.rbac.authorizer import Attributes, decide
+from fakeapi.rest.call import Call
 
 from .validation import SECRET_PARTS
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from fakeapi.meta import checks, errors
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of, dig, put
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import STATUS, Resource, selectable
-from fakeapi.registry.strategy import Strategy
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import STATUS, Resource, selectable
+from fakeapi.rest.strategy import Strategy
 
 from . import custom_host
 from .columns import COLUMNS

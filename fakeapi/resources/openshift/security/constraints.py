@@ -6,8 +6,8 @@ from typing import Any
 from fakeapi.meta import checks, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
-from fakeapi.registry.resource import NAME, Column, Resource
-from fakeapi.registry.strategy import Strategy
+from fakeapi.rest.interfaces import NAME, Column, Resource
+from fakeapi.rest.strategy import Strategy
 
 
 class ConstraintsStrategy(Strategy):

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from fakeapi.meta import field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
-from fakeapi.registry.call import Call
-from fakeapi.registry.resource import NAME, STATUS, Column, Resource
-from fakeapi.registry.strategy import Strategy
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import NAME, STATUS, Column, Resource
+from fakeapi.rest.strategy import Strategy
 
 from .template import API_VERSION, validate_parameters
 

@@ -7,10 +7,10 @@ from fakeapi.meta import errors, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.field import FieldError
 from fakeapi.meta.objects import Obj, annotations_of
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Endpoint
-from fakeapi.registry.resource import NAME, Column, Resource
-from fakeapi.registry.strategy import Strategy
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import NAME, Column, Resource
+from fakeapi.rest.options import Endpoint
+from fakeapi.rest.strategy import Strategy
 
 from . import processing
 

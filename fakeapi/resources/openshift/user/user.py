@@ -2,9 +2,9 @@
 
 from fakeapi.meta import errors
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.call import Call
-from fakeapi.registry.endpoint import Endpoint
-from fakeapi.registry.resource import NAME, Column, Resource
+from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import NAME, Column, Resource
+from fakeapi.rest.options import Endpoint
 
 
 class Caller(Endpoint):

@@ -1,0 +1,1 @@
+"""CronJobs. Upstream: pkg/controller/cronjob."""

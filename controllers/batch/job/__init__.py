@@ -1,0 +1,1 @@
+"""Jobs. Upstream: pkg/controller/job."""

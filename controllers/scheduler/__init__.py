@@ -1,0 +1,5 @@
+"""The scheduler. Upstream: pkg/scheduler."""
+
+from .scheduler import Scheduler
+
+CONTROLLERS = (Scheduler,)

@@ -1,0 +1,1 @@
+"""Reads manifests and dumps, and applies them to a cluster."""

@@ -1,0 +1,1 @@
+"""Snapshots of a cluster, in memory and in state files."""

@@ -1,0 +1,1 @@
+"""Pods and their subresources. Upstream: pkg/registry/core/pod."""

@@ -1,0 +1,1 @@
+"""Services, with their addresses and node ports. Upstream: pkg/registry/core/service."""

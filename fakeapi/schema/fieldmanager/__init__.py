@@ -1,0 +1,1 @@
+"""Which manager owns which field. Upstream: sigs.k8s.io/structured-merge-diff."""

@@ -1,0 +1,1 @@
+"""Strategic merge patches. Upstream: k8s.io/apimachinery/pkg/util/strategicpatch."""

@@ -1,0 +1,1 @@
+"""Keeps the code under test away from the user's real cluster."""
