@@ -11,7 +11,7 @@ from fakeapi.cluster.control_plane import installed_controllers
 from fakeapi.resources.core.proxy import NotSimulated
 from fakeapi.resources.install import declared
 from fakeapi.rest.interfaces import Resource
-from fakeapi.rest.options import Endpoint
+from fakeapi.rest.options import Storage
 
 ROOT = Path(__file__).parent.parent
 PAGE = ROOT / "docs" / "resources.md"
@@ -61,17 +61,17 @@ def _compared(resource: Resource, topics: set[str], recorded: str) -> str:
 
 
 def _simulated(resource: Resource) -> str:
-    def subresources(wanted: type[Endpoint], unwanted: tuple[type[Endpoint], ...] = ()) -> list[str]:
+    def subresources(wanted: type[Storage], unwanted: tuple[type[Storage], ...] = ()) -> list[str]:
         subs = resource.subresources
         return sorted(
-            sub.name for sub in subs if isinstance(sub.endpoint, wanted) and not isinstance(sub.endpoint, unwanted)
+            sub.name for sub in subs if isinstance(sub.storage, wanted) and not isinstance(sub.storage, unwanted)
         )
 
     controllers = (each for each in installed_controllers() if hasattr(each, "resource"))
     parts = [
-        "own endpoint" if resource.endpoint else "",
+        "own endpoint" if resource.storage else "",
         _listed("controllers", sorted(each.name for each in controllers if each.resource.name == resource.name)),
-        _listed("subresources", subresources(Endpoint, (NotSimulated,))),
+        _listed("subresources", subresources(Storage, (NotSimulated,))),
         "only stored" if _is_only_stored(resource) else "",
         _listed("not simulated", subresources(NotSimulated)),
     ]

@@ -12,7 +12,7 @@ import pytest
 
 if TYPE_CHECKING:
     from fakeapi import AsyncCluster, Cluster
-    from fakeapi.cluster.base import Running
+    from fakeapi.cluster.base import ThreadedCluster
     from fakeapi.cluster.load.manifests import Source
     from fakeapi.testing.pool import Pool
     from fakeapi.testing.remote import RemoteCluster
@@ -30,7 +30,7 @@ _SETTINGS: dict[str, tuple[Literal["int", "bool", "string", "args", "linelist"],
     "controllers": ("bool", "with false, objects are only validated and stored"),
     "disable_controller": ("args", "names of controllers to leave out"),
 }
-_IN_USE = pytest.StashKey[tuple["Running | None", list[pytest.Mark]]]()
+_IN_USE = pytest.StashKey[tuple["ThreadedCluster | None", list[pytest.Mark]]]()
 
 
 class _Unrewritten:
@@ -71,12 +71,12 @@ def _scope(fixture_name: str, config: pytest.Config) -> Scope:
 
 
 @pytest.fixture(scope=_scope)
-def fake_cluster(_fakeapi_backing: "Running | RemoteCluster") -> Iterator["Cluster"]:
+def fake_cluster(_fakeapi_backing: "ThreadedCluster | RemoteCluster") -> Iterator["Cluster"]:
     """A clean cluster, which is the default of child processes and of the Kubernetes clients during the test."""
     from fakeapi.cluster import base, blocking
     from fakeapi.testing import pool
 
-    if isinstance(_fakeapi_backing, base.Running):
+    if isinstance(_fakeapi_backing, base.ThreadedCluster):
         with pool.borrowed(blocking.Cluster(), _fakeapi_backing) as cluster:
             yield cluster
     else:
@@ -85,13 +85,13 @@ def fake_cluster(_fakeapi_backing: "Running | RemoteCluster") -> Iterator["Clust
 
 @pytest.fixture(scope=_scope)
 def async_fake_cluster(
-    request: pytest.FixtureRequest, _fakeapi_backing: "Running | RemoteCluster"
+    request: pytest.FixtureRequest, _fakeapi_backing: "ThreadedCluster | RemoteCluster"
 ) -> Iterator["AsyncCluster"]:
     """As `fake_cluster`, for `async def` tests. It is bound to no event loop, so any asyncio plugin will do."""
     from fakeapi.cluster import asynchronous, base
     from fakeapi.testing import pool
 
-    if isinstance(_fakeapi_backing, base.Running):
+    if isinstance(_fakeapi_backing, base.ThreadedCluster):
         with pool.borrowed(asynchronous.AsyncCluster(), _fakeapi_backing) as cluster:
             yield cluster
     else:
@@ -111,7 +111,9 @@ def _fakeapi_pool() -> Iterator["Pool"]:
 
 
 @pytest.fixture(scope=_scope)
-def _fakeapi_backing(request: pytest.FixtureRequest, _fakeapi_pool: "Pool") -> Iterator["Running | RemoteCluster"]:
+def _fakeapi_backing(
+    request: pytest.FixtureRequest, _fakeapi_pool: "Pool"
+) -> Iterator["ThreadedCluster | RemoteCluster"]:
     """The one cluster behind both fixtures."""
     from fakeapi import ApiError
     from fakeapi.cluster import options
@@ -194,7 +196,7 @@ def _rooted(source: object, root: Path) -> object:
     return source if manifests.needs_no_file(source) and not os.path.exists(path) else path
 
 
-def _cluster_of(item: pytest.Item) -> tuple["Running | None", list[pytest.Mark]] | None:
+def _cluster_of(item: pytest.Item) -> tuple["ThreadedCluster | None", list[pytest.Mark]] | None:
     """A shared cluster is also there during the tests that do not ask for it."""
     asks = "_fakeapi_backing" in getattr(item, "fixturenames", ()) or item.config.getini("fakeapi_scope") == "function"
     return item.config.stash.get(_IN_USE, None) if asks else None

@@ -9,11 +9,11 @@ from fakeapi.meta.objects import Key, Obj, controller_of, key_of, labels_of, nam
 from fakeapi.resources.apps.controllerrevision import CONTROLLER_REVISIONS
 from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.runtime.controller import Controller
-from fakeapi.runtime.controller_ref import Claims, selector_of
+from fakeapi.runtime.controller_ref import ControllerRefManager, selector_of
 from fakeapi.store.indexes import by_controller_kind
 
 from . import history
-from .slot_index import Slot, Tally, Verdict
+from .slot_index import Slot, SlotIndex, SlotState
 
 T = TypeVar("T")
 
@@ -27,7 +27,7 @@ class History(NamedTuple):
     collisions: int
 
 
-class SlottedController(Controller, Generic[Slot]):
+class RevisionedController(Controller, Generic[Slot]):
     owns = (CONTROLLER_REVISIONS,)
     hash_label: ClassVar[str]
     """Where a revision shows its hash."""
@@ -51,20 +51,20 @@ class SlottedController(Controller, Generic[Slot]):
         """The slots that need a verdict even without a pod."""
         return ()
 
-    def judge(self, owner: Obj, latest: Obj) -> Callable[[Slot, list[Obj]], Verdict]:
+    def slot_state(self, owner: Obj, latest: Obj) -> Callable[[Slot, list[Obj]], SlotState]:
         """A function from a slot and its pods to a verdict, good for one pass."""
         raise NotImplementedError
 
     def start(self) -> None:
-        self._tallies: dict[Key, tuple[Hashable, Tally[Slot]]] = {}
+        self._slot_indexes: dict[Key, tuple[Hashable, SlotIndex[Slot]]] = {}
         super().start()
-        self._pods = Claims(self, PODS, belongs=self.belongs)
-        self._revisions = Claims(self, CONTROLLER_REVISIONS)
+        self._pods = ControllerRefManager(self, PODS, belongs=self.belongs)
+        self._revisions = ControllerRefManager(self, CONTROLLER_REVISIONS)
         self.watch(PODS, self._pod_changed, by_controller_kind, self.resource.kind)
 
     def own_key(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         if old is not None and new is None:
-            self._tallies.pop(key_of(old), None)
+            self._slot_indexes.pop(key_of(old), None)
         return super().own_key(old, new)
 
     def _pod_changed(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
@@ -76,37 +76,37 @@ class SlottedController(Controller, Generic[Slot]):
 
     def touch(self, key: Key, slot: Slot) -> Key:
         """Has the next pass over `key` judge that slot anew."""
-        if key in self._tallies:
-            self._tallies[key][1].touch(slot)
+        if key in self._slot_indexes:
+            self._slot_indexes[key][1].touch(slot)
         return key
 
     def pods_in(self, owner: Obj, slot: Slot) -> list[Obj]:
         return self.api.lookup(PODS, self.by_slot, (uid_of(owner), slot))
 
-    async def survey(self, owner: Obj, latest: Obj) -> Tally[Slot]:
-        """Adopts and releases pods, and brings the tally up to date. A new spec or revision starts a new one."""
+    async def index_slots(self, owner: Obj, latest: Obj) -> SlotIndex[Slot]:
+        """Adopts and releases pods, and brings the index of slots up to date. A new spec or revision starts a new one."""
         await self._pods.adopt(owner)
         key, basis = key_of(owner), (uid_of(owner), owner["metadata"]["generation"], uid_of(latest))
-        if key not in self._tallies or self._tallies[key][0] != basis:
-            self._tallies[key] = basis, Tally(self.empty_slots())
+        if key not in self._slot_indexes or self._slot_indexes[key][0] != basis:
+            self._slot_indexes[key] = basis, SlotIndex(self.empty_slots())
             for pod in self.api.owned_by(PODS, owner):
                 self.touch(key, self.slot_of(pod, name_of(owner)))
-        tally = self._tallies[key][1]
-        if stale := tally.take_stale(self.clock.now()):
-            judge, selector, strays = self.judge(owner, latest), selector_of(owner), False
+        slots = self._slot_indexes[key][1]
+        if stale := slots.take_stale(self.clock.now()):
+            slot_state, selector, strays = self.slot_state(owner, latest), selector_of(owner), False
             for slot in stale:
                 pods = self.pods_in(owner, slot)
                 mine = [pod for pod in pods if selector.matches(labels_of(pod)) and self.belongs(owner, pod)]
                 strays |= len(mine) < len(pods)
-                tally.file(slot, judge(slot, mine))
+                slots.file(slot, slot_state(slot, mine))
             if strays:
-                del self._tallies[key]  # so that a refused release is tried again
+                del self._slot_indexes[key]  # so that a refused release is tried again
                 await self._pods.claim(owner)
-        if (expiry := tally.next_expiry()) < math.inf:
+        if (expiry := slots.next_expiry()) < math.inf:
             self.enqueue_at(key, expiry)
-        return tally
+        return slots
 
-    async def record(self, owner: Obj) -> History:
+    async def sync_revisions(self, owner: Obj) -> History:
         """Makes the template the newest revision. One that comes back keeps its name and takes the next number."""
         same, old = history.split(owner, await self._revisions.claim(owner))
         number, collisions = old[-1]["revision"] + 1 if old else 1, owner["status"].get("collisionCount", 0)
@@ -123,7 +123,7 @@ class SlottedController(Controller, Generic[Slot]):
             collisions += 1
 
 
-async def attempt(steps: Sequence[T], take: Callable[[T], Awaitable[object]]) -> ApiError | None:
+async def slow_start_batch(steps: Sequence[T], take: Callable[[T], Awaitable[object]]) -> ApiError | None:
     """Takes steps in batches of 1, 2, 4 and so on. Returns the first refusal, after which no further batch starts."""
     refusal = None
     for count, step in enumerate(steps, 1):

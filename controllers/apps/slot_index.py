@@ -1,6 +1,6 @@
 """What is known of the slots of one workload: a StatefulSet's ordinals, or a DaemonSet's nodes.
 
-A rollout makes a few passes for each pod. A pass judges anew only the slots that changed, and asks the tally for the
+A rollout makes a few passes for each pod. A pass judges anew only the slots that changed, and asks the index of slots for the
 rest, so the whole does not cost the square of the number of pods.
 """
 
@@ -16,7 +16,7 @@ from fakeapi.meta.objects import Obj
 Slot = TypeVar("Slot", int, str)
 
 
-class Verdict(NamedTuple):
+class SlotState(NamedTuple):
     traits: frozenset[Hashable] = frozenset()
     until: float = math.inf
     """When time alone changes the traits."""
@@ -29,10 +29,10 @@ def available_at(pods: Iterable[Obj], owner: Obj, now: float) -> float:
     return min((moment for moment in moments if moment > now), default=math.inf)
 
 
-class Tally(Generic[Slot]):
+class SlotIndex(Generic[Slot]):
     def __init__(self, stale: Iterable[Slot] = ()) -> None:
         self._stale: set[Slot] = set(stale)
-        self._verdicts: dict[Slot, Verdict] = {}
+        self._verdicts: dict[Slot, SlotState] = {}
         self._slots: dict[Hashable, list[Slot]] = {}
         self._expiries: list[tuple[float, Slot]] = []
 
@@ -43,13 +43,13 @@ class Tally(Generic[Slot]):
     def has(self, slot: Slot, trait: Hashable) -> bool:
         return slot in self._verdicts and trait in self._verdicts[slot].traits
 
-    def file(self, slot: Slot, verdict: Verdict) -> None:
-        before = self._verdicts.pop(slot, Verdict())
+    def file(self, slot: Slot, verdict: SlotState) -> None:
+        before = self._verdicts.pop(slot, SlotState())
         for trait in before.traits - verdict.traits:
             del self._slots[trait][bisect_left(self._slots[trait], slot)]
         for trait in verdict.traits - before.traits:
             insort(self._slots.setdefault(trait, []), slot)
-        if verdict != Verdict():
+        if verdict != SlotState():
             self._verdicts[slot] = verdict
         if verdict.until not in (math.inf, before.until):
             heapq.heappush(self._expiries, (verdict.until, slot))
@@ -67,7 +67,7 @@ class Tally(Generic[Slot]):
     def next_expiry(self) -> float:
         while self._expiries:
             until, slot = self._expiries[0]
-            if self._verdicts.get(slot, Verdict()).until == until:
+            if self._verdicts.get(slot, SlotState()).until == until:
                 return until
             heapq.heappop(self._expiries)
         return math.inf

@@ -23,7 +23,7 @@ from fakeapi.store import indexes
 from .behavior import History
 from .decision import Decision, follow_metrics, keep_in_bounds, reject_selector
 from .metrics import Observed
-from .selectors import Claims
+from .selectors import SelectorIndex
 
 SYNC_PERIOD = 15
 
@@ -48,12 +48,12 @@ class AutoscalerController(Controller):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._memories: dict[Key, _Memory] = {}
-        self._claims = Claims()
+        self._selectors = SelectorIndex()
         self._due: set[Key] = set()
 
     def start(self) -> None:
         super().start()
-        self.watch(PODS, lambda old, new: self._soon(self._claims.on((old, new))))
+        self.watch(PODS, lambda old, new: self._soon(self._selectors.on((old, new))))
         for concerns_all in (POD_BEHAVIORS, DEFINITIONS):
             self.watch(concerns_all, lambda old, new: self._soon(self._memories))
         self.context.cleanups[lambda: [memory.unwatch_target() for memory in self._memories.values()]] = None
@@ -142,9 +142,9 @@ class AutoscalerController(Controller):
             problem = f"couldn't convert selector into a corresponding internal selector object: {error}"
             reject_selector(decision, "InvalidSelector", problem)
             return None
-        self._claims.put(key, selector)
+        self._selectors.put(key, selector)
         pods, memory = self.api.select(PODS, key[0], selector), self._memories[key]
-        if (sharing := self._claims.on(pods)) != memory.sharing:
+        if (sharing := self._selectors.on(pods)) != memory.sharing:
             self._soon(other for other in (*memory.sharing, *sharing) if other != key)
             memory.sharing = sharing
         if len(sharing) > 1:
@@ -180,5 +180,5 @@ class AutoscalerController(Controller):
     def _forget(self, key: Key) -> None:
         memory = self._memories.pop(key)
         memory.unwatch_target()
-        self._claims.drop(key)
+        self._selectors.drop(key)
         self._soon(other for other in memory.sharing if other != key)

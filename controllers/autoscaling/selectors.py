@@ -6,7 +6,7 @@ from fakeapi.meta.objects import Key, Obj, labels_of, namespace_of
 from fakeapi.meta.selectors import Selector
 
 
-class Claims:
+class SelectorIndex:
     """Each selector is filed under one label that it demands, so a pod is held against few."""
 
     def __init__(self) -> None:

@@ -3,8 +3,9 @@
 from .event_expiry import EventExpiry
 from .garbagecollector.controller import GarbageCollector
 from .namespace import NamespaceController
-from .namespace_defaults import RootCaPublisher, ServiceAccountController
 from .resourcequota import ResourceQuotaController
+from .root_ca_publisher import RootCaPublisher
+from .serviceaccount import ServiceAccountController
 
 CONTROLLERS = (
     ServiceAccountController,

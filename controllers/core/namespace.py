@@ -10,7 +10,7 @@ from fakeapi.meta.objects import Key, Obj, is_terminating, name_of
 from fakeapi.resources.core.namespace import FINALIZER, NAMESPACES
 from fakeapi.runtime.controller import Context, Controller
 from fakeapi.store import indexes
-from fakeapi.store.collection import Change, Table
+from fakeapi.store.indexer import Change, Indexer
 
 from .tables import Tables, observe, states
 
@@ -99,7 +99,7 @@ class NamespaceController(Controller):
             self._contents.pop(name_of(old), None)
         return ()
 
-    def _content_changed(self, table: Table, change: Change) -> None:
+    def _content_changed(self, table: Indexer, change: Change) -> None:
         if (contents := self._contents.get(change.key[0])) is not None:
             contents[table.name].record(change.key, *states(change))
             self._look_soon(change.key[0])

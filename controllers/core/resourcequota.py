@@ -6,11 +6,11 @@ from collections.abc import Iterable
 
 from fakeapi.meta.objects import NOTHING, Key, Obj, key_of, put
 from fakeapi.resources.core.resourcequota import RESOURCE_QUOTAS
-from fakeapi.resources.quota.evaluators import Meter, meter_of
-from fakeapi.resources.quota.resource_list import Amount, Amounts, amounts
+from fakeapi.resources.quota.evaluators import Evaluator, evaluator_of
+from fakeapi.resources.quota.resource_list import Amount, ResourceList, amounts
 from fakeapi.resources.quota.scopes import terms_of
 from fakeapi.runtime.controller import Context, Controller
-from fakeapi.store.collection import Change, Table
+from fakeapi.store.indexer import Change, Indexer
 
 from .tables import Tables, observe, states
 
@@ -24,23 +24,23 @@ class Ledger:
 
     def __init__(self, quota: Obj, tables: Iterable[str]) -> None:
         self._hard, self._terms = quota["spec"].get("hard", NOTHING), terms_of(quota["spec"])
-        self.meters: dict[str, Meter] = {}
+        self.evaluators: dict[str, Evaluator] = {}
         self._totals: dict[str, dict[str, int]] = {}  # thousandths, by name and notation
         for table in tables:
-            if (meter := meter_of(table)) and (names := list(filter(meter.measures, self._hard))):
-                self.meters[table] = meter
+            if (evaluator := evaluator_of(table)) and (names := list(filter(evaluator.measures, self._hard))):
+                self.evaluators[table] = evaluator
                 self._totals |= {name: {} for name in names}
-        self._entries: dict[tuple[str, Key], tuple[Amounts, float]] = {}
+        self._entries: dict[tuple[str, Key], tuple[ResourceList, float]] = {}
         self.expiries: list[tuple[float, str, Key]] = []
 
     def record(self, table: str, key: Key, obj: Obj | None, now: float) -> bool:
         """Whether that changes anything."""
-        meter, nothing = self.meters[table], (Amounts(), math.inf)
+        evaluator, nothing = self.evaluators[table], (ResourceList(), math.inf)
         before = self._entries.pop((table, key), nothing)
         usage, expires = nothing
-        if obj is not None and all(meter.in_scope(term, obj) for term in self._terms):
-            usage = {name: size for name, size in meter.usage(obj, now).items() if name in self._totals}
-            expires = meter.expires(obj)
+        if obj is not None and all(evaluator.in_scope(term, obj) for term in self._terms):
+            usage = {name: size for name, size in evaluator.usage(obj, now).items() if name in self._totals}
+            expires = evaluator.expires(obj)
             self._entries[table, key] = usage, expires
         if (usage, expires) == before:
             return False
@@ -88,13 +88,13 @@ class ResourceQuotaController(Controller):
             self.enqueue_at(key, self.clock.now() + RESYNC)
         return ()
 
-    def _object_changed(self, table: Table, change: Change) -> None:
+    def _object_changed(self, table: Indexer, change: Change) -> None:
         if not self._ledgers:
             return
         if table.name == _DEFINITIONS or self._served != self.api.registry.resources.revision:
             self._forget_all()
         for name, ledger in self._ledgers.get(change.key[0], NOTHING).items():
-            if table.name in ledger.meters and ledger.record(
+            if table.name in ledger.evaluators and ledger.record(
                 table.name, change.key, states(change)[1], self.clock.now()
             ):
                 self.enqueue((change.key[0], name))
@@ -124,7 +124,7 @@ class ResourceQuotaController(Controller):
     def _survey(self, quota: Obj) -> Ledger:
         (namespace, name), resources = key_of(quota), self._tables.resources
         ledger = Ledger(quota, (table for table, resource in resources.items() if resource.namespaced))
-        for table in ledger.meters:
+        for table in ledger.evaluators:
             for obj in self.api.in_namespace(resources[table], namespace):
                 ledger.record(table, key_of(obj), obj, self.clock.now())
         self._ledgers.setdefault(namespace, {})[name] = ledger

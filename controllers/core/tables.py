@@ -4,7 +4,7 @@ from fakeapi.meta.objects import Obj
 from fakeapi.rest.interfaces import Resource
 from fakeapi.rest.served import ServedResources
 from fakeapi.runtime.controller import Context
-from fakeapi.store.collection import Change
+from fakeapi.store.indexer import Change
 from fakeapi.store.store import Observer
 
 

@@ -8,7 +8,7 @@ from fakeapi.meta import times
 from fakeapi.meta.objects import Obj, dig, name_of, namespace_of, put, uid_of
 
 from . import dependencies
-from .decision import Decision, Note
+from .decision import Decision, PodEvent
 
 BACKOFFS = (10, 20, 40, 80, 160, 300)
 HEALTHY_RUN = 600
@@ -237,8 +237,8 @@ class Container:
         """A status that someone else wrote may lack its times."""
         return times.parse(stamp or self.facts.pod["metadata"]["creationTimestamp"])
 
-    def _note(self, kind: str, reason: str, message: str) -> Note:
-        return Note(kind, reason, message, f"spec.{self.group}{{{self.spec['name']}}}")
+    def _note(self, kind: str, reason: str, message: str) -> PodEvent:
+        return PodEvent(kind, reason, message, f"spec.{self.group}{{{self.spec['name']}}}")
 
     def _say(self, kind: str, reason: str, message: str) -> None:
         self.decision.events.append(self._note(kind, reason, message))

@@ -25,7 +25,7 @@ class Facts(NamedTuple):
     free_ip: Callable[[], str]
 
 
-class Note(NamedTuple):
+class PodEvent(NamedTuple):
     """An Event about the pod, or about the container at `field_path`."""
 
     type: str
@@ -38,8 +38,8 @@ class Note(NamedTuple):
 class Decision:
     facts: Facts
     status: Obj = field(default_factory=dict)
-    events: list[Note] = field(default_factory=list)
-    standing: list[Note] = field(default_factory=list)
+    events: list[PodEvent] = field(default_factory=list)
+    standing: list[PodEvent] = field(default_factory=list)
     """What every decision says for as long as it holds. It becomes an Event when it is new."""
     wake_at: float | None = None
     wants_pause: bool = False

@@ -8,7 +8,7 @@ from ipaddress import ip_network
 
 from fakeapi.helpers.pod_state import by_node
 from fakeapi.meta.objects import Obj, dig, name_of
-from fakeapi.store.collection import Table
+from fakeapi.store.indexer import Indexer
 
 SPARE_RANGE = "100.64.0.0/10"
 """For the pods of a node whose own range is missing or full."""
@@ -30,7 +30,7 @@ def host_address(node: Obj) -> str:
 class PodAddresses:
     """Goes round each range, so that an address is not used again soon. The pods themselves say which are taken."""
 
-    def __init__(self, pods: Table) -> None:
+    def __init__(self, pods: Indexer) -> None:
         self._pods = pods
         self._handed_out: Counter[str] = Counter()
 

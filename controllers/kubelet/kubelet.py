@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import ClassVar
 
+from fakeapi.helpers.node import failure_of
 from fakeapi.helpers.pod_state import by_node, is_finished
 from fakeapi.meta import times
 from fakeapi.meta.clock import Timer
@@ -21,9 +22,8 @@ from fakeapi.runtime.controller import Context, Controller
 from fakeapi.runtime.program import Process, Program
 from fakeapi.store.logs import MAX_LINES
 
-from ..nodelifecycle.controller import failure_of
 from .behaviors import scripts_for
-from .decision import Decision, Facts, Note
+from .decision import Decision, Facts, PodEvent
 from .ipam import PodAddresses, host_address
 from .pod_status import STATUSES, decide
 
@@ -41,7 +41,7 @@ class _Worker:
     last_look: float
     pause: Timer | None = None
     rested: bool = False
-    standing: Sequence[Note] = ()
+    standing: Sequence[PodEvent] = ()
     sources: set[Source] = field(default_factory=set)
     process: Process | None = None
     exits: dict[str, int] = field(default_factory=dict)

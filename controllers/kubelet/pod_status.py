@@ -6,7 +6,7 @@ from fakeapi.meta.objects import Obj, dig, is_terminating, put
 
 from . import dependencies
 from .containers import Container
-from .decision import Decision, Facts, Note
+from .decision import Decision, Facts, PodEvent
 
 STATUSES = {
     "initContainers": "initContainerStatuses",
@@ -35,7 +35,7 @@ def decide(facts: Facts) -> Decision:
         grace = pod["metadata"].get("deletionGracePeriodSeconds", 0)
         status["phase"] = _shut_down(everyone, times.parse(pod["metadata"]["deletionTimestamp"]) - grace, grace, status)
     elif deadline is not None and decision.reached(started_at + deadline):
-        decision.events.append(Note("Normal", "DeadlineExceeded", _OVERDUE))
+        decision.events.append(PodEvent("Normal", "DeadlineExceeded", _OVERDUE))
         _shut_down(everyone, facts.now, 0, status)
         status |= {"phase": "Failed", "reason": "DeadlineExceeded", "message": _OVERDUE}
     else:
@@ -74,7 +74,7 @@ def _has_volumes(decision: Decision) -> bool:
     """Volumes are mounted once, before the pod gets its address."""
     facts = decision.facts
     problems = [] if "podIP" in decision.status else list(dependencies.mount_problems(facts.pod, facts.find))
-    decision.standing += [Note("Warning", "FailedMount", problem) for problem in problems]
+    decision.standing += [PodEvent("Warning", "FailedMount", problem) for problem in problems]
     return not problems
 
 

@@ -29,7 +29,7 @@ CAPACITY = 100
 ZONE = "topology.kubernetes.io/zone"
 
 
-def endpoint_of(spec: Obj, backend: Backend, zone: str | None) -> Obj:
+def storage_of(spec: Obj, backend: Backend, zone: str | None) -> Obj:
     ready = "publishNotReadyAddresses" in spec or (backend.ready and not backend.terminating)
     conditions = {"ready": ready, "serving": backend.ready, "terminating": backend.terminating}
     endpoint: Obj = {"addresses": [backend.ip], "conditions": conditions} | backend.identity
@@ -83,5 +83,5 @@ class EndpointSliceController(BackendController):
             node = self.api.find(NODES, ("", backend.identity.get("nodeName", "")))
             if node is not None or "publishNotReadyAddresses" in spec:
                 zone = labels_of(node).get(ZONE) if node else None
-                groups.setdefault(Group("IPv4", backend.ports), []).append(endpoint_of(spec, backend, zone))
+                groups.setdefault(Group("IPv4", backend.ports), []).append(storage_of(spec, backend, zone))
         return groups or {Group("IPv4", frozenset()): []}

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Hashable, Iterable
 
+from fakeapi.helpers.node import FAILURE_TAINTS, TAINT_PREFIX, UNSCHEDULABLE, failure_of
 from fakeapi.helpers.pod_state import by_node, is_ready
 from fakeapi.meta import conditions
 from fakeapi.meta.objects import Key, Obj, key_of, merged
@@ -9,25 +10,16 @@ from fakeapi.resources.core.node import NODES
 from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.runtime.controller import Controller
 
-_PREFIX = "node.kubernetes.io/"
-_FAILURES = {"False": f"{_PREFIX}not-ready", "Unknown": f"{_PREFIX}unreachable"}
 _PRESSURES = {
-    "MemoryPressure": f"{_PREFIX}memory-pressure",
-    "DiskPressure": f"{_PREFIX}disk-pressure",
-    "PIDPressure": f"{_PREFIX}pid-pressure",
-    "NetworkUnavailable": f"{_PREFIX}network-unavailable",
+    "MemoryPressure": f"{TAINT_PREFIX}memory-pressure",
+    "DiskPressure": f"{TAINT_PREFIX}disk-pressure",
+    "PIDPressure": f"{TAINT_PREFIX}pid-pressure",
+    "NetworkUnavailable": f"{TAINT_PREFIX}network-unavailable",
 }
-UNSCHEDULABLE = f"{_PREFIX}unschedulable"
 _MANAGED = {
-    *((key, "NoSchedule") for key in (*_FAILURES.values(), *_PRESSURES.values(), UNSCHEDULABLE)),
-    *((key, "NoExecute") for key in _FAILURES.values()),
+    *((key, "NoSchedule") for key in (*FAILURE_TAINTS.values(), *_PRESSURES.values(), UNSCHEDULABLE)),
+    *((key, "NoExecute") for key in FAILURE_TAINTS.values()),
 }
-
-
-def failure_of(node: Obj | None) -> str | None:
-    """The key of the taint that a failed node earns. A node without a Ready condition counts as working."""
-    ready = node and conditions.of(node, "Ready")
-    return _FAILURES.get(ready["status"]) if ready else None
 
 
 def taints_for(node: Obj, now: str, *, evicting: bool) -> list[Obj]:
@@ -65,7 +57,7 @@ class NodeLifecycleController(Controller):
             await self.api.update(NODES, merged(node, {"spec": {"taints": taints or None}}))
         if not failure_of(node):
             return
-        if not any(taint["key"] in _FAILURES.values() for taint in before):
+        if not any(taint["key"] in FAILURE_TAINTS.values() for taint in before):
             self.events.normal(node, "NodeNotReady", f"Node {key[1]} status is now: NodeNotReady")
         for pod in filter(is_ready, self.api.lookup(PODS, by_node, key[1])):
             await self.api.modify(PODS, key_of(pod), self._not_ready, "status")

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable
 
+from fakeapi.helpers.node import failure_of
 from fakeapi.helpers.pod_state import by_node, is_finished
 from fakeapi.meta.objects import Key, Obj, is_terminating, key_of, put
 from fakeapi.resources.core.node import NODES
 from fakeapi.resources.core.pod.eviction import as_disruption_target
 from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.runtime.controller import Context, Controller
-
-from .controller import failure_of
 
 QUARANTINE = 40
 """The seconds that a missing node has to appear."""

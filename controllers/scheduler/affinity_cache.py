@@ -10,7 +10,7 @@ from fakeapi.meta.objects import Obj, is_terminating, labels_of, namespace_of
 from fakeapi.meta.selectors import Selector
 
 Label = tuple[str, str]
-Tally = dict[str, Counter[tuple[str, bool]]]
+Matches = dict[str, Counter[tuple[str, bool]]]
 """By namespace, the number of pods for each node, those that are terminating apart."""
 _REMEMBERED = 512
 
@@ -63,32 +63,32 @@ def _anchor(selector: Selector) -> Label | None:
     return next(iter(selector.equalities()), None)
 
 
-def _add(tally: Tally, pod: Obj, sign: int) -> None:
-    counts = tally.setdefault(namespace_of(pod), Counter())
+def _add(matches: Matches, pod: Obj, sign: int) -> None:
+    counts = matches.setdefault(namespace_of(pod), Counter())
     counts[place := (pod["spec"]["nodeName"], is_terminating(pod))] += sign
     if not counts[place]:
         del counts[place]
         if not counts:
-            del tally[namespace_of(pod)]
+            del matches[namespace_of(pod)]
 
 
-class Census:
+class AffinityCache:
     """A selector is counted when it is first asked about, and is then kept up for as long as it is in use."""
 
     def __init__(
         self, placed: Callable[[Label | None], Iterable[Obj]], namespace_labels: Callable[[str], Mapping[str, str]]
     ) -> None:
         self._placed, self._namespace_labels = placed, namespace_labels
-        self._tallies: dict[Label | None, dict[Selector, Tally]] = {}
+        self._matches: dict[Label | None, dict[Selector, Matches]] = {}
         self._recent: OrderedDict[Selector, None] = OrderedDict()
         self._held: dict[tuple[str | None, Label | None], Counter[tuple[Term, str]]] = {}
 
     def count(self, pod: Obj, sign: int) -> None:
         """Adds a pod that takes room, or with a sign of -1 takes it away."""
-        for anchor in _anchors(pod) if self._tallies else ():
-            for selector, tally in self._tallies.get(anchor, {}).items():
+        for anchor in _anchors(pod) if self._matches else ():
+            for selector, matches in self._matches.get(anchor, {}).items():
                 if selector.matches(labels_of(pod)):
-                    _add(tally, pod, sign)
+                    _add(matches, pod, sign)
         for term in terms_of(pod) if "affinity" in pod["spec"] else ():
             if term.selector is not None:
                 only = term.namespaces[0] if len(term.namespaces) == 1 and term.namespace_selector is None else None
@@ -99,21 +99,21 @@ class Census:
                     if not held:
                         del self._held[shelf]
 
-    def _tally(self, selector: Selector) -> Tally:
-        tallies = self._tallies.setdefault(anchor := _anchor(selector), {})
-        if (tally := tallies.get(selector)) is None:
-            tally = tallies[selector] = {}
+    def _matches_of(self, selector: Selector) -> Matches:
+        by_selector = self._matches.setdefault(anchor := _anchor(selector), {})
+        if (matches := by_selector.get(selector)) is None:
+            matches = by_selector[selector] = {}
             for pod in self._placed(anchor):
                 if selector.matches(labels_of(pod)):
-                    _add(tally, pod, 1)
+                    _add(matches, pod, 1)
         self._recent[selector] = None
         self._recent.move_to_end(selector)
         if len(self._recent) > _REMEMBERED:
             stale, _ = self._recent.popitem(last=False)
-            del self._tallies[_anchor(stale)][stale]
-            if not self._tallies[_anchor(stale)]:
-                del self._tallies[_anchor(stale)]
-        return tally
+            del self._matches[_anchor(stale)][stale]
+            if not self._matches[_anchor(stale)]:
+                del self._matches[_anchor(stale)]
+        return matches
 
     def _spans(self, term: Term, namespace: str) -> bool:
         picked = term.namespace_selector
@@ -130,16 +130,16 @@ class Census:
         found: Counter[str] = Counter()
         if any(term.selector is None for term in terms):
             return found
-        tally = self._tally(Selector(requirement for term in terms for requirement in term.selector or ()))
-        for namespace in dict.fromkeys(terms[0].namespaces) if terms[0].namespace_selector is None else tally:
+        matches = self._matches_of(Selector(requirement for term in terms for requirement in term.selector or ()))
+        for namespace in dict.fromkeys(terms[0].namespaces) if terms[0].namespace_selector is None else matches:
             if all(self._spans(term, namespace) for term in terms):
-                for (node, _), count in tally.get(namespace, {}).items():
+                for (node, _), count in matches.get(namespace, {}).items():
                     found[node] += count
         return found
 
     def staying(self, selector: Selector, namespace: str) -> dict[str, int]:
         """For each node, its number of such pods that are not terminating."""
-        counts = self._tally(selector).get(namespace, Counter())
+        counts = self._matches_of(selector).get(namespace, Counter())
         return {node: count for (node, terminating), count in counts.items() if not terminating}
 
     def terms_about(self, pod: Obj) -> list[tuple[Term, str, int]]:

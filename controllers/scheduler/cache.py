@@ -36,7 +36,7 @@ def demand_of(pod: Obj) -> Demand:
 
 
 @dataclass(slots=True)
-class Site:
+class NodeInfo:
     """A node and the totals of its pods, in thousandths. Pods may be bound to a node that does not exist."""
 
     node: Obj = field(default_factory=dict)
@@ -74,9 +74,9 @@ class Ranking:
             yield from self._levels[count]
 
 
-class Placement:
+class NodeCache:
     def __init__(self) -> None:
-        self.sites: dict[str, Site] = {}
+        self.sites: dict[str, NodeInfo] = {}
         self.nodes = Ranking()
         """The nodes that exist, by their number of pods."""
         self.reluctant: set[str] = set()
@@ -85,7 +85,7 @@ class Placement:
         self._lost: set[str] = set()
 
     def set_node(self, name: str, node: Obj | None) -> None:
-        site = self.sites.setdefault(name, Site())
+        site = self.sites.setdefault(name, NodeInfo())
         site.node = node or {}
         self.reluctant.discard(name)
         if any(taint["effect"] == "PreferNoSchedule" for taint in dig(node, "spec", "taints", default=())):
@@ -97,7 +97,7 @@ class Placement:
 
     def count(self, name: str, demand: Demand, sign: int) -> None:
         """Adds a pod to a node, or with a sign of -1 takes it away."""
-        site = self.sites.get(name) or self.sites.setdefault(name, Site())
+        site = self.sites.get(name) or self.sites.setdefault(name, NodeInfo())
         for resource, amount in demand.requests.items():
             site.used[resource] += sign * amount
         site.priorities[demand.priority] += sign
@@ -110,7 +110,7 @@ class Placement:
             if not spread.counts:
                 del self._workloads[demand.workload]
 
-    def _rank(self, name: str, site: Site) -> None:
+    def _rank(self, name: str, site: NodeInfo) -> None:
         self.nodes.set(name, site.pods if site.node else None)
         self._lost.discard(name)
         if not site.node and site.pods:

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from fakeapi.helpers.node import UNSCHEDULABLE
 from fakeapi.helpers.node_affinity import matches_node, required_node_terms, tolerates
 from fakeapi.meta.objects import Obj
 
-from ..nodelifecycle.controller import UNSCHEDULABLE
-from .cache import ANY_ADDRESS, Demand, Site
+from .cache import ANY_ADDRESS, Demand, NodeInfo
 
 _CORDON = {"key": UNSCHEDULABLE, "effect": "NoSchedule"}
 
@@ -29,13 +29,13 @@ class Unplaceable(Exception):
 
 Check = Callable[[Obj], Objection | None]
 """A filter that was made for one pod. Takes a node."""
-Filter = Callable[[Obj, Demand, Site], Objection | None]
+Filter = Callable[[Obj, Demand, NodeInfo], Objection | None]
 """Takes the pod's spec."""
 
 NOT_NAMED = Objection(("node(s) didn't satisfy plugin(s) [NodeAffinity]",))
 
 
-def cordon(spec: Obj, demand: Demand, site: Site) -> Objection | None:
+def cordon(spec: Obj, demand: Demand, site: NodeInfo) -> Objection | None:
     if site.node["spec"].get("unschedulable") and not tolerates(spec, _CORDON):
         return Objection(("node(s) were unschedulable",))
     return None
@@ -45,17 +45,17 @@ def repels(node: Obj, spec: Obj) -> bool:
     return any(t["effect"] != "PreferNoSchedule" and not tolerates(spec, t) for t in node["spec"].get("taints", ()))
 
 
-def taints(spec: Obj, demand: Demand, site: Site) -> Objection | None:
+def taints(spec: Obj, demand: Demand, site: NodeInfo) -> Objection | None:
     return Objection(("node(s) had untolerated taint(s)",)) if repels(site.node, spec) else None
 
 
-def node_affinity(spec: Obj, demand: Demand, site: Site) -> Objection | None:
+def node_affinity(spec: Obj, demand: Demand, site: NodeInfo) -> Objection | None:
     if matches_node(spec, site.node):
         return None
     return Objection(("node(s) didn't match Pod's node affinity/selector",))
 
 
-def host_ports(spec: Obj, demand: Demand, site: Site) -> Objection | None:
+def host_ports(spec: Obj, demand: Demand, site: NodeInfo) -> Objection | None:
     for *port, address in demand.ports:
         for *taken, holder in site.ports:
             if port == taken and (address == holder or ANY_ADDRESS in (address, holder)):
@@ -63,7 +63,7 @@ def host_ports(spec: Obj, demand: Demand, site: Site) -> Objection | None:
     return None
 
 
-def resources(spec: Obj, demand: Demand, site: Site) -> Objection | None:
+def resources(spec: Obj, demand: Demand, site: NodeInfo) -> Objection | None:
     offered, wanted = site.allocatable, demand.requests
     short = [name for name, amount in wanted.items() if amount and site.used[name] + amount > offered.get(name, 0)]
     if not short:
@@ -75,7 +75,7 @@ def resources(spec: Obj, demand: Demand, site: Site) -> Objection | None:
 FILTERS: list[Filter] = [cordon, taints, node_affinity, host_ports, resources]
 
 
-def objection_to(spec: Obj, demand: Demand, site: Site, checks: Iterable[Check]) -> Objection | None:
+def objection_to(spec: Obj, demand: Demand, site: NodeInfo, checks: Iterable[Check]) -> Objection | None:
     for each in FILTERS:
         if (objection := each(spec, demand, site)) is not None:
             return objection
@@ -96,7 +96,7 @@ def named_nodes(spec: Obj) -> set[str] | None:
     return named if terms else None
 
 
-def tally(reasons: Iterable[str]) -> str:
+def summarize(reasons: Iterable[str]) -> str:
     return ", ".join(sorted(f"{count} {reason}" for reason, count in Counter(reasons).items()))
 
 
@@ -111,7 +111,7 @@ def explain(spec: Obj, refusal: Unplaceable, nodes: int) -> str:
     elif refusal.could_preempt:
         preemption = "pods of lower priority might make room, but fakeapi does not simulate preemption."
     else:
-        outlooks = tally(
+        outlooks = summarize(
             "Preemption is not helpful for scheduling" if lasting else "No preemption victims found for incoming pod"
             for _, lasting in refusal.objections
         )

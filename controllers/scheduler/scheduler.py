@@ -15,12 +15,12 @@ from fakeapi.resources.core.volume.persistentvolumeclaim import PERSISTENT_VOLUM
 from fakeapi.resources.storage.storageclass import STORAGE_CLASSES
 from fakeapi.runtime.controller import Context, Controller
 
-from .affinity_cache import Census, Label, placed_by_label, takes_room
-from .cache import Placement, demand_of
+from .affinity_cache import AffinityCache, Label, placed_by_label, takes_room
+from .cache import NodeCache, demand_of
 from .filters import Unplaceable, explain
 from .pod_affinity import awaited_by
 from .schedule_one import choose
-from .volume_binding import Claims
+from .volume_binding import VolumeBinder
 
 _ALL_WAITING = ("", "")
 """The key that stands for every pod that no node would have, or that waits for its volumes."""
@@ -35,8 +35,8 @@ class Scheduler(Controller):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.events = self.events._replace(host="default-scheduler-fakeapi")
-        self._placement = Placement()
-        self._census = Census(self._placed, self._namespace_labels)
+        self._placement = NodeCache()
+        self._affinities = AffinityCache(self._placed, self._namespace_labels)
         self._refused: dict[Key, None] = {}
         self._awaited: set[Selector] = set()
         self._promised: dict[Key, Obj] = {}
@@ -90,7 +90,7 @@ class Scheduler(Controller):
 
     def _count(self, pod: Obj, sign: int) -> None:
         self._placement.count(pod["spec"]["nodeName"], demand_of(pod), sign)
-        self._census.count(pod, sign)
+        self._affinities.count(pod, sign)
 
     def _release(self, key: Key) -> Obj | None:
         if (promised := self._promised.pop(key, None)) is not None:
@@ -115,8 +115,8 @@ class Scheduler(Controller):
     async def _schedule(self, key: Key, pod: Obj) -> None:
         promised, node = dig(self._release(key), "spec", "nodeName"), None
         try:
-            claims = Claims(self.api, pod) if pods_by_claim(pod) else None
-            node = choose(pod, self._placement, self._census, claims.checks() if claims else (), promised)
+            claims = VolumeBinder(self.api, pod) if pods_by_claim(pod) else None
+            node = choose(pod, self._placement, self._affinities, claims.checks() if claims else (), promised)
         except Unplaceable as refusal:
             message = explain(pod["spec"], refusal, len(self._placement.nodes.counts))
         if promised and (node is None or name_of(node) != promised):

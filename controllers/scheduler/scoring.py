@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fakeapi.helpers.node_affinity import term_matches, tolerates
 from fakeapi.meta.objects import Obj, dig
 
-from .pod_affinity import Neighbours
+from .pod_affinity import PodAffinity
 
 
 def preferred_node_terms(spec: Obj) -> Sequence[Obj]:
@@ -13,15 +13,15 @@ def preferred_node_terms(spec: Obj) -> Sequence[Obj]:
     return terms or ()
 
 
-def best(spec: Obj, neighbours: Neighbours, nodes: Sequence[Obj]) -> Obj:
+def best(spec: Obj, affinity: PodAffinity, nodes: Sequence[Obj]) -> Obj:
     """Of equals, the first."""
     terms = preferred_node_terms(spec)
     reluctance = _shares([_reluctance(node, spec) for node in nodes])
     liking = _shares([sum(t["weight"] for t in terms if term_matches(t["preference"], node)) for node in nodes])
-    pulls = neighbours.attraction(nodes)
+    pulls = affinity.attraction(nodes)
     weakest = min(pulls)
     attraction = _shares([pull - weakest for pull in pulls])
-    room = _room(neighbours.crowding(nodes))
+    room = _room(affinity.crowding(nodes))
     return nodes[max(range(len(nodes)), key=lambda n: 2 * (liking[n] + attraction[n] + room[n]) - 3 * reluctance[n])]
 
 

@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 
 from fakeapi.helpers.volume import (
+    capacity_of,
+    class_of,
     free_volumes_by_class,
     is_meant_for,
     kept_for,
     mismatch,
     reaches,
+    requested,
     suits,
     volumes_by_claim,
     was_bound,
@@ -27,14 +30,12 @@ from fakeapi.meta.objects import (
     uid_of,
 )
 from fakeapi.resources.core.pod.pod import PODS
-from fakeapi.resources.core.volume.persistentvolume import PERSISTENT_VOLUMES, capacity_of
+from fakeapi.resources.core.volume.persistentvolume import PERSISTENT_VOLUMES
 from fakeapi.resources.core.volume.persistentvolumeclaim import (
     PERSISTENT_VOLUME_CLAIMS,
     SELECTED_NODE,
     claim_name,
-    class_of,
     pods_by_claim,
-    requested,
 )
 from fakeapi.resources.storage.storageclass import NO_PROVISIONER, STORAGE_CLASSES
 from fakeapi.runtime.client import Client
@@ -49,7 +50,7 @@ _OUT_OF_REACH = "node(s) didn't match PersistentVolume's node affinity"
 _NO_VOLUME = "node(s) didn't find available persistent volumes to bind"
 
 
-class Claims:
+class VolumeBinder:
     """Raises Unplaceable if a claim rules out every node."""
 
     def __init__(self, api: Client, pod: Obj) -> None:

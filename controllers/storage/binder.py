@@ -12,10 +12,12 @@ from fakeapi.helpers.volume import (
     Shape,
     claim_key,
     claims_by_volume,
+    class_of,
     free_volumes_by_shape,
     is_meant_for,
     kept_for,
     mismatch,
+    names_a_class,
     suits,
     volumes_by_claim,
     waiting_claims_by_class,
@@ -25,13 +27,7 @@ from fakeapi.meta import field
 from fakeapi.meta.objects import Key, Obj, annotations_of, dig, key_of, merged, name_of, uid_of
 from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.core.volume.persistentvolume import PERSISTENT_VOLUMES
-from fakeapi.resources.core.volume.persistentvolumeclaim import (
-    PERSISTENT_VOLUME_CLAIMS,
-    SELECTED_NODE,
-    class_of,
-    names_a_class,
-    pods_by_claim,
-)
+from fakeapi.resources.core.volume.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS, SELECTED_NODE, pods_by_claim
 from fakeapi.resources.storage.storageclass import NO_PROVISIONER, STORAGE_CLASSES, default_class, is_default
 from fakeapi.runtime.controller import Controller
 

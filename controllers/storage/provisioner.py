@@ -2,11 +2,19 @@
 
 from collections.abc import Iterable
 
-from fakeapi.helpers.volume import PROVISIONED_BY, WANTED_PROVISIONER, reference_to, waiting_claims_by_class
+from fakeapi.helpers.volume import (
+    PROVISIONED_BY,
+    WANTED_PROVISIONER,
+    capacity_of,
+    class_of,
+    reference_to,
+    requested,
+    waiting_claims_by_class,
+)
 from fakeapi.meta import conditions, field, quantity
 from fakeapi.meta.objects import Key, Obj, annotations_of, dig, is_terminating, key_of, merged, name_of, uid_of
-from fakeapi.resources.core.volume.persistentvolume import PERSISTENT_VOLUMES, capacity_of
-from fakeapi.resources.core.volume.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS, class_of, requested
+from fakeapi.resources.core.volume.persistentvolume import PERSISTENT_VOLUMES
+from fakeapi.resources.core.volume.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS
 from fakeapi.resources.storage.storageclass import STORAGE_CLASSES
 from fakeapi.runtime.controller import Controller
 

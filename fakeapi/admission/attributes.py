@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from fakeapi.meta.objects import Obj, copy
-from fakeapi.resources.autoscaling.scale import ScaleEndpoint
+from fakeapi.resources.autoscaling.scale import ScaleREST
 from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import Resource
 from fakeapi.schema.decode import zero
@@ -13,7 +13,7 @@ from .chain import operation_of
 
 
 @dataclass
-class Attempt:
+class Attributes:
     """`new` is the write's own draft. `shown` and `take` translate it to and from the form that a webhook asked for."""
 
     call: Call
@@ -25,10 +25,10 @@ class Attempt:
         return operation_of(self.call, self.new, self.old)
 
     @property
-    def _scale(self) -> ScaleEndpoint | None:
+    def _scale(self) -> ScaleREST | None:
         """At `scale`, the draft is the whole workload."""
-        endpoint = self.call.sub and self.call.sub.endpoint
-        return endpoint if isinstance(endpoint, ScaleEndpoint) else None
+        storage = self.call.sub and self.call.sub.storage
+        return storage if isinstance(storage, ScaleREST) else None
 
     @property
     def labelled(self) -> list[Obj]:

@@ -1,7 +1,8 @@
 """A claim may grow only if its StorageClass allows that."""
 
+from fakeapi.helpers.volume import class_of, requested
 from fakeapi.meta.objects import Obj
-from fakeapi.resources.core.volume.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS, class_of, requested
+from fakeapi.resources.core.volume.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS
 from fakeapi.resources.storage.storageclass import STORAGE_CLASSES
 from fakeapi.rest.call import Call
 

@@ -1,7 +1,8 @@
 """A claim that names no StorageClass gets the default one."""
 
+from fakeapi.helpers.volume import names_a_class
 from fakeapi.meta.objects import Obj, name_of
-from fakeapi.resources.core.volume.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS, names_a_class
+from fakeapi.resources.core.volume.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS
 from fakeapi.resources.storage.storageclass import default_class
 from fakeapi.rest.call import Call
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from fakeapi.meta import field
 from fakeapi.meta.objects import NOTHING, Obj, is_terminating, name_of
 from fakeapi.resources.core.limitrange import LIMIT_RANGES, RATIO, decimal
-from fakeapi.resources.quota.resource_list import Amount, Amounts, amounts, of_container, of_pod
+from fakeapi.resources.quota.resource_list import Amount, ResourceList, amounts, of_container, of_pod
 from fakeapi.rest.call import Call
 from fakeapi.store import indexes
 
@@ -67,7 +67,7 @@ def _faults(item: Obj, kind: str, spec: Obj) -> Iterator[str]:
         yield from _out_of_bounds(item, of_container(spec, "requests"), {})
 
 
-def _out_of_bounds(item: Obj, requests: Amounts, limits: Amounts) -> Iterator[str]:
+def _out_of_bounds(item: Obj, requests: ResourceList, limits: ResourceList) -> Iterator[str]:
     kind, sizes = item["type"], {"request": requests, "limit": limits}
     # The first of the two figures must be given. A claim has only a request.
     upper = ("request",) if kind == _CLAIM else ("limit", "request")

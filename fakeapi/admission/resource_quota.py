@@ -7,8 +7,8 @@ from fakeapi.meta.errors import ApiError
 from fakeapi.meta.identity import API_SERVER_USER
 from fakeapi.meta.objects import NOTHING, Obj, name_of
 from fakeapi.resources.core.resourcequota import RESOURCE_QUOTAS
-from fakeapi.resources.quota.evaluators import Meter, meter_of
-from fakeapi.resources.quota.resource_list import ZERO, Amounts, added, amounts
+from fakeapi.resources.quota.evaluators import Evaluator, evaluator_of
+from fakeapi.resources.quota.resource_list import ZERO, ResourceList, added, amounts
 from fakeapi.resources.quota.scopes import terms_of
 from fakeapi.rest.call import Call
 from fakeapi.store import indexes
@@ -25,14 +25,14 @@ class QuotaAdmission(Admission):
         if not quotas.rows or not quotas.bucket(indexes.by_namespace, call.namespace):
             return
         assert new is not None
-        if not call.has_own_kind or (meter := meter_of(call.resource.name)) is None:
+        if not call.has_own_kind or (evaluator := evaluator_of(call.resource.name)) is None:
             return
-        if call.subresource if old is None else not meter.charges_update(call.subresource, new, old):
+        if call.subresource if old is None else not evaluator.charges_update(call.subresource, new, old):
             return
         booked: set[str] = set()
         while True:
             left = [each for each in quotas.lookup(indexes.by_namespace, call.namespace) if name_of(each) not in booked]
-            charged = _charged(call, meter, sorted(left, key=name_of), new, old)
+            charged = _charged(call, evaluator, sorted(left, key=name_of), new, old)
             try:
                 for quota in () if call.dry_run else charged:
                     await _book(call, quota)
@@ -50,14 +50,14 @@ async def _book(call: Call, quota: Obj) -> None:
     await call.registry.update(write, quota)
 
 
-def _charged(call: Call, meter: Meter, quotas: list[Obj], new: Obj, old: Obj | None) -> list[Obj]:
+def _charged(call: Call, evaluator: Evaluator, quotas: list[Obj], new: Obj, old: Obj | None) -> list[Obj]:
     """The quotas that the write takes more of, as they are afterwards. Raises if one does not allow it."""
     concerned = []
     for quota in quotas:
-        names = sorted(filter(meter.measures, quota["status"].get("hard", ())))
-        if not names or not _covers(meter, quota, new):
+        names = sorted(filter(evaluator.measures, quota["status"].get("hard", ())))
+        if not names or not _covers(evaluator, quota, new):
             continue
-        if missing := meter.unspecified(names, new):
+        if missing := evaluator.unspecified(names, new):
             listed = "; ".join(f"{name} for: {','.join(containers)}" for name, containers in missing.items())
             raise forbidden(call, new, f"failed quota: {name_of(quota)}: must specify {listed}")
         if any(name not in quota["status"].get("used", ()) for name in names):
@@ -65,10 +65,10 @@ def _charged(call: Call, meter: Meter, quotas: list[Obj], new: Obj, old: Obj | N
         concerned.append(quota)
 
     now, charged = call.registry.clock.now(), []
-    usage = meter.usage(new, now) if concerned else {}
+    usage = evaluator.usage(new, now) if concerned else {}
     for quota in concerned:
         status = quota["status"]
-        before = meter.usage(old, now) if old is not None and _covers(meter, quota, old) else NOTHING
+        before = evaluator.usage(old, now) if old is not None and _covers(evaluator, quota, old) else NOTHING
         more = {
             name: size._replace(millis=growth)
             for name, size in usage.items()
@@ -85,11 +85,11 @@ def _charged(call: Call, meter: Meter, quotas: list[Obj], new: Obj, old: Obj | N
     return charged
 
 
-def _covers(meter: Meter, quota: Obj, obj: Obj) -> bool:
-    return all(meter.in_scope(term, obj) for term in terms_of(quota["spec"]))
+def _covers(evaluator: Evaluator, quota: Obj, obj: Obj) -> bool:
+    return all(evaluator.in_scope(term, obj) for term in terms_of(quota["spec"]))
 
 
-def _listed(figures: Amounts, names: list[str]) -> str:
+def _listed(figures: ResourceList, names: list[str]) -> str:
     return ",".join(f"{name}={figures[name]}" for name in names)
 
 

@@ -13,7 +13,7 @@ from fakeapi.registry.registry import Registry
 from fakeapi.resources.rbac.rules import GROUP, allows
 from fakeapi.resources.rbac.rules import Attributes as Attributes
 from fakeapi.store import indexes
-from fakeapi.store.collection import Table
+from fakeapi.store.indexer import Indexer
 
 Identity = tuple[str, str]
 """`User` or `Group`, and a name. A service account is a user."""
@@ -92,7 +92,7 @@ def by_subject(binding: Obj) -> Collection[Hashable]:
     return [(namespace_of(binding), _identity(subject, binding)) for subject in binding.get("subjects", ())]
 
 
-def _table(registry: Registry, kind: str) -> Table:
+def _table(registry: Registry, kind: str) -> Indexer:
     """By name, because the declarations of these kinds import this module."""
     return registry.store.table(f"{kind.lower()}s.{GROUP}")
 

@@ -20,8 +20,8 @@ from .handles import Pending
 from .kubectl import Argument
 from .load import manifests
 from .reconciler import Reconcile, Reconciler
-from .running_cluster import Instance, to_apply
-from .simulation_objects import Rule
+from .running_cluster import RunningCluster, to_apply
+from .simulation_objects import SimulationObject
 from .state.snapshot import Snapshot
 
 H = TypeVar("H")
@@ -90,7 +90,7 @@ class AsyncCluster(ClusterBase):
 
     async def snapshot(self) -> Snapshot:
         """Settles, and returns the cluster's state for `restore`."""
-        return await self._acall(Instance.snapshot)
+        return await self._acall(RunningCluster.snapshot)
 
     async def restore(self, snapshot: Snapshot) -> None:
         """Goes back to a snapshot. Open watches end with 410. Controllers, exec handlers and `requests` stay."""
@@ -98,7 +98,7 @@ class AsyncCluster(ClusterBase):
 
     async def reset(self) -> None:
         """Goes back to how it started, with what `load` named. Controllers, exec handlers and `requests` go."""
-        await self._acall(Instance.reset)
+        await self._acall(RunningCluster.reset)
 
     def pod_behavior(self, **keywords: Unpack[shorthands.PodBehaviorKeywords]) -> Pending[handles.AsyncPodBehavior]:
         """Creates a PodBehavior, and settles. Use it with `await` or `async with`."""
@@ -139,9 +139,12 @@ class AsyncCluster(ClusterBase):
         return await self._acall(lambda instance: instance.kubeconfig_for(service_account, user, groups, namespace))
 
     async def _rule(
-        self, handle: Callable[[Self, Rule], H], shorthand: shorthands.Shorthand, keywords: Mapping[str, Any]
+        self,
+        handle: Callable[[Self, SimulationObject], H],
+        shorthand: shorthands.Shorthand,
+        keywords: Mapping[str, Any],
     ) -> H:
-        rule = Rule(shorthand)
+        rule = SimulationObject(shorthand)
         await self._acall(lambda instance: rule.create(instance, keywords))
         rule.warn()
         return handle(self, rule)
@@ -164,7 +167,7 @@ class AsyncClusterClock:
 
     async def now(self) -> float:
         """Cluster time, in seconds since 1970."""
-        return await self._acall(Instance.now)
+        return await self._acall(RunningCluster.now)
 
     async def advance(self, seconds: float | timedelta) -> None:
         """Moves cluster time on from timer to timer, and settles at each."""

@@ -11,20 +11,20 @@ from fakeapi.testing.isolation import redirect
 from . import options
 from .reconciler import reconciling
 from .request_log import Requests
-from .running_cluster import Instance
+from .running_cluster import RunningCluster
 from .thread import LoopThread
 
 T = TypeVar("T")
-Work = Callable[[Instance], Coroutine[Any, Any, T]]
+Work = Callable[[RunningCluster], Coroutine[Any, Any, T]]
 
 
-class Running(NamedTuple):
-    instance: Instance
+class ThreadedCluster(NamedTuple):
+    instance: RunningCluster
     thread: LoopThread
 
     @classmethod
     def start(cls, chosen: options.Options) -> Self:
-        running = cls(Instance(chosen), LoopThread())
+        running = cls(RunningCluster(chosen), LoopThread())
         with ExitStack() as undo:
             undo.callback(running.stop)
             running.thread.wait(running.instance.start())
@@ -41,7 +41,7 @@ class Running(NamedTuple):
 class ClusterBase:
     def __init__(self, **keywords: Unpack[options.Keywords]) -> None:
         self._options = options.checked(keywords)
-        self._running: Running | None = None
+        self._running: ThreadedCluster | None = None
         self._undo = ExitStack()
 
     def __repr__(self) -> str:
@@ -58,8 +58,8 @@ class ClusterBase:
     @property
     def requests(self) -> Requests:
         """What outside clients asked. The cluster's own methods and its controllers leave no trace here."""
-        journal = self._live.instance.server.journal
-        return Requests(journal.entries(), journal)
+        request_log = self._live.instance.server.request_log
+        return Requests(request_log.entries(), request_log)
 
     def api_client(self) -> Any:
         """A new `kubernetes.client.ApiClient`, which is closed with the cluster."""
@@ -68,7 +68,7 @@ class ClusterBase:
     def _start(self) -> None:
         if self._running is not None:
             raise RuntimeError("the cluster is already running")
-        self._running = Running.start(self._options)
+        self._running = ThreadedCluster.start(self._options)
         self._undo.callback(self._running.stop)
 
     def _stop(self) -> None:
@@ -76,7 +76,7 @@ class ClusterBase:
         self._undo.close()
 
     @property
-    def _live(self) -> Running:
+    def _live(self) -> ThreadedCluster:
         if self._running is None:
             block = f"{'async ' * hasattr(self, '__aenter__')}with {type(self).__name__}() as cluster:"
             raise RuntimeError(f"the cluster is not running; use it inside `{block}`")
@@ -99,7 +99,7 @@ class ClusterBase:
         return _checked(instance, work)
 
 
-async def _checked(instance: Instance, work: Work[T]) -> T:
+async def _checked(instance: RunningCluster, work: Work[T]) -> T:
     result = await work(instance)
     instance.plane.registry.exec_handlers.raise_failure()
     return result

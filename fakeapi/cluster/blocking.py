@@ -17,8 +17,8 @@ from .control_plane import SETTLE_TIMEOUT
 from .kubectl import Argument
 from .load import manifests
 from .reconciler import Reconcile, Reconciler
-from .running_cluster import Instance, to_apply
-from .simulation_objects import Rule
+from .running_cluster import RunningCluster, to_apply
+from .simulation_objects import SimulationObject
 from .state.snapshot import Snapshot
 
 __all__ = ["Cluster", "ClusterClock", "access_to"]
@@ -85,7 +85,7 @@ class Cluster(ClusterBase):
 
     def snapshot(self) -> Snapshot:
         """Settles, and returns the cluster's state for `restore`."""
-        return self._call(Instance.snapshot)
+        return self._call(RunningCluster.snapshot)
 
     def restore(self, snapshot: Snapshot) -> None:
         """Goes back to a snapshot. Open watches end with 410. Controllers, exec handlers and `requests` stay."""
@@ -93,18 +93,18 @@ class Cluster(ClusterBase):
 
     def reset(self) -> None:
         """Goes back to how it started, with what `load` named. Controllers, exec handlers and `requests` go."""
-        self._call(Instance.reset)
+        self._call(RunningCluster.reset)
 
     def pod_behavior(self, **keywords: Unpack[shorthands.PodBehaviorKeywords]) -> handles.PodBehavior:
         """Creates a PodBehavior, and settles. `image`, `name`, `namespace` and `labels` say which pods it is for."""
-        rule = Rule(shorthands.POD_BEHAVIOR)
+        rule = SimulationObject(shorthands.POD_BEHAVIOR)
         self._call(lambda instance: rule.create(instance, keywords))
         rule.warn()
         return handles.PodBehavior(self, rule)
 
     def fault(self, **keywords: Unpack[shorthands.FaultKeywords]) -> handles.Fault:
         """Creates a Fault. `verbs`, `resources`, `namespace`, `name`, `user` and `user_agent` say what it hits."""
-        rule = Rule(shorthands.FAULT)
+        rule = SimulationObject(shorthands.FAULT)
         self._call(lambda instance: rule.create(instance, keywords))
         rule.warn()
         return handles.Fault(self, rule)
@@ -159,7 +159,7 @@ class ClusterClock:
 
     def now(self) -> float:
         """Cluster time, in seconds since 1970."""
-        return self._call(Instance.now)
+        return self._call(RunningCluster.now)
 
     def advance(self, seconds: float | timedelta) -> None:
         """Moves cluster time on from timer to timer, and settles at each."""

@@ -5,15 +5,15 @@ from contextlib import AbstractAsyncContextManager
 from typing import Any, Generic, Protocol, Self, TypeVar, Unpack, cast
 
 from .base import ClusterBase
-from .running_cluster import Instance
+from .running_cluster import RunningCluster
 from .shorthands import FaultKeywords, PodBehaviorKeywords
-from .simulation_objects import Rule
+from .simulation_objects import SimulationObject
 
 
 class Removable(Protocol):
     name: str
 
-    async def remove(self, instance: Instance) -> None: ...
+    async def remove(self, instance: RunningCluster) -> None: ...
 
 
 R = TypeVar("R", bound=Removable)
@@ -56,7 +56,7 @@ class _Async(_Named[R]):
         await self._cluster._acall(self._subject.remove)
 
 
-class PodBehavior(_Blocking[Rule]):
+class PodBehavior(_Blocking[SimulationObject]):
     """A PodBehavior in force. A `with` block removes it at its end."""
 
     def update(self, **keywords: Unpack[PodBehaviorKeywords]) -> None:
@@ -65,7 +65,7 @@ class PodBehavior(_Blocking[Rule]):
         self._subject.warn()
 
 
-class Fault(_Blocking[Rule]):
+class Fault(_Blocking[SimulationObject]):
     """A Fault in force. A `with` block removes it at its end."""
 
     @property
@@ -83,7 +83,7 @@ class Controller(_Blocking[Removable]):
     """A reconcile function in force. A `with` block removes it at its end."""
 
 
-class AsyncPodBehavior(_Async[Rule]):
+class AsyncPodBehavior(_Async[SimulationObject]):
     """A PodBehavior in force. An `async with` block removes it at its end."""
 
     async def update(self, **keywords: Unpack[PodBehaviorKeywords]) -> None:
@@ -92,7 +92,7 @@ class AsyncPodBehavior(_Async[Rule]):
         self._subject.warn()
 
 
-class AsyncFault(_Async[Rule]):
+class AsyncFault(_Async[SimulationObject]):
     """A Fault in force. An `async with` block removes it at its end."""
 
     @property

@@ -16,15 +16,15 @@ from fakeapi.resources.core.namespace import NAMESPACES
 from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import Resource
 from fakeapi.runtime.controller import Context
-from fakeapi.store.collection import Change
+from fakeapi.store.indexer import Change
 
 from . import restmapper
 from .controller_api import ControllerApi
-from .running_cluster import Instance
+from .running_cluster import RunningCluster
 
 Reconcile = Callable[[Obj, ControllerApi], object]
 
-reconciling: ContextVar[Instance | None] = ContextVar("reconciling", default=None)
+reconciling: ContextVar[RunningCluster | None] = ContextVar("reconciling", default=None)
 """The cluster that is waiting for this thread, and so cannot settle for it."""
 
 
@@ -37,19 +37,19 @@ class Reconciler:
         self._stops: list[Callable[[], object]] = []
         self._reported: dict[Key, tuple[type, str]] = {}
 
-    async def add(self, instance: Instance) -> None:
+    async def add(self, instance: RunningCluster) -> None:
         await instance.plane.settle()
         served = instance.plane.registry.resources
         self._resource, *self._owned = (restmapper.resolve(served, kind) for kind in (self._kind, *self._owns))
         for resource in (self._resource, *self._owned):
-            if resource.endpoint is not None and "watch" not in resource.verbs:
+            if resource.storage is not None and "watch" not in resource.verbs:
                 raise ValueError(f"{resource.name} cannot be watched, so no controller can follow them")
         self._instance, self.name = instance, f"{self._resource.singular}-controller"
         instance.reconcilers.append(self)
         self.attach(instance.plane.context)
         await instance.plane.settle()
 
-    async def remove(self, instance: Instance) -> None:
+    async def remove(self, instance: RunningCluster) -> None:
         try:
             await instance.plane.settle()
         finally:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import fields
 from typing import TypedDict, Unpack
 
-from fakeapi.server.request_log import Journal, Request
+from fakeapi.server.request_log import Request, RequestLog
 
 from .shorthands import check_keywords
 
@@ -31,9 +31,9 @@ class Filter(TypedDict, total=False):
 class Requests(list[Request]):
     """The requests that had been answered when it was read, oldest first."""
 
-    def __init__(self, requests: Iterable[Request], journal: Journal | None = None) -> None:
+    def __init__(self, requests: Iterable[Request], request_log: RequestLog | None = None) -> None:
         super().__init__(requests)
-        self._journal = journal
+        self._request_log = request_log
 
     def __str__(self) -> str:
         return "\n".join(map(str, self))
@@ -54,5 +54,5 @@ class Requests(list[Request]):
     def clear(self) -> None:
         """`cluster.requests.clear()` makes the cluster forget them too."""
         super().clear()
-        if self._journal is not None:
-            self._journal.clear()
+        if self._request_log is not None:
+            self._request_log.clear()

@@ -41,7 +41,7 @@ def to_apply(source: manifests.Source) -> list[Manifest]:
     return wanted
 
 
-class Instance:
+class RunningCluster:
     access: Access
     server: ApiServer
 
@@ -127,7 +127,7 @@ class Instance:
         while self.reconcilers:
             self.reconcilers.pop().detach()
         await self.plane.reset()
-        self.server.journal.clear()
+        self.server.request_log.clear()
 
     def _reattach(self) -> None:
         if self._context is not self.plane.context:
@@ -154,7 +154,7 @@ class Instance:
     async def report(self) -> str:
         from .report import failure_report
 
-        return failure_report(self.plane.registry, self.server.journal.entries())
+        return failure_report(self.plane.registry, self.server.request_log.entries())
 
     async def apply(self, wanted: Sequence[Manifest], namespace: str | None) -> None:
         await apply.apply_all(self.plane, wanted, namespace)

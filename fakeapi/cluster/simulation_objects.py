@@ -8,18 +8,18 @@ from fakeapi.meta.objects import Obj, dig, uid_of
 from fakeapi.rest.call import Call
 from fakeapi.rest.options import DeleteOptions
 
-from .running_cluster import Instance
+from .running_cluster import RunningCluster
 from .shorthands import Shorthand
 
 
-class Rule:
+class SimulationObject:
     def __init__(self, shorthand: Shorthand) -> None:
         self._shorthand, self.name = shorthand, ""
         self._last: Obj = {}
         """The object as it was last seen, which still tells its hits once it is gone."""
         self._warnings: list[str] = []
 
-    async def create(self, instance: Instance, keywords: Mapping[str, Any]) -> None:
+    async def create(self, instance: RunningCluster, keywords: Mapping[str, Any]) -> None:
         resource, spec = self._shorthand.resource, self._shorthand.changed({}, keywords)
         await instance.plane.settle()
         self._registry = instance.plane.registry
@@ -28,7 +28,7 @@ class Rule:
         self._last = await self._registry.create(self._call("create"), obj)
         await instance.plane.settle()
 
-    async def update(self, instance: Instance, keywords: Mapping[str, Any]) -> None:
+    async def update(self, instance: RunningCluster, keywords: Mapping[str, Any]) -> None:
         await instance.plane.settle()
         if not self._refresh():
             raise RuntimeError(f"{self.name} has been removed; make a new one with {self._shorthand.method}()")
@@ -37,7 +37,7 @@ class Rule:
         )
         await instance.plane.settle()
 
-    async def remove(self, instance: Instance) -> None:
+    async def remove(self, instance: RunningCluster) -> None:
         """What is under way still meets it. It goes even if a controller has failed."""
         try:
             await instance.plane.settle()
@@ -56,7 +56,7 @@ class Rule:
         while self._warnings:
             warnings.warn(f"{self.name}: {self._warnings.pop(0)}", stacklevel=3)
 
-    def _names(self, instance: Instance) -> Iterator[str]:
+    def _names(self, instance: RunningCluster) -> Iterator[str]:
         return (f"{self._shorthand.resource.singular}-{number}" for number in instance.serial_numbers)
 
     def _current(self) -> Obj | None:

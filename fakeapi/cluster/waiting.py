@@ -14,7 +14,7 @@ from fakeapi.resources.core.event import EVENTS
 from fakeapi.schema import yaml
 
 from . import restmapper
-from .running_cluster import Instance
+from .running_cluster import RunningCluster
 
 Condition: TypeAlias = str | Callable[[Obj], object] | None
 Obstacle = Callable[[Obj | None], str]
@@ -24,13 +24,13 @@ _EVENTS_SHOWN, _LINES_SHOWN = 5, 60
 _MISSING = "it does not exist"
 
 
-async def until(instance: Instance, reference: str, condition: Condition, namespace: str, timeout: float) -> Obj:
+async def until(instance: RunningCluster, reference: str, condition: Condition, namespace: str, timeout: float) -> Obj:
     found = await _wait(instance, reference, namespace, timeout, obstacle_to(condition))
     assert found is not None
     return found
 
 
-async def until_deleted(instance: Instance, reference: str, namespace: str, timeout: float) -> None:
+async def until_deleted(instance: RunningCluster, reference: str, namespace: str, timeout: float) -> None:
     """A successor of the same name does not count."""
     seen: set[str | None] = set()
 
@@ -41,7 +41,9 @@ async def until_deleted(instance: Instance, reference: str, namespace: str, time
     await _wait(instance, reference, namespace, timeout, obstacle)
 
 
-async def _wait(instance: Instance, reference: str, namespace: str, timeout: float, obstacle: Obstacle) -> Obj | None:
+async def _wait(
+    instance: RunningCluster, reference: str, namespace: str, timeout: float, obstacle: Obstacle
+) -> Obj | None:
     """Any write wakes it, since some kinds are made from the objects of others."""
     loop, registry = asyncio.get_running_loop(), instance.plane.registry
     deadline = loop.time() + timeout
@@ -63,7 +65,7 @@ async def _wait(instance: Instance, reference: str, namespace: str, timeout: flo
                     await changed.wait()
 
 
-async def _find(instance: Instance, reference: str, namespace: str) -> Obj | None:
+async def _find(instance: RunningCluster, reference: str, namespace: str) -> Obj | None:
     try:
         return await instance.get(reference, namespace)
     except ApiError as error:

@@ -3,7 +3,7 @@
 from fakeapi.meta.objects import Obj, scaled
 
 
-def leeway(rolling: Obj, replicas: int) -> tuple[int, int]:
+def resolve_fenceposts(rolling: Obj, replicas: int) -> tuple[int, int]:
     """The pods that `maxSurge` allows beyond `replicas`, and those of `replicas` that `maxUnavailable` lets be down."""
     surge = scaled(rolling["maxSurge"], replicas, round_up=True)
     unavailable = scaled(rolling["maxUnavailable"], replicas, round_up=False)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Hashable
 from fractions import Fraction
 from typing import NamedTuple
 
-from fakeapi.meta import field, selectors
+from fakeapi.meta import field, quantity, selectors
 from fakeapi.meta.objects import (
     Key,
     Obj,
@@ -17,8 +17,6 @@ from fakeapi.meta.objects import (
     name_of,
     uid_of,
 )
-from fakeapi.resources.core.volume.persistentvolume import capacity_of
-from fakeapi.resources.core.volume.persistentvolumeclaim import class_of, names_a_class, requested
 
 from .node_affinity import term_matches
 
@@ -120,3 +118,24 @@ def reaches(volume: Obj, node: Obj) -> bool:
     """Whether the volume's node affinity admits the node."""
     terms = dig(volume, "spec", "nodeAffinity", "required", "nodeSelectorTerms")
     return terms is None or any(term_matches(term, node) for term in terms)
+
+
+def capacity_of(volume: Obj) -> Fraction:
+    return quantity.parse(volume["spec"]["capacity"]["storage"])
+
+
+BETA_CLASS = "volume.beta.kubernetes.io/storage-class"
+
+
+def class_of(obj: Obj) -> str:
+    """The StorageClass of a claim or a volume. The old annotation wins over the field."""
+    return annotations_of(obj).get(BETA_CLASS, obj["spec"].get("storageClassName", ""))
+
+
+def names_a_class(claim: Obj) -> bool:
+    """Also true for the empty name, which asks for no class and so gets no default."""
+    return BETA_CLASS in annotations_of(claim) or "storageClassName" in claim["spec"]
+
+
+def requested(claim: Obj) -> Fraction:
+    return quantity.parse(dig(claim, "spec", "resources", "requests", "storage", default="0"))

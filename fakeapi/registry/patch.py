@@ -17,7 +17,7 @@ from fakeapi.schema.patch import strategic
 from fakeapi.schema.scalars import DecodeError, json_type
 
 from . import apply, decoding
-from .registry import endpoint_of
+from .registry import storage_of
 
 JSON_PATCH = "application/json-patch+json"
 MERGE_PATCH = "application/merge-patch+json"
@@ -35,7 +35,7 @@ async def patch(call: Call, media_type: str, data: bytes, *, force: bool = False
     if media_type == APPLY_PATCH:
         config = apply.read_config(call, data)
         apply.check(call, config)
-        return await endpoint_of(call).apply(call, config, force=force)
+        return await storage_of(call).apply(call, config, force=force)
 
     def edit(old: Obj | None) -> Obj:
         if old is None:
@@ -53,7 +53,7 @@ async def patch(call: Call, media_type: str, data: bytes, *, force: bool = False
             shown = strategic.go_value(sent) if is_strategic else orjson.dumps(patched).decode()
             raise errors.invalid("", "", "", [field.invalid("patch", shown, str(error))]) from None
 
-    return await endpoint_of(call).update(call, edit)
+    return await storage_of(call).update(call, edit)
 
 
 def _parse(media_type: str, data: bytes, duplicates: list[str]) -> Any:

@@ -15,7 +15,7 @@ from fakeapi.meta.selectors import Selector
 from fakeapi.rest.call import Call
 from fakeapi.rest.options import Page, Query
 from fakeapi.store import indexes
-from fakeapi.store.collection import Revision
+from fakeapi.store.indexer import StoredObject
 from fakeapi.store.indexes import Index
 from fakeapi.store.watch import Event, Scope, Watch
 
@@ -50,11 +50,11 @@ async def served(call: Call, stored: Obj) -> Obj:
     return stored if conversion is None else (await conversion.outward(call, [stored]))[0]
 
 
-async def all_served(call: Call, stored: list[Revision]) -> list[Revision]:
+async def all_served(call: Call, stored: list[StoredObject]) -> list[StoredObject]:
     if (conversion := call.resource.conversion) is None or not stored:
         return stored
     converted = await conversion.outward(call, [revision.obj for revision in stored])
-    return [old if old.obj is new else Revision(new, old.born) for old, new in zip(stored, converted, strict=True)]
+    return [old if old.obj is new else StoredObject(new, old.born) for old, new in zip(stored, converted, strict=True)]
 
 
 async def get(call: Call) -> Obj:
@@ -99,7 +99,7 @@ def _passes(call: Call, fields: Selector, obj: Obj) -> bool:
     return fields.matches({key: call.resource.fields[key](obj) for key, _, _ in fields})
 
 
-async def _served_matches(call: Call, fields: Selector, rows: dict[Key, Revision]) -> dict[Key, Revision]:
+async def _served_matches(call: Call, fields: Selector, rows: dict[Key, StoredObject]) -> dict[Key, StoredObject]:
     converted = await all_served(call, list(rows.values()))
     return {key: row for key, row in zip(rows, converted, strict=True) if _passes(call, fields, row.obj)}
 
@@ -148,7 +148,7 @@ def _path(key: Key) -> str:
     return f"{key[0]}/{key[1]}"
 
 
-def _rows_at(call: Call, scope: Scope, version: int) -> dict[Key, Revision]:
+def _rows_at(call: Call, scope: Scope, version: int) -> dict[Key, StoredObject]:
     """The selected rows as they were at a version: the present ones, with later changes undone."""
     table = call.table
     rows = {key: row for key, row in table.bucket(scope.index, scope.value).items() if scope.test(row.obj)}
@@ -194,8 +194,8 @@ class ServedEvents:
 
     def __init__(self, call: Call, query: Query) -> None:
         self._call, self._fields = call, _late_fields(call, query)
-        self._unjudged: dict[Key, Revision] = {}
-        self._selected: dict[Key, Revision] = {}  # what the client takes to match `_fields`
+        self._unjudged: dict[Key, StoredObject] = {}
+        self._selected: dict[Key, StoredObject] = {}  # what the client takes to match `_fields`
         if self._fields and _resumes(query):
             self._unjudged = _rows_at(call, scope_of(call, query), query.version or call.registry.store.version)
 
@@ -219,4 +219,4 @@ class ServedEvents:
         if before is None:
             return None
         meta = before.obj["metadata"] | {"resourceVersion": obj["metadata"]["resourceVersion"]}
-        return Event("DELETED", Revision(before.obj | {"metadata": meta}))
+        return Event("DELETED", StoredObject(before.obj | {"metadata": meta}))

@@ -14,19 +14,19 @@ from fakeapi.meta.settings import Settings
 from fakeapi.rest.call import Call
 from fakeapi.rest.exec_handlers import ExecHandlers
 from fakeapi.rest.interfaces import Resource
-from fakeapi.rest.options import DeleteOptions, Endpoint, Page, Query
+from fakeapi.rest.options import DeleteOptions, Page, Query, Storage
 from fakeapi.rest.served import ServedResources
 from fakeapi.rest.webhook_client import Outbound
-from fakeapi.store.collection import Table
+from fakeapi.store.indexer import Indexer
 from fakeapi.store.store import Store
 
 from . import decoding
 from .stored import STORED
 
 
-def endpoint_of(call: Call) -> Endpoint:
+def storage_of(call: Call) -> Storage:
     sub = call.sub
-    return (sub and sub.endpoint) or call.resource.endpoint or STORED
+    return (sub and sub.storage) or call.resource.storage or STORED
 
 
 class Registry:
@@ -50,7 +50,7 @@ class Registry:
         self.ca_certificate = ca_certificate
         self.keyring = keyring or Keyring(ca_certificate=ca_certificate)
 
-    def table(self, resource: Resource) -> Table:
+    def table(self, resource: Resource) -> Indexer:
         return self.store.table(resource.table)
 
     def find(self, resource: Resource, key: Key) -> Obj | None:
@@ -58,19 +58,19 @@ class Registry:
         return self.store.table(resource.table).find(key)
 
     async def get(self, call: Call) -> Obj:
-        return await endpoint_of(call).get(call)
+        return await storage_of(call).get(call)
 
     async def list(self, call: Call, query: Query) -> Page | Obj:
-        return await endpoint_of(call).list(call, query)
+        return await storage_of(call).list(call, query)
 
     async def create(self, call: Call, body: Any, duplicates: Sequence[str] = ()) -> Obj:
         call.code = 201
-        return await endpoint_of(call).create(call, decoding.from_body(call, body, None, duplicates))
+        return await storage_of(call).create(call, decoding.from_body(call, body, None, duplicates))
 
     async def update(self, call: Call, body: Any, duplicates: Sequence[str] = ()) -> Obj:
         if call.warnings is not None and call.key not in call.table.rows:
             decoding.from_body(call, body, None, duplicates)  # a bad body is reported before a missing object
-        return await endpoint_of(call).update(call, lambda old: decoding.from_body(call, body, old, duplicates))
+        return await storage_of(call).update(call, lambda old: decoding.from_body(call, body, old, duplicates))
 
     async def modify(self, call: Call, change: Callable[[Obj], Obj]) -> Obj:
         """Updates to what `change` derives from the current object, so it meets no conflict."""
@@ -80,11 +80,11 @@ class Registry:
                 raise errors.not_found(call.resource, call.name)
             return decoding.from_body(call, change(old), old)
 
-        return await endpoint_of(call).update(call, edit)
+        return await storage_of(call).update(call, edit)
 
     async def delete(self, call: Call, options: DeleteOptions) -> Obj:
         call.delete_options = options
-        return await endpoint_of(call).delete(call, options)
+        return await storage_of(call).delete(call, options)
 
     async def delete_collection(self, call: Call, query: Query, options: DeleteOptions) -> Page | Obj:
         page = await self.list(call, query)

@@ -2,13 +2,13 @@
 
 from fakeapi.meta.objects import Obj
 from fakeapi.rest.call import Call
-from fakeapi.rest.options import DeleteOptions, Edit, Endpoint, Page, Query
+from fakeapi.rest.options import DeleteOptions, Edit, Page, Query, Storage
 from fakeapi.store.watch import Watch
 
 from . import apply, delete, reads, writes
 
 
-class Stored(Endpoint):
+class Stored(Storage):
     async def get(self, call: Call) -> Obj:
         return await reads.get(call)
 

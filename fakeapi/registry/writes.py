@@ -10,7 +10,7 @@ from fakeapi.meta.objects import Obj, is_terminating, put
 from fakeapi.rest.call import Call
 from fakeapi.rest.options import Edit
 from fakeapi.schema.fieldmanager import managed_fields
-from fakeapi.store.collection import Revision
+from fakeapi.store.indexer import StoredObject
 
 from . import fieldmanager, metadata, reads
 
@@ -144,7 +144,7 @@ def _validate(call: Call, new: Obj, old: Obj | None, problems: Iterable[FieldErr
             call.warn(warning)
 
 
-def _finish_update(call: Call, new: Obj, current: Revision) -> Obj:
+def _finish_update(call: Call, new: Obj, current: StoredObject) -> Obj:
     old, meta = current.obj, new["metadata"]
     call.strategy.before_commit(new, old, call)
     if "deletionTimestamp" in meta and not must_stay(call, new):

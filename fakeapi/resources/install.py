@@ -13,7 +13,7 @@ from fakeapi.meta.settings import Settings
 from fakeapi.rest.interfaces import Resource
 
 
-class Seed(NamedTuple):
+class Bootstrap(NamedTuple):
     """Objects that a new cluster has. They are created in `order`, with `manager` as their field manager."""
 
     order: int
@@ -29,7 +29,7 @@ class Seed(NamedTuple):
 class Declared(NamedTuple):
     resources: list[Resource]
     admission: list[Admission]
-    seeds: list[Seed]
+    seeds: list[Bootstrap]
 
 
 @cache
@@ -40,7 +40,7 @@ def declared(*, openshift: bool) -> Declared:
     return Declared(
         [value for value in values if isinstance(value, Resource)],
         [value for value in values if isinstance(value, Admission)],
-        sorted((value for value in values if isinstance(value, Seed)), key=lambda seed: seed.order),
+        sorted((value for value in values if isinstance(value, Bootstrap)), key=lambda seed: seed.order),
     )
 
 

@@ -10,7 +10,7 @@ from fakeapi.meta.identity import ADMIN, User
 from fakeapi.meta.objects import NOTHING, Key
 from fakeapi.schema import types
 from fakeapi.schema.model import Schema
-from fakeapi.store.collection import Table
+from fakeapi.store.indexer import Indexer
 
 from .interfaces import Resource, Subresource
 from .strategy import Strategy
@@ -56,7 +56,7 @@ class Call:
         return self.namespace, self.name
 
     @property
-    def table(self) -> Table:
+    def table(self) -> Indexer:
         return self.registry.store.table(self.resource.table)
 
     @property

@@ -16,7 +16,7 @@ from .strategy import Strategy
 
 if TYPE_CHECKING:
     from .call import Call
-    from .options import Endpoint
+    from .options import Storage
 
 ALL_VERBS = ("create", "delete", "deletecollection", "get", "list", "patch", "update", "watch")
 
@@ -72,11 +72,11 @@ class Subresource:
     kind: str = ""
     """With `api_version`: what it reads and writes, where that is not its parent's kind."""
     api_version: str = ""
-    endpoint: Endpoint | None = None
+    storage: Storage | None = None
     """What answers it. With none, it is its parent's object, written under `strategy`."""
     strategy: Strategy | None = None
     raw: bool = False
-    """Its requests go to `Endpoint.connect` undecoded, whatever their method and further path."""
+    """Its requests go to `Storage.connect` undecoded, whatever their method and further path."""
     discards_body: bool = False
     """A raw request may be of any size: its body is read and dropped."""
     columns: tuple[Column, ...] = ()
@@ -110,7 +110,7 @@ class Resource:
     unknown_field: str = "field label not supported: {}"
     warning: str = ""
     """Sent with every reply."""
-    endpoint: Endpoint | None = None
+    storage: Storage | None = None
     """What answers it, if it is not simply stored."""
     conversion: Conversion | None = None
     own_schema: Schema | None = None

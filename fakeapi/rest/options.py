@@ -8,7 +8,7 @@ from fakeapi.meta import errors
 from fakeapi.meta.objects import Obj
 from fakeapi.meta.selectors import EVERYTHING, Selector
 from fakeapi.registry import apply
-from fakeapi.store.collection import Revision
+from fakeapi.store.indexer import StoredObject
 from fakeapi.store.watch import Watch
 
 from .call import Call
@@ -31,7 +31,7 @@ class Query(NamedTuple):
 
 
 class Page(NamedTuple):
-    items: list[Revision]
+    items: list[StoredObject]
     metadata: Obj
 
 
@@ -59,7 +59,7 @@ class RawReply:
     code: int = 200
 
 
-class Endpoint:
+class Storage:
     """Refuses everything. A subclass answers the verbs that its resource declares; patches arrive at `update`."""
 
     async def get(self, call: Call) -> Obj:

@@ -29,7 +29,7 @@ class ServedResources:
         for resource in remove:
             del self._by_path[resource.api_version, resource.plural]
         self._by_path |= {(resource.api_version, resource.plural): resource for resource in add}
-        self._by_kind = {(resource.api_version, resource.kind): resource for resource in self if resource.endpoint}
+        self._by_kind = {(resource.api_version, resource.kind): resource for resource in self if resource.storage}
         self._by_kind |= {
             (resource.api_version, resource.kind): resource for resource in self if "get" in resource.verbs
         }

@@ -14,13 +14,13 @@ from fakeapi.rest.options import DeleteOptions
 from fakeapi.store import indexes
 from fakeapi.store.indexes import Index
 
-from .manager import Runner
+from .manager import Manager
 
 
 class Client:
     """What it returns is stored, and must not be changed. Its writes take the whole write path, and raise ApiError."""
 
-    def __init__(self, registry: Registry, runner: Runner, user: User, manager: str) -> None:
+    def __init__(self, registry: Registry, runner: Manager, user: User, manager: str) -> None:
         self.registry, self._runner = registry, runner
         self._user, self._manager = user, manager
 

@@ -9,12 +9,12 @@ from fakeapi.meta.identity import User
 from fakeapi.meta.objects import Key, Obj, controller_of, key_of, namespace_of
 from fakeapi.registry.registry import Registry
 from fakeapi.rest.interfaces import Resource
-from fakeapi.store.collection import Change
+from fakeapi.store.indexer import Change
 from fakeapi.store.indexes import Index, by_controller_kind, everything
 
 from .client import Client
 from .events import EventSink, Recorder
-from .manager import Runner
+from .manager import Manager
 
 Mapper = Callable[[Obj | None, Obj | None], Iterable[Key]]
 """From the old and the new state of an object, either of which may be None, to the keys that need a look."""
@@ -25,7 +25,7 @@ class Context:
 
     def __init__(self, registry: Registry) -> None:
         self.registry = registry
-        self.runner = Runner(registry.clock, registry.settings)
+        self.runner = Manager(registry.clock, registry.settings)
         self.events = EventSink(registry, self.runner)
         self.cleanups: dict[Callable[[], object], None] = {}
 
@@ -115,5 +115,5 @@ class Controller:
         self.context.runner.enqueue_at(self, key, when)
 
     def pause(self, seconds: float, then: Callable[[], object]) -> Timer:
-        """See `Runner.pause`. `then` must not write: it notes that the pause is over, and queues a key."""
+        """See `Manager.pause`. `then` must not write: it notes that the pause is over, and queues a key."""
         return self.context.runner.pause(seconds, then)

@@ -37,7 +37,7 @@ def by_selected_label(owner: Obj) -> Collection[Hashable]:
     return ((namespace, required[-1]) if required else namespace,)
 
 
-class Claims:
+class ControllerRefManager:
     """The claims of a controller's objects on one kind of dependent. Make it in `start`: it sets up a watch.
 
     That watch wakes the owners that could adopt an orphan. Waking the present owner is the controller's business.

@@ -12,7 +12,7 @@ from fakeapi.registry.registry import Registry
 from fakeapi.resources.core.event import EVENTS
 from fakeapi.rest.call import Call
 
-from .manager import Runner
+from .manager import Manager
 
 BURST, REFILL_SECONDS = 25, 300
 """A source may say this much about one object, and then once in each interval."""
@@ -22,7 +22,7 @@ REMEMBERED = 4096
 T = TypeVar("T")
 
 
-class Note(NamedTuple):
+class PendingEvent(NamedTuple):
     about: Obj
     type: str
     reason: str
@@ -51,22 +51,22 @@ class Recorder(NamedTuple):
 
     def normal(self, about: Obj, reason: str, message: str, *, field_path: str = "", action: str = "") -> None:
         """With an `action`, the Event looks like one that came through events.k8s.io, as the scheduler's do."""
-        self.sink.add(Note(about, "Normal", reason, message, field_path, self, action, self.sink.clock.now()))
+        self.sink.add(PendingEvent(about, "Normal", reason, message, field_path, self, action, self.sink.clock.now()))
 
     def warning(self, about: Obj, reason: str, message: str, *, field_path: str = "", action: str = "") -> None:
-        self.sink.add(Note(about, "Warning", reason, message, field_path, self, action, self.sink.clock.now()))
+        self.sink.add(PendingEvent(about, "Warning", reason, message, field_path, self, action, self.sink.clock.now()))
 
 
 class EventSink:
     name = "events"
 
-    def __init__(self, registry: Registry, runner: Runner) -> None:
+    def __init__(self, registry: Registry, runner: Manager) -> None:
         self._registry, self._runner, self.clock = registry, runner, registry.clock
-        self._pending: list[Note] = []
+        self._pending: list[PendingEvent] = []
         self._histories: OrderedDict[Hashable, _History] = OrderedDict()
         self._last_nanos = 0
 
-    def add(self, note: Note) -> None:
+    def add(self, note: PendingEvent) -> None:
         self._pending.append(note)
         self._runner.enqueue(self, None)
 
@@ -83,7 +83,7 @@ class EventSink:
                 except ApiError:
                     continue  # as when the namespace is being deleted; real recorders drop these too
 
-    def _history(self, note: Note) -> _History:
+    def _history(self, note: PendingEvent) -> _History:
         subject = note.recorder.component, note.about["metadata"].get("uid"), note.type
         history = self._histories.pop(subject, None) or _History(BURST, note.time)
         history.allowance = min(BURST, history.allowance + (note.time - history.at) / REFILL_SECONDS)
@@ -91,7 +91,7 @@ class EventSink:
         _remember(self._histories, subject, history, REMEMBERED)
         return history
 
-    async def _write(self, note: Note, message: str, history: _History, identity: Hashable) -> None:
+    async def _write(self, note: PendingEvent, message: str, history: _History, identity: Hashable) -> None:
         registry, manager = self._registry, note.recorder.manager
         if (key := history.written.get(identity)) is not None and registry.find(EVENTS, key) is not None:
             call = Call(registry, "patch", EVENTS, *key, manager=manager)
@@ -101,7 +101,7 @@ class EventSink:
         await registry.create(Call(registry, "create", EVENTS, key[0], manager=manager), _first(note, message, key[1]))
         _remember(history.written, identity, key, 2 * BURST)
 
-    def _free_key(self, note: Note) -> Key:
+    def _free_key(self, note: PendingEvent) -> Key:
         """Under a frozen clock, an Event from before a restore may have the name that is next in turn."""
         meta = note.about["metadata"]
         while True:
@@ -117,7 +117,7 @@ def _remember(cache: OrderedDict[Hashable, T], key: Hashable, value: T, limit: i
         cache.popitem(last=False)
 
 
-def _combine(history: _History, note: Note) -> tuple[str, Hashable]:
+def _combine(history: _History, note: PendingEvent) -> tuple[str, Hashable]:
     """The message to write, and what identifies the Event that takes it."""
     at, messages = history.similar.get(note.reason, (note.time, []))
     messages = [] if note.time - at > SIMILAR_SECONDS else messages
@@ -129,7 +129,7 @@ def _combine(history: _History, note: Note) -> tuple[str, Hashable]:
     return f"(combined from similar events): {note.message}", note.reason
 
 
-def _first(note: Note, message: str, name: str) -> Obj:
+def _first(note: PendingEvent, message: str, name: str) -> Obj:
     about, meta, recorder = note.about, note.about["metadata"], note.recorder
     involved = {"kind": about["kind"], "apiVersion": about["apiVersion"], "fieldPath": note.field_path}
     involved |= {part: meta.get(part) for part in ("namespace", "name", "uid", "resourceVersion")}
@@ -149,7 +149,7 @@ def _first(note: Note, message: str, name: str) -> Obj:
     return event | {"source": source, "count": 1, "firstTimestamp": now, "lastTimestamp": now}
 
 
-def _repeated(event: Obj, note: Note, message: str) -> Obj:
+def _repeated(event: Obj, note: PendingEvent, message: str) -> Obj:
     if note.action:
         count = event.get("series", {}).get("count", 1) + 1
         return event | {"series": {"count": count, "lastObservedTime": times.micro_stamp(note.time)}}

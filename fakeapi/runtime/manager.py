@@ -40,7 +40,7 @@ class NeverSettles(RuntimeError):
     """Controllers keep making work for each other."""
 
 
-class Runner:
+class Manager:
     def __init__(self, clock: Clock, settings: Settings) -> None:
         self.clock = clock
         self._lifelike = Entropy(settings.seed) if settings.pace == "real" else None

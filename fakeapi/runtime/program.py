@@ -113,7 +113,7 @@ class Process:
             del self._context.cleanups[self.kill]
 
     async def pause(self, seconds: float) -> None:
-        """A polling interval or the like: see `Runner.pause`."""
+        """A polling interval or the like: see `Manager.pause`."""
         timer = self._context.runner.pause(seconds, self._resume)
         try:
             await _park()

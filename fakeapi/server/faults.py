@@ -12,9 +12,9 @@ from fakeapi.meta.objects import Key, Obj, dig, key_of, name_of
 from fakeapi.registry.registry import Registry
 from fakeapi.resources.simulation.fault import FAULTS, Asked, applies, hits_of, is_spent
 from fakeapi.rest.call import Call
-from fakeapi.store.collection import Change, Revision
+from fakeapi.store.indexer import Change, StoredObject
 
-from . import authentication, fault_status, options, request_body, responses
+from . import authorization, fault_status, options, request_body, responses
 from .request_log import Entry
 from .watching import WatchStream
 
@@ -22,7 +22,7 @@ from .watching import WatchStream
 def _asked(call: Call, entry: Entry, name: str = "") -> Asked:
     name = call.name or name
     if not name and call.verb in ("list", "watch"):
-        name = authentication.selected_name(call.params.get("fieldSelector", ""))
+        name = authorization.selected_name(call.params.get("fieldSelector", ""))
     return Asked(call.verb, call.resource, call.subresource, call.namespace, name, call.user.name, entry.user_agent)
 
 
@@ -39,7 +39,7 @@ class Faults:
         self.table = registry.table(FAULTS)
         self._watches: dict[WatchStream, tuple[Call, Entry]] = {}
         """Those that are open, oldest first."""
-        self._dice: dict[Key, tuple[Revision, Random]] = {}
+        self._dice: dict[Key, tuple[StoredObject, Random]] = {}
         self.table.listen(self._changed)
 
     async def strike(self, request: web.BaseRequest, call: Call, entry: Entry, body: bytes | None) -> Obj:
@@ -72,7 +72,7 @@ class Faults:
         finally:
             del self._watches[stream]
 
-    def _hits(self, row: Revision, asked: Asked) -> bool:
+    def _hits(self, row: StoredObject, asked: Asked) -> bool:
         """Decides, and counts. No other request can come between the two."""
         fault = row.obj
         if is_spent(fault) or not applies(fault["spec"], asked) or not self._by_chance(row):
@@ -81,7 +81,7 @@ class Faults:
         self._registry.store.put(self.table, key_of(fault), counted)
         return True
 
-    def _by_chance(self, row: Revision) -> bool:
+    def _by_chance(self, row: StoredObject) -> bool:
         """Each revision throws dice of its own, so the outcome depends on neither other Faults nor other objects."""
         fault, key = row.obj, key_of(row.obj)
         if "probability" not in fault["spec"]:

@@ -9,7 +9,7 @@ from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj
 from fakeapi.registry import patch
-from fakeapi.registry.registry import endpoint_of
+from fakeapi.registry.registry import storage_of
 from fakeapi.rest.call import Call
 from fakeapi.rest.options import Page, RawReply, RawRequest
 from fakeapi.rest.streams import Session
@@ -39,7 +39,7 @@ async def answer(
         try:
             if sub is not None and sub.raw:
                 data = await request_body.read(request, keep=not sub.discards_body)
-                result: _Result = await endpoint_of(call).connect(
+                result: _Result = await storage_of(call).connect(
                     call, RawRequest(request.method, rest, request.headers, data)
                 )
             else:

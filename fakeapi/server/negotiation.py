@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 import orjson
 
-from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj, dig
 from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import CREATED_AT, NAME, Column
 from fakeapi.rest.options import Page
 
 from .request_body import JSON, PROTOBUF, YAML
+from .table import partial_of, table_of
 
 ITEMS_AT_ONCE = 64
 _FORMS = ("Table", "PartialObjectMetadata", "PartialObjectMetadataList")
@@ -70,10 +69,10 @@ def of_object(call: Call, view: View, obj: Obj, *, headers: bool = True) -> Obj:
         return obj
     if view.form == "Table":
         version = dig(obj, "metadata", "resourceVersion")
-        return _table(call, view, [obj], {"resourceVersion": version} if version else {}, headers=headers)
+        return table_of(call, view.api_version, [obj], {"resourceVersion": version} if version else {}, headers=headers)
     if view.form == "PartialObjectMetadataList":
         raise _mismatch(call, view, is_list=False)
-    return _partial(view, obj)
+    return partial_of(view.api_version, obj)
 
 
 def of_page(call: Call, view: View, page: Page) -> bytes:
@@ -84,9 +83,9 @@ def of_page(call: Call, view: View, page: Page) -> bytes:
         by_age = view.form == "Table" and call.resource.rows_by_age
         objects = [each.obj for each in (sorted(page.items, key=lambda each: each.born) if by_age else page.items)]
         if view.form == "Table":
-            return orjson.dumps(_table(call, view, objects, page.metadata))
+            return orjson.dumps(table_of(call, view.api_version, objects, page.metadata))
         partial = {"kind": "PartialObjectMetadataList", "apiVersion": view.api_version, "metadata": page.metadata}
-        return orjson.dumps(partial | {"items": [_partial(view, obj) for obj in objects] or None})
+        return orjson.dumps(partial | {"items": [partial_of(view.api_version, obj) for obj in objects] or None})
     return b"".join(pieces_of(call, page))
 
 
@@ -107,35 +106,3 @@ def pieces_of(call: Call, page: Page) -> Iterator[bytes]:
 
 def _untyped(item: bytes) -> bytes:
     return orjson.dumps({name: part for name, part in orjson.loads(item).items() if name not in ("kind", "apiVersion")})
-
-
-def _partial(view: View, obj: Obj) -> Obj:
-    return {"kind": "PartialObjectMetadata", "apiVersion": view.api_version, "metadata": obj.get("metadata", {})}
-
-
-def _table(call: Call, view: View, objects: list[Obj], metadata: Obj, *, headers: bool = True) -> Obj:
-    include = call.params.get("includeObject") or "Metadata"
-    if include not in ("None", "Metadata", "Object"):
-        problem = f"includeObject: Invalid value: \"{include}\": must be 'Metadata', 'Object', 'None', or empty"
-        raise errors.bad_request(f"Unable to convert to Table as requested: {problem}")
-    columns, now = call.resource.columns, call.registry.clock.now()
-    if (sub := call.sub) is not None and not call.has_own_kind:
-        columns = sub.columns or (NAME, CREATED_AT)
-    conditions_of = call.resource.row_conditions if call.has_own_kind else None
-    rows = []
-    for obj in objects:
-        row: Obj = {"cells": [column.cell(obj, now) for column in columns]}
-        if conditions_of and (conditions := conditions_of(obj)):
-            row["conditions"] = conditions
-        row["object"] = None if include == "None" else obj if include == "Object" else _partial(view, obj)
-        rows.append(row)
-    definitions = [_definition(column) for column in columns] if headers else None
-    return {"kind": "Table", "apiVersion": view.api_version, "metadata": metadata} | {
-        "columnDefinitions": definitions,
-        "rows": rows,
-    }
-
-
-def _definition(column: Column) -> Obj:
-    name, _, kind, priority, form = column
-    return {"name": name, "type": kind, "format": form, "description": "", "priority": priority}

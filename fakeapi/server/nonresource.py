@@ -20,7 +20,7 @@ def not_found() -> web.Response:
     return responses.text("404 page not found\n", 404)
 
 
-class Pages:
+class NonResourceHandler:
     def __init__(self, resources: ServedResources, keyring: Keyring) -> None:
         self._resources, self._keyring = resources, keyring
         self._revision = -1

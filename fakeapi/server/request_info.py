@@ -11,7 +11,7 @@ _VERBS = {"GET": "get", "HEAD": "get", "POST": "create", "PUT": "update", "PATCH
 _OF_COLLECTIONS = ("list", "watch", "deletecollection")
 
 
-class Target(NamedTuple):
+class RequestInfo(NamedTuple):
     """A request for a resource, which need not exist: authorization comes first."""
 
     verb: str
@@ -27,7 +27,7 @@ class Target(NamedTuple):
         return self.api_version.rpartition("/")[0]
 
 
-def parse(method: str, parts: list[str], *, watch: bool) -> Target | None:
+def parse(method: str, parts: list[str], *, watch: bool) -> RequestInfo | None:
     """None for a path that is not a resource's."""
     if len(parts) > 2 and parts[0] == "api":
         api_version, parts = parts[1], parts[2:]
@@ -45,10 +45,10 @@ def parse(method: str, parts: list[str], *, watch: bool) -> Target | None:
         verb = "watch" if watch else "list"
     elif not name and verb == "delete":
         verb = "deletecollection"
-    return Target(verb, api_version, namespace, plural, name, subresource, tuple(parts[3:]))
+    return RequestInfo(verb, api_version, namespace, plural, name, subresource, tuple(parts[3:]))
 
 
-def resolve(resources: ServedResources, target: Target) -> Resource:
+def resolve(resources: ServedResources, target: RequestInfo) -> Resource:
     """Raises 404 for a path that does not exist, and 405 for a verb that it does not take."""
     verb, api_version, namespace, plural, name, subresource, rest = target
     resource = resources.at(api_version, plural)

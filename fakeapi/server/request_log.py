@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from fakeapi.meta.errors import ApiError
 
-from .request_info import Target
+from .request_info import RequestInfo
 
 MAX_ENTRIES = 10_000
 _MAX_MESSAGE = 2048
@@ -55,7 +55,7 @@ def without_secrets(text: str) -> str:
 class Entry:
     """What becomes known of a request while it is served. It is made a `Request` only if someone reads it."""
 
-    target: Target | None = None
+    target: RequestInfo | None = None
     name = user = message = fault = ""
     status, dry_run = 0, False
 
@@ -77,7 +77,7 @@ class Entry:
                 log.info("%s", self.frozen())
 
     def frozen(self) -> Request:
-        target = self.target or Target(self._method.lower(), "", "", "", "", "", ())
+        target = self.target or RequestInfo(self._method.lower(), "", "", "", "", "", ())
         return Request(
             method=self._method,
             path=without_secrets(self._path),
@@ -96,7 +96,7 @@ class Entry:
         )
 
 
-class Journal:
+class RequestLog:
     def __init__(self) -> None:
         self._entries: deque[Entry] = deque(maxlen=MAX_ENTRIES)
 

@@ -13,10 +13,21 @@ from fakeapi.registry.registry import Registry
 from fakeapi.rest.call import Call
 from fakeapi.schema.json import valid_text
 
-from . import authentication, handlers, nonresource, oauth, options, request_info, responses, sanitize
+from . import (
+    authentication,
+    authorization,
+    handlers,
+    impersonation,
+    nonresource,
+    oauth,
+    options,
+    request_info,
+    responses,
+    sanitize,
+)
 from .faults import Faults
 from .listener import Listener
-from .request_log import Entry, Journal, without_secrets
+from .request_log import Entry, RequestLog, without_secrets
 
 CONTROL_PATH = "/fakeapi/"
 Control = Callable[[web.BaseRequest, list[str]], Awaitable[web.Response]]
@@ -28,9 +39,9 @@ log = logging.getLogger("fakeapi")
 class ApiServer:
     def __init__(self, registry: Registry, control: Control | None = None) -> None:
         self._registry, self._control = registry, control
-        self.journal = Journal()
+        self.request_log = RequestLog()
         self._faults = Faults(registry)
-        self._pages = nonresource.Pages(registry.resources, registry.keyring)
+        self._nonresource = nonresource.NonResourceHandler(registry.resources, registry.keyring)
         self._tls = pki.ssl_context(registry.keyring)
         self._listener: Listener | None = None
         self.url = ""
@@ -49,7 +60,7 @@ class ApiServer:
 
     async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
         request = sanitize.tidied(request)
-        entry, status = self.journal.begin(request.method, request.path, request.headers.get("User-Agent", "")), 0
+        entry, status = self.request_log.begin(request.method, request.path, request.headers.get("User-Agent", "")), 0
         try:
             response = await self._answer(request, entry)
             status = response.status
@@ -63,7 +74,7 @@ class ApiServer:
             return await self._route(request, entry)
         except ApiError as error:
             return responses.refusal(entry.refused(error))
-        except authentication.NobodyToImpersonate as error:
+        except impersonation.NobodyToImpersonate as error:
             return responses.text(f'Internal Server Error: "{valid_text(request.raw_path)}": {error}\n', 500)
         except ConnectionError:
             raise asyncio.CancelledError from None
@@ -89,12 +100,12 @@ class ApiServer:
                 raise ApiError(403, "Forbidden", f"forbidden: only the cluster's admin may use {CONTROL_PATH}", {})
             return await self._control(request, parts[1:])
         if target is None:
-            authentication.authorize_path(self._registry, user, request.method, path)
-            page = self._pages.answer(request, parts)
+            authorization.authorize_path(self._registry, user, request.method, path)
+            page = self._nonresource.answer(request, parts)
             if page.status == 200 and request.method != "GET" and parts[:1] in (["version"], ["api"], ["apis"]):
                 raise errors.method_not_allowed()
             return page
-        authentication.authorize(self._registry, user, target, params)
+        authorization.authorize(self._registry, user, target, params)
         if self._registry.resources.at(target.api_version, target.plural) is None and not self._is_built_in(
             target.group
         ):

@@ -8,7 +8,7 @@ import orjson
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj
 from fakeapi.registry import reads
-from fakeapi.registry.registry import endpoint_of
+from fakeapi.registry.registry import storage_of
 from fakeapi.rest.call import Call
 from fakeapi.rest.options import Query
 from fakeapi.schema.decode import zero
@@ -55,7 +55,7 @@ class WatchStream:
         try:
             if self._error is not None:
                 raise self._error
-            watch = self._watch = endpoint_of(self._call).watch(self._call, self._query)
+            watch = self._watch = storage_of(self._call).watch(self._call, self._query)
             loop = asyncio.get_running_loop()
             watch.on_end.append(lambda: self._timers.append(loop.call_later(LAST_READ_SECONDS, hang_up)))
             self.end(after=0 if self.ended else self._timeout)

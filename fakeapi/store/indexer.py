@@ -14,7 +14,7 @@ HISTORY = 5000
 """How many changes to a resource are kept, for watches that start in the past and for paging."""
 
 
-class Revision:
+class StoredObject:
     """One state of an object. It is encoded at most once, for all its readers."""
 
     __slots__ = ("_json", "born", "obj")
@@ -34,22 +34,22 @@ class Revision:
 class Change(NamedTuple):
     version: int
     key: Key
-    old: Revision | None
-    new: Revision | None
+    old: StoredObject | None
+    new: StoredObject | None
 
 
 Listener = Callable[[Change], object]
 
 
-class Table:
+class Indexer:
     def __init__(self, name: str, version: int) -> None:
         self.name = name
-        self.rows: dict[Key, Revision] = {}
+        self.rows: dict[Key, StoredObject] = {}
         self.on_replace: dict[Callable[[], object], None] = {}
         """Called before the rows are swapped: this ends the watches."""
         self._history: deque[Change] = deque()
         self._oldest = version
-        self._indexes: dict[Index, dict[Hashable, dict[Key, Revision]]] = {}
+        self._indexes: dict[Index, dict[Hashable, dict[Key, StoredObject]]] = {}
         self._listeners: dict[Index, dict[Hashable, dict[Listener, int]]] = {}
         self._turns = itertools.count()  # listeners are called in the order in which they came, whatever their index
 
@@ -57,7 +57,7 @@ class Table:
         revision = self.rows.get(key)
         return None if revision is None else revision.obj
 
-    def bucket(self, index: Index, value: Hashable) -> dict[Key, Revision]:
+    def bucket(self, index: Index, value: Hashable) -> dict[Key, StoredObject]:
         """The rows that are filed under a value. This is the live bucket: read it before the next write."""
         if index is everything:
             return self.rows
@@ -141,7 +141,7 @@ class Table:
         for listener in sorted(concerned, key=concerned.__getitem__):
             listener(change)
 
-    def replace(self, rows: dict[Key, Revision], version: int) -> None:
+    def replace(self, rows: dict[Key, StoredObject], version: int) -> None:
         """Swaps all rows and forgets the history. Of the listeners, only those that attend to one name hear of it."""
         for end in list(self.on_replace):
             end()

@@ -6,17 +6,17 @@ from typing import Any, NamedTuple
 
 from fakeapi.meta.objects import Key, Obj
 
-from .collection import Change, Revision, Table
+from .indexer import Change, Indexer, StoredObject
 from .logs import Logs, SavedLogs
 
 HISTORY = 20_000
 """How many changes all tables keep together. Else memory would grow until even the quietest had filled its own."""
 
-Observer = Callable[[Table, Change], object]
+Observer = Callable[[Indexer, Change], object]
 
 
 class Place(NamedTuple):
-    table: Table
+    table: Indexer
     key: Key
 
 
@@ -24,7 +24,7 @@ class Contents(NamedTuple):
     """All that a store held at one moment. It shares the revisions."""
 
     version: int
-    tables: Mapping[str, Mapping[Key, Revision]]
+    tables: Mapping[str, Mapping[Key, StoredObject]]
     logs: SavedLogs
     notes: Mapping[str, Mapping[str, Any]]
 
@@ -32,7 +32,7 @@ class Contents(NamedTuple):
 class Store:
     def __init__(self) -> None:
         self.version = 1
-        self.tables: dict[str, Table] = {}
+        self.tables: dict[str, Indexer] = {}
         self.places: dict[str, Place] = {}
         """Where each object is, by its UID."""
         self.logs = Logs()
@@ -43,24 +43,24 @@ class Store:
         self.observers: list[Observer] = []
         """Called within each write, to any table."""
         self._oldest = 0
-        self._written: deque[Table] = deque()  # the table of each of the latest versions
+        self._written: deque[Indexer] = deque()  # the table of each of the latest versions
 
-    def table(self, name: str) -> Table:
+    def table(self, name: str) -> Indexer:
         if (table := self.tables.get(name)) is None:
-            table = self.tables[name] = Table(name, self._oldest)
+            table = self.tables[name] = Indexer(name, self._oldest)
         return table
 
-    def put(self, table: Table, key: Key, obj: Obj) -> Revision:
+    def put(self, table: Indexer, key: Key, obj: Obj) -> StoredObject:
         """Takes over `obj`, which must never change again, and gives it the next resource version."""
         self.version += 1
         obj["metadata"]["resourceVersion"] = str(self.version)
         if (old := table.rows.get(key)) is None:
             self.places[obj["metadata"]["uid"]] = Place(table, key)
-        new = Revision(obj, self.version if old is None else old.born)
+        new = StoredObject(obj, self.version if old is None else old.born)
         self._apply(table, Change(self.version, key, old, new))
         return new
 
-    def remove(self, table: Table, key: Key) -> None:
+    def remove(self, table: Indexer, key: Key) -> None:
         self.version += 1
         old = table.rows[key]
         uid = old.obj["metadata"]["uid"]
@@ -69,7 +69,7 @@ class Store:
         self.notes.pop(uid, None)
         self._apply(table, Change(self.version, key, old, None))
 
-    def _apply(self, table: Table, change: Change) -> None:
+    def _apply(self, table: Indexer, change: Change) -> None:
         self._written.append(table)
         if len(self._written) > HISTORY:
             self._written.popleft().forget(change.version - HISTORY)
@@ -108,7 +108,7 @@ class Store:
             for key, row in table.rows.items()
         }
 
-    def _renumber(self, tables: dict[str, dict[Key, Revision]]) -> None:
+    def _renumber(self, tables: dict[str, dict[Key, StoredObject]]) -> None:
         changed = []
         for name, rows in tables.items():
             present = self.table(name).rows
@@ -124,5 +124,5 @@ class Store:
             rows[key] = _at(rows[key], self.version)
 
 
-def _at(row: Revision, version: int) -> Revision:
-    return Revision(row.obj | {"metadata": row.obj["metadata"] | {"resourceVersion": str(version)}}, row.born)
+def _at(row: StoredObject, version: int) -> StoredObject:
+    return StoredObject(row.obj | {"metadata": row.obj["metadata"] | {"resourceVersion": str(version)}}, row.born)

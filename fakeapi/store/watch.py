@@ -10,7 +10,7 @@ from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj
 
-from .collection import Change, Revision, Table
+from .indexer import Change, Indexer, StoredObject
 from .indexes import Index
 
 MAX_BACKLOG = 100_000
@@ -28,11 +28,11 @@ class Scope:
 
 class Event(NamedTuple):
     type: str
-    revision: Revision
+    revision: StoredObject
 
 
 class Watch:
-    def __init__(self, table: Table, scope: Scope, initial: Iterable[Event], missed: Iterable[Change]) -> None:
+    def __init__(self, table: Indexer, scope: Scope, initial: Iterable[Event], missed: Iterable[Change]) -> None:
         self._test = scope.test
         self._events = list(initial)
         self._limit = len(self._events) + MAX_BACKLOG
@@ -58,7 +58,7 @@ class Watch:
             self._events.append(Event("MODIFIED" if was else "ADDED", new))
         elif old is not None and was:
             last = old.obj | {"metadata": old.obj["metadata"] | {"resourceVersion": str(version)}}
-            self._events.append(Event("DELETED", Revision(last)))
+            self._events.append(Event("DELETED", StoredObject(last)))
         else:
             return
         if len(self._events) > self._limit:

@@ -8,9 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from fakeapi.cluster.base import ClusterBase, Running
+from fakeapi.cluster.base import ClusterBase, ThreadedCluster
 from fakeapi.cluster.options import Options
-from fakeapi.cluster.running_cluster import Instance
+from fakeapi.cluster.running_cluster import RunningCluster
 from fakeapi.meta import realtime
 
 C = TypeVar("C", bound=ClusterBase)
@@ -22,7 +22,7 @@ LEAD = 1800.0
 
 
 class _Kept(NamedTuple):
-    running: Running
+    running: ThreadedCluster
     good_until: float
 
 
@@ -31,7 +31,7 @@ class Pool:
         self._idle: dict[Hashable, _Kept] = {}
 
     @contextmanager
-    def lease(self, options: Options) -> Iterator[Running]:
+    def lease(self, options: Options) -> Iterator[ThreadedCluster]:
         """A clean cluster. At the end it raises what a controller or exec handler raised and no call has reported."""
         key = replace(options, load=()), _fingerprint(options.load)
         with ExitStack() as unless_kept:
@@ -39,7 +39,7 @@ class Pool:
             if idle is not None and realtime.wall() > idle.good_until:
                 idle.running.stop()
                 idle = None
-            instance, thread = running = idle.running if idle else Running.start(options)
+            instance, thread = running = idle.running if idle else ThreadedCluster.start(options)
             unless_kept.callback(running.stop)
             if idle is not None:
                 thread.wait(instance.resume())
@@ -57,7 +57,7 @@ class Pool:
 
 
 @contextmanager
-def borrowed(cluster: C, running: Running) -> Iterator[C]:
+def borrowed(cluster: C, running: ThreadedCluster) -> Iterator[C]:
     """Each test has a front of its own, so one that is kept past its test cannot reach the next."""
     cluster._running = running
     try:
@@ -66,7 +66,7 @@ def borrowed(cluster: C, running: Running) -> Iterator[C]:
         cluster._stop()
 
 
-async def _good_until(instance: Instance) -> float:
+async def _good_until(instance: RunningCluster) -> float:
     clock = instance.plane.registry.clock
     return math.inf if clock.frozen or (first := clock.next_timer()) is None else first - LEAD
 

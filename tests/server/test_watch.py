@@ -9,7 +9,7 @@ import pytest
 
 from conformance.client import Connection, Server
 from fakeapi.server import responses, watching
-from fakeapi.store import collection, watch
+from fakeapi.store import indexer, watch
 
 MAPS = "/api/v1/namespaces/default/configmaps"
 
@@ -62,7 +62,7 @@ def test_bookmarks_carry_a_quiet_watch_forward(http, open_watch, monkeypatch):
 
 
 def test_a_version_that_history_has_dropped_is_gone(http, open_watch, monkeypatch):
-    monkeypatch.setattr(collection, "HISTORY", 3)
+    monkeypatch.setattr(indexer, "HISTORY", 3)
     version = create(http, "first")["resourceVersion"]
     token = http.call("GET", f"{MAPS}?limit=1")["metadata"]["continue"]
     for number in range(10):

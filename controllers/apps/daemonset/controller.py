@@ -14,8 +14,8 @@ from fakeapi.runtime.pod_control import create_pod, delete_pod, is_namespace_ter
 
 from .. import history
 from ..history import REVISION_HASH
-from ..revisioned import SlottedController, attempt
-from ..slot_index import Tally, Verdict
+from ..revisioned import RevisionedController, slow_start_batch
+from ..slot_index import SlotIndex, SlotState
 from . import placement, plan
 
 BURST = 250
@@ -31,7 +31,7 @@ def _placing(node: Obj | None) -> object:
     return node and (labels_of(node), node["spec"].get("taints"))
 
 
-class DaemonSetController(SlottedController[str]):
+class DaemonSetController(RevisionedController[str]):
     name = "daemonset"
     resource = DAEMON_SETS
     hash_label = REVISION_HASH
@@ -43,9 +43,11 @@ class DaemonSetController(SlottedController[str]):
     def empty_slots(self) -> Iterable[str]:
         return map(name_of, self.api.lookup(NODES))
 
-    def judge(self, owner: Obj, latest: Obj) -> Callable[[str, list[Obj]], Verdict]:
+    def slot_state(self, owner: Obj, latest: Obj) -> Callable[[str, list[Obj]], SlotState]:
         target, spec = plan.Target(owner, _digest(latest), self.clock.now()), placement.daemon_spec(owner)
-        return lambda node, pods: plan.judge(target, self._fit(spec, node), plan.in_order(pods)) if node else Verdict()
+        return lambda node, pods: (
+            plan.slot_state(target, self._fit(spec, node), plan.in_order(pods)) if node else SlotState()
+        )
 
     def _fit(self, spec: Obj, node: str) -> placement.Fit:
         return placement.fit(spec, self.api.find(NODES, ("", node)))
@@ -77,9 +79,9 @@ class DaemonSetController(SlottedController[str]):
     async def reconcile(self, key: Key) -> None:
         if (owner := self.api.find(DAEMON_SETS, key)) is None or is_terminating(owner):
             return
-        latest, twins, old, collisions = await self.record(owner)
+        latest, twins, old, collisions = await self.sync_revisions(owner)
         await self._merge(owner, latest, twins)
-        nodes = await self.survey(owner, latest)
+        nodes = await self.index_slots(owner, latest)
         status = plan.status_of(owner, nodes, collisions)
         create, delete = self._tidy(owner, latest, nodes)
         if not create and not delete:
@@ -101,7 +103,7 @@ class DaemonSetController(SlottedController[str]):
                     await self.api.patch(PODS, pod, {"metadata": {"labels": {REVISION_HASH: _digest(latest)}}})
             await self.api.delete(CONTROLLER_REVISIONS, twin)
 
-    def _tidy(self, owner: Obj, latest: Obj, nodes: Tally[str]) -> tuple[Sequence[str], list[Obj]]:
+    def _tidy(self, owner: Obj, latest: Obj, nodes: SlotIndex[str]) -> tuple[Sequence[str], list[Obj]]:
         """The nodes that lack a pod, and the pods that must go."""
         target, spec = plan.Target(owner, _digest(latest), self.clock.now()), placement.daemon_spec(owner)
         create: list[str] = []
@@ -134,6 +136,6 @@ class DaemonSetController(SlottedController[str]):
     async def _write(self, owner: Obj, latest: Obj, create: Sequence[str], delete: Sequence[Obj]) -> list[ApiError]:
         """A refused create holds back the other creates. One pod that may not be deleted shields no other."""
         pods = [placement.pod_for(owner, _digest(latest), node) for node in create]
-        refusals = [await attempt(pods, partial(create_pod, self, owner))]
-        refusals += [await attempt([pod], partial(delete_pod, self, owner)) for pod in delete]
+        refusals = [await slow_start_batch(pods, partial(create_pod, self, owner))]
+        refusals += [await slow_start_batch([pod], partial(delete_pod, self, owner)) for pod in delete]
         return [error for error in refusals if error is not None and not is_namespace_terminating(error)]

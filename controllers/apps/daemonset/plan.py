@@ -8,7 +8,7 @@ from fakeapi.meta.objects import Obj, is_terminating, labels_of, name_of, scaled
 from fakeapi.resources.apps.daemonset import template_generation
 
 from ..history import REVISION_HASH
-from ..slot_index import Tally, Verdict, available_at
+from ..slot_index import SlotIndex, SlotState, available_at
 from .placement import GENERATION, Fit
 
 
@@ -75,7 +75,7 @@ def _by_age(target: Target, pods: Sequence[Obj]) -> tuple[list[Obj], list[Obj]]:
     return [pod for pod in pods if target.is_updated(pod)], [pod for pod in pods if not target.is_updated(pod)]
 
 
-def judge(target: Target, fit: Fit, pods: Sequence[Obj]) -> Verdict:
+def slot_state(target: Target, fit: Fit, pods: Sequence[Obj]) -> SlotState:
     """`pods` are `in_order`. The status goes by the first of them."""
     wanted, todo = fit is Fit.WANTED, chores(target, fit, pods)
     new, old = _by_age(target, [pod for pod in pods if not is_terminating(pod)])
@@ -95,7 +95,7 @@ def judge(target: Target, fit: Fit, pods: Sequence[Obj]) -> Verdict:
         "outdated and down": outdated and not served,
     }
     used = [("uses", labels_of(pod).get(REVISION_HASH)) for pod in pods]
-    return Verdict(frozenset([*filter(traits.get, traits), *used]), available_at(pods, target.owner, target.now))
+    return SlotState(frozenset([*filter(traits.get, traits), *used]), available_at(pods, target.owner, target.now))
 
 
 class Update(NamedTuple):
@@ -105,7 +105,7 @@ class Update(NamedTuple):
     """The nodes that get a new pod beside the old."""
 
 
-def update(owner: Obj, nodes: Tally[str]) -> Update:
+def update(owner: Obj, nodes: SlotIndex[str]) -> Update:
     """An old pod that is not available is replaced at once, as that can make nothing worse."""
     if owner["spec"]["updateStrategy"]["type"] != "RollingUpdate":
         return Update()
@@ -120,7 +120,7 @@ def update(owner: Obj, nodes: Tally[str]) -> Update:
     )
 
 
-def status_of(owner: Obj, nodes: Tally[str], collisions: int) -> Obj:
+def status_of(owner: Obj, nodes: SlotIndex[str], collisions: int) -> Obj:
     desired, available = len(nodes["desired"]), len(nodes["available"])
     optional = {
         "updatedNumberScheduled": len(nodes["updated"]),

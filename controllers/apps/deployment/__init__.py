@@ -1,1 +1,1 @@
-"""Deployment. `controller` and `family` write; `sizes`, `revisions` and `status` only decide."""
+"""Deployment. `controller` and `sync` write; `sizes`, `revisions` and `status` only decide."""

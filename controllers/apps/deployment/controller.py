@@ -8,11 +8,11 @@ from fakeapi.resources.apps.deployment import DEPLOYMENTS
 from fakeapi.resources.apps.replicaset import REPLICA_SETS
 from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.runtime.controller import Controller
-from fakeapi.runtime.controller_ref import Claims
+from fakeapi.runtime.controller_ref import ControllerRefManager
 
 from . import revisions, rolling, status
 from .revisions import DESIRED, MAXIMUM, ROLLBACK_TO
-from .sync import Family
+from .sync import DeploymentSync
 
 
 def _recreates(deployment: Obj) -> bool:
@@ -26,7 +26,7 @@ class DeploymentController(Controller):
 
     def start(self) -> None:
         super().start()
-        self._claims = Claims(self, REPLICA_SETS)
+        self._claims = ControllerRefManager(self, REPLICA_SETS)
         self.watch(PODS, self._waiting_for_pod)
 
     def _waiting_for_pod(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
@@ -45,84 +45,84 @@ class DeploymentController(Controller):
     async def reconcile(self, key: Key) -> None:
         if (deployment := self.api.find(DEPLOYMENTS, key)) is None:
             return
-        family = Family(self, deployment, await self._claims.claim(deployment))
+        sync = DeploymentSync(self, deployment, await self._claims.claim(deployment))
         if is_terminating(deployment):
-            await self._count(family)
+            await self._count(sync)
             return
-        await family.set_status(status.with_pause_noted(deployment, self.clock.stamp()))
-        await family.sync_revision()
+        await sync.set_status(status.with_pause_noted(deployment, self.clock.stamp()))
+        await sync.sync_revision()
         if deployment["spec"].get("paused"):
-            await self._scale(family)
-            await family.prune()
-            await self._count(family)
+            await self._scale(sync)
+            await sync.prune()
+            await self._count(sync)
         elif (revision := revisions.number(deployment, ROLLBACK_TO)) is not None:
-            await self._roll_back(family, revision)
-        elif any(revisions.number(each, DESIRED) not in (None, family.bounds.replicas) for each in family.active):
-            await self._scale(family)
-            await self._count(family)
+            await self._roll_back(sync, revision)
+        elif any(revisions.number(each, DESIRED) not in (None, sync.bounds.replicas) for each in sync.active):
+            await self._scale(sync)
+            await self._count(sync)
         else:
-            await (self._recreate(family) if _recreates(deployment) else self._roll(family))
-            await self._conclude(family)
+            await (self._recreate(sync) if _recreates(deployment) else self._roll(sync))
+            await self._conclude(sync)
 
-    async def _count(self, family: Family) -> None:
-        await family.set_status(status.counted(family.deployment, family.new, family.sets, self.clock.stamp()))
+    async def _count(self, sync: DeploymentSync) -> None:
+        await sync.set_status(status.counted(sync.deployment, sync.new, sync.sets, self.clock.stamp()))
 
-    async def _conclude(self, family: Family) -> None:
-        judged = status.of_rollout(family.deployment, family.new, family.sets, self.clock.now())
-        if status.is_complete(family.deployment, judged):
-            await family.prune()
-        await family.set_status(judged)
-        if (due := status.deadline(family.deployment, judged)) is not None:
-            self.enqueue_at(key_of(family.deployment), due + 1)
+    async def _conclude(self, sync: DeploymentSync) -> None:
+        judged = status.of_rollout(sync.deployment, sync.new, sync.sets, self.clock.now())
+        if status.is_complete(sync.deployment, judged):
+            await sync.prune()
+        await sync.set_status(judged)
+        if (due := status.deadline(sync.deployment, judged)) is not None:
+            self.enqueue_at(key_of(sync.deployment), due + 1)
 
-    async def _scale(self, family: Family) -> None:
+    async def _scale(self, sync: DeploymentSync) -> None:
         """Follows a change of `replicas` without advancing the rollout."""
-        active, new, bounds = family.active, family.new, family.bounds
+        active, new, bounds = sync.active, sync.new, sync.bounds
         if len(active) <= 1:
-            for only in active or ([new] if new else family.old[-1:]):
-                await family.resize(only, bounds.replicas)
+            for only in active or ([new] if new else sync.old[-1:]):
+                await sync.resize(only, bounds.replicas)
         elif (
             new and revisions.number(new, DESIRED) == bounds.replicas and set(rolling.size_of(new)) == {bounds.replicas}
         ):
-            for each in family.old:
-                await family.resize(each, 0)
-        elif not _recreates(family.deployment):
-            pods = family.deployment["status"].get("replicas", 0)
+            for each in sync.old:
+                await sync.resize(each, 0)
+        elif not _recreates(sync.deployment):
+            pods = sync.deployment["status"].get("replicas", 0)
             before = [(each["spec"]["replicas"], revisions.number(each, MAXIMUM) or pods) for each in active]
-            for position, size in rolling.shared_out(bounds, before):
-                await family.resize(active[position], size)
+            for position, size in rolling.proportional_scale(bounds, before):
+                await sync.resize(active[position], size)
 
-    async def _roll(self, family: Family) -> None:
-        old, new = family.old, family.new
+    async def _roll(self, sync: DeploymentSync) -> None:
+        old, new = sync.old, sync.new
         current = rolling.size_of(new) if new else rolling.Size(0, 0)
-        size = rolling.grown(family.bounds, current.wanted, sum(each["spec"]["replicas"] for each in old))
+        size = rolling.new_rs_replicas(sync.bounds, current.wanted, sum(each["spec"]["replicas"] for each in old))
         if new is None:
-            await family.create(size)
+            await sync.create(size)
         elif size != current.wanted:
-            await family.resize(new, size)
+            await sync.resize(new, size)
         else:
-            for position, size in rolling.shrink_steps(family.bounds, current, list(map(rolling.size_of, old))):
-                await family.resize(old[position], size)
+            for position, size in rolling.scale_down_old(sync.bounds, current, list(map(rolling.size_of, old))):
+                await sync.resize(old[position], size)
 
-    async def _recreate(self, family: Family) -> None:
-        if running := [each for each in family.old if each["spec"]["replicas"]]:
+    async def _recreate(self, sync: DeploymentSync) -> None:
+        if running := [each for each in sync.old if each["spec"]["replicas"]]:
             for each in running:
-                await family.resize(each, 0)
-        elif any(map(self._has_pods, family.old)):
+                await sync.resize(each, 0)
+        elif any(map(self._has_pods, sync.old)):
             return
-        elif family.new is None:
-            await family.create(family.bounds.replicas)
+        elif sync.new is None:
+            await sync.create(sync.bounds.replicas)
         else:
-            await family.resize(family.new, family.bounds.replicas)
+            await sync.resize(sync.new, sync.bounds.replicas)
 
     def _has_pods(self, replica_set: Obj) -> bool:
         return bool(replica_set["status"]["replicas"]) or not all(
             map(pod_state.is_finished, self.api.owned_by(PODS, replica_set))
         )
 
-    async def _roll_back(self, family: Family, revision: int) -> None:
+    async def _roll_back(self, sync: DeploymentSync, revision: int) -> None:
         """What `kubectl rollout undo` does by itself, asked for by annotation. Revision 0 means the previous one."""
-        deployment, known = family.deployment, {revisions.revision_of(each): each for each in family.sets}
+        deployment, known = sync.deployment, {revisions.revision_of(each): each for each in sync.sets}
         number = revision or max(sorted(known)[:-1], default=0)
         if not number or number not in known:
             missing = "the revision to rollback to" if revision else "last revision"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fakeapi.helpers.rolling import leeway
+from fakeapi.helpers.rolling import resolve_fenceposts
 from fakeapi.meta.objects import Obj
 
 MAX_INT32 = 2**31 - 1
@@ -34,7 +34,7 @@ def bounds_of(spec: Obj) -> Bounds:
     replicas = spec["replicas"]
     if (rolling := spec["strategy"].get("rollingUpdate")) is None:
         return Bounds(replicas)
-    return Bounds(replicas, *leeway(rolling, replicas))
+    return Bounds(replicas, *resolve_fenceposts(rolling, replicas))
 
 
 def size_of(replica_set: Obj) -> Size:
@@ -43,12 +43,12 @@ def size_of(replica_set: Obj) -> Size:
     return Size(wanted, min(wanted, replica_set["status"].get("availableReplicas", 0)))
 
 
-def grown(bounds: Bounds, new: int, old: int) -> int:
+def new_rs_replicas(bounds: Bounds, new: int, old: int) -> int:
     """The next size of the new ReplicaSet, while the old ones want `old` pods together."""
     return min(bounds.replicas, max(new, bounds.ceiling - old))
 
 
-def shrink_steps(bounds: Bounds, new: Size, old: Sequence[Size]) -> list[tuple[int, int]]:
+def scale_down_old(bounds: Bounds, new: Size, old: Sequence[Size]) -> list[tuple[int, int]]:
     """How to scale the old ReplicaSets down, as their positions and next sizes. They come oldest first.
 
     Their unavailable pods go first, at no cost in availability. But those may yet recover, so enough are kept to make
@@ -69,7 +69,7 @@ def shrink_steps(bounds: Bounds, new: Size, old: Sequence[Size]) -> list[tuple[i
     return steps
 
 
-def shared_out(bounds: Bounds, sets: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+def proportional_scale(bounds: Bounds, sets: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
     """Spreads a change of `replicas` in mid-rollout in proportion, as positions and sizes in the order of writing.
 
     `sets` come oldest first: each one's size, and the ceiling under which it was given that size. The largest is served

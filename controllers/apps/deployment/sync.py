@@ -12,7 +12,7 @@ from .revisions import REVISION
 from .rolling import bounds_of
 
 
-class Family:
+class DeploymentSync:
     def __init__(self, controller: Controller, deployment: Obj, sets: list[Obj]) -> None:
         self._api, self._events, self._clock = controller.api, controller.events, controller.clock
         self.deployment, self.bounds = deployment, bounds_of(deployment["spec"])

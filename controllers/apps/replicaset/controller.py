@@ -11,12 +11,13 @@ from fakeapi.resources.apps.replicaset import REPLICA_SETS
 from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.core.replicationcontroller import REPLICATION_CONTROLLERS
 from fakeapi.runtime.controller import Controller
-from fakeapi.runtime.controller_ref import Claims, selector_of
+from fakeapi.runtime.controller_ref import ControllerRefManager, selector_of
 from fakeapi.runtime.pod_control import create_pod, delete_pod, is_namespace_terminating, pod_from_template
 from fakeapi.store import indexes
 
-from .pod_cache import Census, Entry, standing_of
-from .status import counted, deletion_order, failure_conditions
+from .pod_cache import Entry, PodCache, standing_of
+from .scale_down import deletion_order
+from .status import counted, failure_conditions
 
 BURST = 500
 """The most pods that one pass makes, so that a huge workload keeps no other waiting."""
@@ -27,9 +28,9 @@ class ReplicaController(Controller):
 
     def start(self) -> None:
         self._reporting: Key | None = None
-        self._census = Census()
+        self._pod_cache = PodCache()
         super().start()
-        self._claims = Claims(self, PODS, consider=pod_state.is_active)
+        self._claims = ControllerRefManager(self, PODS, consider=pod_state.is_active)
 
     def own_key(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         """Its own status is no news. A write by another just before it is not lost: that makes ours a conflict."""
@@ -39,7 +40,7 @@ class ReplicaController(Controller):
         pod = new or old
         if pod is None or not (keys := super().owner_keys(old, new)):
             return ()
-        return keys if self._census.file(uid_of(pod), self._entry(new) if new else None) else ()
+        return keys if self._pod_cache.file(uid_of(pod), self._entry(new) if new else None) else ()
 
     def _entry(self, pod: Obj) -> Entry | None:
         if (owner := controller_of(pod)) is None or owner["kind"] != self.resource.kind or not pod_state.is_active(pod):
@@ -50,7 +51,7 @@ class ReplicaController(Controller):
         if (owner := self.api.find(self.resource, key)) is None:
             return  # its pods are the garbage collector's business
         await self._claim(owner)
-        status, next_available = counted(owner, self._census.of(uid_of(owner)), self.clock.now())
+        status, next_available = counted(owner, self._pod_cache.of(uid_of(owner)), self.clock.now())
         if next_available < math.inf:
             self.enqueue_at(key, next_available)
         missing = 0 if is_terminating(owner) else owner["spec"]["replicas"] - status["replicas"]
@@ -70,7 +71,7 @@ class ReplicaController(Controller):
 
     async def _claim(self, owner: Obj) -> None:
         """Goes through the pods one by one only if some must be released."""
-        selector, label_sets = selector_of(owner), {standing.labels for standing in self._census.of(uid_of(owner))}
+        selector, label_sets = selector_of(owner), {standing.labels for standing in self._pod_cache.of(uid_of(owner))}
         if all(selector.matches(dict(labels)) for labels in label_sets):
             await self._claims.adopt(owner)
         else:
@@ -85,8 +86,8 @@ class ReplicaController(Controller):
         """One pod that may not be deleted does not shield the others."""
         parent = controller_of(owner)
         siblings = self.api.lookup(self.resource, indexes.by_owner, parent["uid"]) if parent else ()
-        related = [self._census.of(uid_of(each)) for each in siblings]
-        order = deletion_order(self._census.of(uid_of(owner)), related, self.clock.now())
+        related = [self._pod_cache.of(uid_of(each)) for each in siblings]
+        order = deletion_order(self._pod_cache.of(uid_of(owner)), related, self.clock.now())
         refusals = []
         for pod in filter(None, map(self.api.find_uid, islice(order, count))):
             try:

@@ -16,7 +16,7 @@ DELETION_COST = "controller.kubernetes.io/pod-deletion-cost"
 _COST = re.compile(r"-?[0-9]{1,10}")
 
 
-class Standing(NamedTuple):
+class PodRank(NamedTuple):
     labels: frozenset[tuple[str, str]]
     node: str
     phase: str
@@ -28,13 +28,13 @@ class Standing(NamedTuple):
     created: float
 
 
-Groups = Mapping[Standing, Mapping[str, int]]
+Groups = Mapping[PodRank, Mapping[str, int]]
 """The pods that have each standing: their UIDs, and their order of birth."""
 
 
-def standing_of(pod: Obj) -> Standing:
+def standing_of(pod: Obj) -> PodRank:
     spec, status, cost = pod["spec"], pod["status"], annotations_of(pod).get(DELETION_COST, "")
-    return Standing(
+    return PodRank(
         frozenset(labels_of(pod).items()),
         spec.get("nodeName", ""),
         status.get("phase", ""),
@@ -58,7 +58,7 @@ def _sidecar_restarts(spec: Obj, status: Obj) -> int:
 
 class Entry(NamedTuple):
     owner: str
-    standing: Standing
+    standing: PodRank
     birth: int
 
     @property
@@ -67,12 +67,12 @@ class Entry(NamedTuple):
         return self.owner, self.standing.labels, self.standing.ready, self.standing.ready_since
 
 
-class Census:
+class PodCache:
     """Pods and owners are known by their UIDs."""
 
     def __init__(self) -> None:
         self._entries: dict[str, Entry] = {}
-        self._groups: dict[str, dict[Standing, dict[str, int]]] = {}
+        self._groups: dict[str, dict[PodRank, dict[str, int]]] = {}
 
     def of(self, owner: str) -> Groups:
         """A live view: read it before the next write."""

@@ -14,8 +14,8 @@ from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.core.volume.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS as CLAIMS
 
 from .. import history
-from ..revisioned import SlottedController, attempt
-from ..slot_index import Verdict
+from ..revisioned import RevisionedController, slow_start_batch
+from ..slot_index import SlotState
 from . import identity, plan
 
 
@@ -23,7 +23,7 @@ def by_claim_prefix(owner: Obj) -> Collection[Hashable]:
     return [(namespace_of(owner), prefix) for prefix in identity.claim_prefixes(owner)]
 
 
-class StatefulSetController(SlottedController[int]):
+class StatefulSetController(RevisionedController[int]):
     name = "statefulset"
     resource = STATEFUL_SETS
     hash_label = "controller.kubernetes.io/hash"
@@ -36,11 +36,13 @@ class StatefulSetController(SlottedController[int]):
     def belongs(self, owner: Obj, pod: Obj) -> bool:
         return self.slot_of(pod, name_of(owner)) != identity.NO_ORDINAL
 
-    def judge(self, owner: Obj, latest: Obj) -> Callable[[int, list[Obj]], Verdict]:
-        def verdict(ordinal: int, pods: list[Obj]) -> Verdict:
+    def slot_state(self, owner: Obj, latest: Obj) -> Callable[[int, list[Obj]], SlotState]:
+        def verdict(ordinal: int, pods: list[Obj]) -> SlotState:
             if not pods:
-                return Verdict()
-            return plan.judge(owner, name_of(latest), ordinal, pods[0], self._claims(owner, ordinal), self.clock.now())
+                return SlotState()
+            return plan.slot_state(
+                owner, name_of(latest), ordinal, pods[0], self._claims(owner, ordinal), self.clock.now()
+            )
 
         return verdict
 
@@ -67,16 +69,16 @@ class StatefulSetController(SlottedController[int]):
             return
         if is_terminating(owner) and not self.api.owned_by(CONTROLLER_REVISIONS, owner):
             return  # a new revision would only be more work for the garbage collector
-        latest, twins, old, collisions = await self.record(owner)
+        latest, twins, old, collisions = await self.sync_revisions(owner)
         current = next(
             (each for each in old + twins if name_of(each) == owner["status"].get("currentRevision")), latest
         )
-        pods = await self.survey(owner, latest)
+        pods = await self.index_slots(owner, latest)
         status = plan.status_of(owner, pods, name_of(current), name_of(latest), collisions)
         take, refusal = partial(self._take, owner, current, latest), None
         steps = plan.steps(owner, pods)
         for batch in _stages(steps) if plan.is_parallel(owner) else ([step] for step in steps):
-            if refusal := await attempt(batch, take):
+            if refusal := await slow_start_batch(batch, take):
                 break
         await self.api.set_status(STATEFUL_SETS, owner, status)
 

@@ -9,7 +9,7 @@ from fakeapi.helpers import pod_state
 from fakeapi.meta.objects import Obj, dig, is_terminating, labels_of
 
 from ..history import REVISION_HASH
-from ..slot_index import Tally, Verdict, available_at
+from ..slot_index import SlotIndex, SlotState, available_at
 from . import identity
 
 BURST = 500
@@ -22,7 +22,7 @@ class Step(NamedTuple):
     ordinal: int
 
 
-def judge(owner: Obj, latest: str, ordinal: int, pod: Obj, claims: Sequence[Obj | None], now: float) -> Verdict:
+def slot_state(owner: Obj, latest: str, ordinal: int, pod: Obj, claims: Sequence[Obj | None], now: float) -> SlotState:
     """`claims` has an entry for each claim template."""
     phase, revision, leaving = pod["status"].get("phase"), labels_of(pod).get(REVISION_HASH), is_terminating(pod)
     ready = phase == "Running" and pod_state.is_ready(pod)
@@ -42,7 +42,7 @@ def judge(owner: Obj, latest: str, ordinal: int, pod: Obj, claims: Sequence[Obj 
         ("uses", revision): True,
         ("stays at", revision): not leaving,
     }
-    return Verdict(frozenset(filter(traits.get, traits)), available_at([pod], owner, now))
+    return SlotState(frozenset(filter(traits.get, traits)), available_at([pod], owner, now))
 
 
 def _span(ordinals: Sequence[int], wanted: range) -> range:
@@ -71,7 +71,7 @@ def _gaps(present: Sequence[int], wanted: range) -> Iterator[int]:
         wanted = range(gap + 1, wanted.stop)
 
 
-def steps(owner: Obj, pods: Tally[int]) -> list[Step]:
+def steps(owner: Obj, pods: SlotIndex[int]) -> list[Step]:
     if is_terminating(owner):
         return []
     return list(dict.fromkeys(_in_parallel(owner, pods) if is_parallel(owner) else _in_order(owner, pods)))
@@ -81,7 +81,7 @@ def is_parallel(owner: Obj) -> bool:
     return bool(owner["spec"]["podManagementPolicy"] == "Parallel")
 
 
-def _in_parallel(owner: Obj, pods: Tally[int]) -> Iterator[Step]:
+def _in_parallel(owner: Obj, pods: SlotIndex[int]) -> Iterator[Step]:
     wanted = identity.ordinals(owner)
     yield from (Step("delete", each) for each in _within(pods["finished"], wanted))
     yield from (Step("create", each) for each in islice(_gaps(pods["present"], wanted), BURST))
@@ -92,7 +92,7 @@ def _in_parallel(owner: Obj, pods: Tally[int]) -> Iterator[Step]:
     yield from _update(owner, pods)
 
 
-def _in_order(owner: Obj, pods: Tally[int]) -> Iterator[Step]:
+def _in_order(owner: Obj, pods: SlotIndex[int]) -> Iterator[Step]:
     """Nothing happens beyond the first ordinal that has no healthy pod. Scaling down comes before updating."""
     wanted = identity.ordinals(owner)
     gap = next(_gaps(pods["present"], wanted), wanted.stop)
@@ -113,7 +113,7 @@ def _in_order(owner: Obj, pods: Tally[int]) -> Iterator[Step]:
         yield Step("delete", last)
 
 
-def _update(owner: Obj, pods: Tally[int]) -> Iterator[Step]:
+def _update(owner: Obj, pods: SlotIndex[int]) -> Iterator[Step]:
     """Replaces the highest outdated pod from the partition up, once all above it are healthy."""
     strategy, wanted = owner["spec"]["updateStrategy"], identity.ordinals(owner)
     span = _span(pods["outdated"], wanted[dig(strategy, "rollingUpdate", "partition", default=0) :])
@@ -131,7 +131,7 @@ def is_held_back(owner: Obj, ordinal: int) -> bool:
     return bool(strategy["type"] == "RollingUpdate" and ordinal < identity.ordinals(owner).start + held)
 
 
-def status_of(owner: Obj, pods: Tally[int], current: str, latest: str, collisions: int) -> Obj:
+def status_of(owner: Obj, pods: SlotIndex[int], current: str, latest: str, collisions: int) -> Obj:
     """A rolling update is over, and its revision the current one, when enough pods are updated and enough ready."""
     spec, ready, updated = owner["spec"], len(pods["ready"]), len(pods["stays at", latest])
     if spec["updateStrategy"]["type"] == "RollingUpdate" and min(ready, updated) >= spec["replicas"]:

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from fakeapi.helpers.job_indexes import Intervals
 from fakeapi.meta.objects import Obj, dig, key_of
 
-from ..intervals import Intervals
 from . import pods
 
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fakeapi.helpers import pod_state
+from fakeapi.helpers.job_indexes import Intervals
 from fakeapi.meta import conditions, times
 from fakeapi.meta.objects import NOTHING, Obj, is_terminating, uid_of
 from fakeapi.resources.batch.job_spec import is_indexed
 
-from ..intervals import Intervals
 from . import pods, policies
 
 SUCCESS, FAILURE = "SuccessCriteriaMet", "FailureTarget"

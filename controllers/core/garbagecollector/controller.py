@@ -8,7 +8,7 @@ from fakeapi.meta.objects import Obj, is_terminating, key_of, namespace_of, uid_
 from fakeapi.resources.core.event import EVENTS
 from fakeapi.rest.interfaces import Resource
 from fakeapi.runtime.controller import Context, Controller
-from fakeapi.store.collection import Change, Table
+from fakeapi.store.indexer import Change, Indexer
 
 from ..tables import Tables, observe, states
 from .graph import OwnerGraph
@@ -75,7 +75,7 @@ class GarbageCollector(Controller):
             for key, revision in table.rows.items():
                 self._changed(table, Change(revision.born, key, None, revision))
 
-    def _changed(self, table: Table, change: Change) -> None:
+    def _changed(self, table: Indexer, change: Change) -> None:
         if self._revision != self._served.revision:
             self._revision, undecided, self._undecided = self._served.revision, self._undecided, {}
             for uid in undecided:

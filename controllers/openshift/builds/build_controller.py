@@ -105,7 +105,7 @@ class BuildController(OpenShiftController):
         try:
             pod = pod or await self.api.create(PODS, manifests.pod_for(resolved))
             for config_map in manifests.config_maps_for(build, pod, self.api.registry.ca_certificate):
-                await self._furnish(config_map)
+                await self._ensure_config_map(config_map)
         except ApiError as error:
             if error.reason == "AlreadyExists":
                 await self._move(build, State("Error", "BuildPodExists"), None)
@@ -119,7 +119,7 @@ class BuildController(OpenShiftController):
         }
         await self._move(merged(build, started), State("Pending"), pod)
 
-    async def _furnish(self, config_map: Obj) -> None:
+    async def _ensure_config_map(self, config_map: Obj) -> None:
         """One that is left over from an earlier pod of this name is taken over."""
         if (present := self.api.find(CONFIG_MAPS, key_of(config_map))) is None:
             await self.api.create(CONFIG_MAPS, config_map)

@@ -9,7 +9,7 @@ from fakeapi.meta.selectors import Selector
 from fakeapi.resources.core.replicationcontroller import REPLICATION_CONTROLLERS
 from fakeapi.resources.openshift.apps import rollouts, triggers
 from fakeapi.resources.openshift.apps.deploymentconfig import DEPLOYMENT_CONFIGS
-from fakeapi.runtime.controller_ref import Claims
+from fakeapi.runtime.controller_ref import ControllerRefManager
 
 from ..base import OpenShiftController
 from .history import fired, lacks_images, latest_of, prunable, resting_sizes
@@ -38,7 +38,7 @@ class DeploymentConfigController(OpenShiftController):
 
     def start(self) -> None:
         super().start()
-        self._claims = Claims(self, REPLICATION_CONTROLLERS, selector=_selector, index=_by_rollout_label)
+        self._claims = ControllerRefManager(self, REPLICATION_CONTROLLERS, selector=_selector, index=_by_rollout_label)
 
     async def reconcile(self, key: Key) -> None:
         if (config := self.api.find(DEPLOYMENT_CONFIGS, key)) is None:

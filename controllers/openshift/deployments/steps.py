@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from fakeapi.helpers.rolling import leeway
+from fakeapi.helpers.rolling import resolve_fenceposts
 from fakeapi.meta.objects import Obj
 
 
@@ -15,7 +15,7 @@ class Bounds(NamedTuple):
 
 
 def bounds_of(params: Obj, desired: int) -> Bounds:
-    surge, unavailable = leeway(params, desired)
+    surge, unavailable = resolve_fenceposts(params, desired)
     return Bounds(desired, desired - unavailable, desired + surge)
 
 

@@ -17,7 +17,7 @@ from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import Resource
 from fakeapi.rest.webhook_client import OutboundError
 
-from ..attributes import Attempt
+from ..attributes import Attributes
 from . import conditions, matching, patches, review
 from .review import Verdict
 
@@ -33,12 +33,12 @@ def _webhooks(call: Call, configurations: Resource) -> list[Obj]:
     return [webhook for key in sorted(rows) for webhook in rows[key].obj.get("webhooks", ())]
 
 
-async def _request(webhook: Obj, attempt: Attempt) -> tuple[Resource, Obj] | None:
+async def _request(webhook: Obj, attributes: Attributes) -> tuple[Resource, Obj] | None:
     """None if the write does not concern the webhook."""
-    if (resource := matching.matched_resource(webhook, attempt)) is None:
+    if (resource := matching.matched_resource(webhook, attributes)) is None:
         return None
-    request = await review.request_for(attempt, resource)
-    return (resource, request) if conditions.hold(attempt.call, webhook, request) else None
+    request = await review.request_for(attributes, resource)
+    return (resource, request) if conditions.hold(attributes.call, webhook, request) else None
 
 
 def _failure(webhook: Obj, error: OutboundError) -> ApiError | None:
@@ -74,10 +74,10 @@ class MutatingWebhooks(_Webhooks):
         webhook after whose turn anything changed."""
         if not (webhooks := _webhooks(call, MUTATING_WEBHOOK_CONFIGURATIONS)):
             return
-        attempt, changes = Attempt(call, draft, old), 0
+        attributes, changes = Attributes(call, draft, old), 0
         changes_seen: dict[int, int] = {}
         for index, webhook in enumerate(webhooks):
-            if (changed := await _mutate(webhook, attempt)) is not None:
+            if (changed := await _mutate(webhook, attributes)) is not None:
                 changes += changed
                 if webhook["reinvocationPolicy"] == "IfNeeded":
                     changes_seen[index] = changes
@@ -88,14 +88,14 @@ class MutatingWebhooks(_Webhooks):
         changes += draft != before
         for index, seen in changes_seen.items():
             if seen != changes:
-                changes += bool(await _mutate(webhooks[index], attempt))
+                changes += bool(await _mutate(webhooks[index], attributes))
 
 
-async def _mutate(webhook: Obj, attempt: Attempt) -> bool | None:
+async def _mutate(webhook: Obj, attributes: Attributes) -> bool | None:
     """Whether the webhook changed the draft. None if it was not called."""
-    if (wanted := await _request(webhook, attempt)) is None:
+    if (wanted := await _request(webhook, attributes)) is None:
         return None
-    call, (resource, request) = attempt.call, wanted
+    call, (resource, request) = attributes.call, wanted
     _heed(call, verdict := await _verdict(call, webhook, request, mutating=True))
     try:
         operations = patches.operations_in(verdict.patch)
@@ -110,7 +110,7 @@ async def _mutate(webhook: Obj, attempt: Attempt) -> bool | None:
         raise errors.internal(f"admission webhook {quote(webhook['name'])} {misdeed}")
     patched = patches.applied(replace(call, resource=resource), request["object"], operations)
     if changed := bool(patched != request["object"]):
-        await attempt.take(patched, resource)
+        await attributes.take(patched, resource)
     return changed
 
 
@@ -118,8 +118,8 @@ class ValidatingWebhooks(_Webhooks):
     async def validate(self, call: Call, new: Obj | None, old: Obj | None) -> None:
         if not (webhooks := _webhooks(call, VALIDATING_WEBHOOK_CONFIGURATIONS)):
             return
-        attempt = Attempt(call, new, old)
-        wanted = [(webhook, found[1]) for webhook in webhooks if (found := await _request(webhook, attempt))]
+        attributes = Attributes(call, new, old)
+        wanted = [(webhook, found[1]) for webhook in webhooks if (found := await _request(webhook, attributes))]
         if wanted:
             with call.registry.outbound.busy():
                 _heed(call, *await asyncio.gather(*(_verdict(call, *each, mutating=False) for each in wanted)))

@@ -8,20 +8,20 @@ from fakeapi.resources.core.namespace import NAMESPACES
 from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import Resource
 
-from ..attributes import Attempt
+from ..attributes import Attributes
 
 
-def matched_resource(webhook: Obj, attempt: Attempt) -> Resource | None:
+def matched_resource(webhook: Obj, attributes: Attributes) -> Resource | None:
     """The resource, in the version that the webhook knows, if its rules and selectors match."""
-    call, operation = attempt.call, attempt.operation
-    for resource, rule in _candidates(webhook, attempt):
+    call, operation = attributes.call, attributes.operation
+    for resource, rule in _candidates(webhook, attributes):
         if _covers(rule, operation, resource, call.subresource):
-            return resource if _selects(webhook, attempt) else None
+            return resource if _selects(webhook, attributes) else None
     return None
 
 
-def _candidates(webhook: Obj, attempt: Attempt) -> Iterator[tuple[Resource, Obj]]:
-    call, asked = attempt.call, attempt.call.resource
+def _candidates(webhook: Obj, attributes: Attributes) -> Iterator[tuple[Resource, Obj]]:
+    call, asked = attributes.call, attributes.call.resource
     yield from ((asked, rule) for rule in webhook.get("rules", ()))
     if webhook["matchPolicy"] == "Equivalent":
         for rule in webhook.get("rules", ()):
@@ -53,19 +53,19 @@ def _lists(values: Sequence[str], value: str) -> bool:
     return value in values or "*" in values
 
 
-def _selects(webhook: Obj, attempt: Attempt) -> bool:
+def _selects(webhook: Obj, attributes: Attributes) -> bool:
     by_namespace = selectors.of_label_selector(webhook["namespaceSelector"])
-    if by_namespace and (labels := _namespace_labels(attempt)) is not None and not by_namespace.matches(labels):
+    if by_namespace and (labels := _namespace_labels(attributes)) is not None and not by_namespace.matches(labels):
         return False
     by_object = selectors.of_label_selector(webhook["objectSelector"])
-    return not by_object or any(by_object.matches(labels_of(obj)) for obj in attempt.labelled)
+    return not by_object or any(by_object.matches(labels_of(obj)) for obj in attributes.labelled)
 
 
-def _namespace_labels(attempt: Attempt) -> Mapping[str, str] | None:
+def _namespace_labels(attributes: Attributes) -> Mapping[str, str] | None:
     """None for what is in no namespace, which no namespace selector keeps from a webhook."""
-    call = attempt.call
+    call = attributes.call
     if call.resource.name == NAMESPACES.name:
-        namespace = attempt.old if call.subresource else attempt.new or attempt.old
+        namespace = attributes.old if call.subresource else attributes.new or attributes.old
     elif call.namespace:
         namespace = call.registry.find(NAMESPACES, ("", call.namespace))
     else:

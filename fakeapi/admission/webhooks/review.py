@@ -15,7 +15,7 @@ from fakeapi.rest.interfaces import Resource
 from fakeapi.rest.webhook_client import OutboundError, UnusableConfig
 from fakeapi.schema.scalars import json_type
 
-from ..attributes import Attempt
+from ..attributes import Attributes
 
 
 class Verdict(NamedTuple):
@@ -24,9 +24,9 @@ class Verdict(NamedTuple):
     patch: bytes
 
 
-async def request_for(attempt: Attempt, resource: Resource) -> Obj:
-    call, operation, user = attempt.call, attempt.operation, attempt.call.user
-    new, old = await attempt.shown(resource)
+async def request_for(attributes: Attributes, resource: Resource) -> Obj:
+    call, operation, user = attributes.call, attributes.operation, attributes.call.user
+    new, old = await attributes.shown(resource)
     name = "" if call.verb == "deletecollection" else call.name
     extra = {key: list(values) for key, values in user.extra.items()}
     about = {
@@ -42,7 +42,7 @@ async def request_for(attempt: Attempt, resource: Resource) -> Obj:
         "operation": operation,
         "userInfo": _filled({"username": user.name, "uid": user.uid, "groups": list(user.groups), "extra": extra}),
     }
-    options = None if operation == "CONNECT" else _options(attempt)
+    options = None if operation == "CONNECT" else _options(attributes)
     return _filled(about) | {"object": new, "oldObject": old, "dryRun": call.dry_run, "options": options}
 
 
@@ -60,16 +60,16 @@ def _resource(resource: Resource) -> Obj:
     return {"group": resource.group, "version": resource.version, "resource": resource.plural}
 
 
-def _options(attempt: Attempt) -> Obj:
+def _options(attributes: Attributes) -> Obj:
     """A patch has those of the create or update that it amounts to."""
-    call, operation = attempt.call, attempt.operation
+    call, operation = attributes.call, attributes.operation
     options: Obj = {"kind": f"{operation.title()}Options", "apiVersion": "meta.k8s.io/v1"}
     options["dryRun"] = ["All"] if call.dry_run else None
     if operation != "DELETE":
         options |= {name: call.params.get(name) for name in ("fieldManager", "fieldValidation")}
     elif (chosen := call.delete_options) is not None:
-        assert attempt.old is not None
-        granted = call.strategy.grace_period(attempt.old, chosen.grace_period)
+        assert attributes.old is not None
+        granted = call.strategy.grace_period(attributes.old, chosen.grace_period)
         options["gracePeriodSeconds"] = chosen.grace_period if granted is None else granted
         options["preconditions"] = _filled({"uid": chosen.uid, "resourceVersion": chosen.version})
         options["propagationPolicy"] = chosen.propagation

@@ -6,7 +6,7 @@ from itertools import accumulate, count, pairwise
 from fakeapi.meta import times
 from fakeapi.meta.objects import Obj
 
-from .milestones import Note
+from .milestones import Caption
 from .replay import Step, Story
 from .rollout import Rollout, label_of, limits_of
 from .text import Line, Span, counted, wrapped
@@ -101,7 +101,7 @@ def _folded(steps: Sequence[Step], room: int) -> list[Step]:
     for before, at in pairwise(sorted(kept)):
         step = steps[at]
         if (skipped := at - before - 1) and step.verb:
-            step = step._replace(note=Note(f"… {counted(skipped + 1, 'step')} later"))
+            step = step._replace(note=Caption(f"… {counted(skipped + 1, 'step')} later"))
         shown.append(step)
     return shown
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from fakeapi.meta import times
 from fakeapi.meta.objects import Key, Obj
 from fakeapi.store import indexes
-from fakeapi.store.collection import Change, Revision, Table
+from fakeapi.store.indexer import Change, Indexer, StoredObject
 
 
-def object_of(revision: Revision | None) -> Obj | None:
+def object_of(revision: StoredObject | None) -> Obj | None:
     return None if revision is None else revision.obj
 
 
@@ -19,14 +19,14 @@ def subject(change: Change) -> Obj:
     return revision.obj
 
 
-def changes_in(table: Table, namespace: str, after: int = 0) -> list[Change]:
+def changes_in(table: Indexer, namespace: str, after: int = 0) -> list[Change]:
     """As far back as they are kept."""
     return [change for change in table.since(max(after, table.oldest)) if change.key[0] == namespace]
 
 
-def objects_at(table: Table, namespace: str, version: int) -> list[Obj]:
+def objects_at(table: Indexer, namespace: str, version: int) -> list[Obj]:
     """The objects of a namespace as they were at a version that the history reaches."""
-    rows: dict[Key, Revision | None] = dict(table.bucket(indexes.by_namespace, namespace))
+    rows: dict[Key, StoredObject | None] = dict(table.bucket(indexes.by_namespace, namespace))
     for change in reversed(changes_in(table, namespace, version)):
         rows[change.key] = change.old
     return [row.obj for row in rows.values() if row is not None]

@@ -13,7 +13,7 @@ TIMED_OUT = "ProgressDeadlineExceeded"
 _PHASES = {"Pending": "deployer pending", "Running": "deployer running", "Complete": "deployer succeeded"}
 
 
-class Note(NamedTuple):
+class Caption(NamedTuple):
     text: str
     trouble: bool = False
 
@@ -22,24 +22,24 @@ def progress_reason(deployment: Obj) -> str:
     return str((conditions.of(deployment, "Progressing") or NOTHING).get("reason", ""))
 
 
-def of_deployment(old: Obj, new: Obj) -> Note | None:
+def of_deployment(old: Obj, new: Obj) -> Caption | None:
     if (replicas := new["spec"]["replicas"]) != old["spec"]["replicas"]:
-        return Note(f"replicas set to {replicas}")
+        return Caption(f"replicas set to {replicas}")
     if (paused := new["spec"].get("paused", False)) != old["spec"].get("paused", False):
-        return Note("paused" if paused else "resumed")
+        return Caption("paused" if paused else "resumed")
     if progress_reason(new) == TIMED_OUT != progress_reason(old):
-        return Note(TIMED_OUT, True)
+        return Caption(TIMED_OUT, True)
     return None
 
 
-def of_set(old: Obj, new: Obj) -> Note | None:
+def of_set(old: Obj, new: Obj) -> Caption | None:
     """Of the new ReplicaSet or ReplicationController."""
     if conditions.is_true(new, "ReplicaFailure") and not conditions.is_true(old, "ReplicaFailure"):
-        return Note("new pods refused", True)
+        return Caption("new pods refused", True)
     if rollouts.is_cancelled(new) and not rollouts.is_cancelled(old):
-        return Note("cancelled", True)
+        return Caption("cancelled", True)
     if (phase := rollouts.phase_of(new)) != rollouts.phase_of(old):
-        return Note(_PHASES[phase]) if phase in _PHASES else Note(f"deployer {phase.lower()}", True)
+        return Caption(_PHASES[phase]) if phase in _PHASES else Caption(f"deployer {phase.lower()}", True)
     return None
 
 
@@ -49,24 +49,24 @@ def task_of(pod: Obj) -> str:
     return f"{kind.removeprefix('hook-')} hook" if kind.startswith("hook-") else "deployer"
 
 
-def of_hook_pod(old: Obj | None, new: Obj) -> Note | None:
+def of_hook_pod(old: Obj | None, new: Obj) -> Caption | None:
     if (hook := task_of(new)) == "deployer":
         return None
     if old is None:
-        return Note(f"{hook} started")
+        return Caption(f"{hook} started")
     if (phase := new["status"].get("phase")) != old["status"].get("phase") and phase in ("Succeeded", "Failed"):
         code = dig(_container(new), "state", "terminated", "exitCode")
-        return Note(f"{hook} {phase.lower()}" + (f", exit code {code}" if code else ""), phase == "Failed")
+        return Caption(f"{hook} {phase.lower()}" + (f", exit code {code}" if code else ""), phase == "Failed")
     if _container(new).get("restartCount") and not _container(old).get("restartCount"):
-        return Note(f"{hook} failed, retrying", True)
+        return Caption(f"{hook} failed, retrying", True)
     return None
 
 
-def of_event(event: Obj, rollout: Obj) -> Note | None:
+def of_event(event: Obj, rollout: Obj) -> Caption | None:
     """A hook that tags images has no pod, so only an event tells of it."""
     named = re.escape(f"{namespace_of(rollout)}/{name_of(rollout)}")
     found = re.fullmatch(rf"Running (\w+)-hook \(TagImages\) .* for rc {named}", event.get("message", ""))
-    return Note(f"{found[1]} hook tags images") if found else None
+    return Caption(f"{found[1]} hook tags images") if found else None
 
 
 def refuses_deployer(event: Obj, config: Obj) -> bool:

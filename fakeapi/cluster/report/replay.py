@@ -11,12 +11,12 @@ from fakeapi.registry.registry import Registry
 from fakeapi.resources.core.event import EVENTS
 from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.openshift.apps import rollouts
-from fakeapi.store.collection import Change
+from fakeapi.store.indexer import Change
 from fakeapi.store.logs import Logs
 
 from . import milestones
 from .history import changes_in, object_of, objects_at, subject, time_of
-from .milestones import Note
+from .milestones import Caption
 from .rollout import Limits, Rollout, forgotten, limits_of, owner_uid
 from .states import pod_trouble, state_of
 from .text import counted
@@ -40,7 +40,7 @@ class Step(NamedTuple):
     old: Pods
     new: Pods
     limits: Limits
-    note: Note
+    note: Caption
     verb: str
     """What pods did. Empty for a milestone, such as a hook."""
 
@@ -51,7 +51,7 @@ class Story(NamedTuple):
     """The set that had the most pods at the start."""
     is_whole: bool
     """False if the history has lost its first steps."""
-    verdict: Note
+    verdict: Caption
     detail: str
 
 
@@ -64,7 +64,7 @@ def replay(registry: Registry, rollout: Rollout) -> Story:
     stage = _Stage(rollout, [obj for table in tables[:3] for obj in objects_at(table, namespace, since)])
     if since > began and (stage.has_ended or since >= (rollout.end or since + 1)):
         raise forgotten(rollout.owner, rollout.revision)
-    stage.record(Note("start" if since == began else "(earlier steps forgotten)"))
+    stage.record(Caption("start" if since == began else "(earlier steps forgotten)"))
     for change in changes:
         if stage.is_over or change.version >= (rollout.end or change.version + 1):
             break
@@ -87,7 +87,7 @@ class _Stage:
         self._new_uid = uid_of(rollout.new) if rollout.new else ""
         self._sets = {uid_of(obj): obj for obj in objects if uid_of(obj) in rollout.family}
         self._pods = {uid_of(obj): obj for obj in objects if obj["kind"] == "Pod" and self._side(obj)}
-        self._tally = Counter((self._side(pod), _state(pod)) for pod in self._pods.values())
+        self._counts = Counter((self._side(pod), _state(pod)) for pod in self._pods.values())
         self._workers: dict[str, Obj] = {}
         """The deployer and the hook pods, by their tasks."""
         self._deployer_refusal = ""
@@ -105,7 +105,7 @@ class _Stage:
         return "" if owner not in self._rollout.family else "new" if owner == self._new_uid else "old"
 
     def _count(self, side: str) -> Pods:
-        return Pods(*(self._tally[side, state] for state in Pods._fields))
+        return Pods(*(self._counts[side, state] for state in Pods._fields))
 
     def _largest_old(self) -> Obj | None:
         old = [each for uid, each in self._sets.items() if uid != self._new_uid and each["spec"]["replicas"]]
@@ -141,7 +141,7 @@ class _Stage:
         wanted = self._limits.replicas if self._phase == "Complete" or self.former else 0
         return self._has_moved_on or (kept == (wanted, 0, 0) and not any(dropped))
 
-    def record(self, note: Note, verb: str = "") -> None:
+    def record(self, note: Caption, verb: str = "") -> None:
         self._run = None
         old, new = self._count("old"), self._count("new")
         self.steps.append(Step(self._now - self._began, old, new, self._limits, note, verb))
@@ -165,13 +165,13 @@ class _Stage:
         elif obj["kind"] == "Event" and old is None:
             note = milestones.of_event(obj, self._new)
             if self._phase == "New" and milestones.refuses_deployer(obj, self._owner):
-                note = None if self._deployer_refusal else Note("deployer refused", True)
+                note = None if self._deployer_refusal else Caption("deployer refused", True)
                 self._deployer_refusal = obj["message"]
         self._was_complete = self._phase == "Complete"
         if note:
             self.record(note)
 
-    def _play_pod(self, pod: Obj, old: Obj | None, new: Obj | None) -> Note | None:
+    def _play_pod(self, pod: Obj, old: Obj | None, new: Obj | None) -> Caption | None:
         if labels_of(pod).get(rollouts.DEPLOYER_FOR) == name_of(self._new):
             self._workers[task := milestones.task_of(pod)] = pod
             return milestones.of_hook_pod(old, pod) or self._first_trouble(task, pod)
@@ -182,19 +182,19 @@ class _Stage:
         if after[0]:
             self._pods[uid_of(pod)] = pod
         if before != after and (before[1] or after[1]):
-            self._tally[before] -= 1
-            self._tally[after] += 1
+            self._counts[before] -= 1
+            self._counts[after] += 1
             verb = after[1] if after[1] != "starting" or not before[1] else "no longer ready"
             self._move(after[0] or before[0], verb or "gone")
         return self._first_trouble("new pod", pod) if after == ("new", "starting") else None
 
-    def _first_trouble(self, who: str, pod: Obj) -> Note | None:
+    def _first_trouble(self, who: str, pod: Obj) -> Caption | None:
         """Each reason is told once: a back-off would repeat it without end."""
         reason = pod_trouble(pod) if pod_state.is_active(pod) else ""
         if not reason or (text := f"{who}: {reason}") in self._reasons or (who != "new pod" and reason == "Error"):
             return None
         self._reasons[text] = None
-        return Note(text, True)
+        return Caption(text, True)
 
     def _move(self, side: str, verb: str) -> None:
         """Pods that do the same, one after another and in the same second, make one step."""
@@ -202,10 +202,10 @@ class _Stage:
         if self._run and self._run[0] == (side, verb) and self.steps[-1].seconds == self._now - self._began:
             count += self._run[1]
             self.steps.pop()
-        self.record(Note(f"{counted(count, f'{side} pod')} {verb}"), verb)
+        self.record(Caption(f"{counted(count, f'{side} pod')} {verb}"), verb)
         self._run = (side, verb), count
 
-    def outcome(self, logs: Logs) -> tuple[Note, str]:
+    def outcome(self, logs: Logs) -> tuple[Caption, str]:
         old, new = self._count("old"), self._count("new")
         hindrances = list(self._hindrances())
         ready = f"{new.ready} of {counted(self._limits.replicas, 'new pod')} ready"
@@ -215,7 +215,7 @@ class _Stage:
         counts = ", ".join([ready, *(f"{count} {text}" for text, count in states.items())])
         progress = " ".join(f"{sentence.rstrip('.')}." for sentence in (counts, *hindrances))
         if self._phase == "Complete":
-            return Note("Complete"), progress
+            return Caption("Complete"), progress
         if self._phase == "Failed":
             why = milestones.why_failed(
                 logs, subject(self._rollout.start), self._new, self._workers.get("deployer")
@@ -224,16 +224,16 @@ class _Stage:
             back = self._largest_old() if not new.active else None
             then = f"Returned to {name_of(back)}, with {counted(old.ready, 'pod')} ready." if back else ""
             then = then or ("" if self.former else "There is no earlier rollout to return to.")
-            return Note("Cancelled" if rollouts.is_cancelled(self._new) else "Failed", True), f"{why}.{seen} {then}"
+            return Caption("Cancelled" if rollouts.is_cancelled(self._new) else "Failed", True), f"{why}.{seen} {then}"
         progress += f" {counted(old.ready, 'old pod')} still ready." if old.ready else ""
         if self._rollout.end is not None:
-            return Note("Superseded by the next rollout"), progress
+            return Caption("Superseded by the next rollout"), progress
         if self._owner["spec"].get("paused"):
-            return Note("Paused"), progress
+            return Caption("Paused"), progress
         if not self._rollout.has_deployer and milestones.progress_reason(self._owner) == milestones.TIMED_OUT:
-            return Note("Stalled past its deadline", True), progress
+            return Caption("Stalled past its deadline", True), progress
         is_stuck = hindrances or any(map(pod_trouble, self._unready()))
-        return Note("Stalled", True) if is_stuck else Note("In progress"), progress
+        return Caption("Stalled", True) if is_stuck else Caption("In progress"), progress
 
     def _unready(self) -> list[Obj]:
         return [pod for pod in self._pods.values() if self._side(pod) == "new" and _state(pod) == "starting"]

@@ -11,7 +11,7 @@ from fakeapi.resources.apps.replicaset import REPLICA_SETS
 from fakeapi.resources.core.replicationcontroller import REPLICATION_CONTROLLERS
 from fakeapi.resources.openshift.apps import rollouts
 from fakeapi.store import indexes
-from fakeapi.store.collection import Change, Table
+from fakeapi.store.indexer import Change, Indexer
 
 from .history import changes_in, subject
 from .states import REVISION
@@ -31,7 +31,7 @@ class Rollout(NamedTuple):
     revision: int
     new: Obj | None
     """The revision's ReplicaSet or ReplicationController. Recreate makes it only when the old pods have gone."""
-    sets: Table
+    sets: Indexer
     family: frozenset[str]
     """The UIDs of the owner's sets, past ones too."""
     start: Change

@@ -10,7 +10,7 @@ from fakeapi.auth.jwt import Keyring
 from fakeapi.meta import times
 from fakeapi.meta.entropy import Entropy
 from fakeapi.meta.objects import Key, Obj, key_of
-from fakeapi.store.collection import Revision
+from fakeapi.store.indexer import StoredObject
 from fakeapi.store.logs import Line
 from fakeapi.store.store import Contents
 
@@ -122,8 +122,8 @@ def _decoded(document: Obj) -> Saved:
     return Saved(Snapshot(contents, time, ahead, entropy, openshift), keyring, port)
 
 
-def _tables(entries: list[Any], version: int) -> dict[str, dict[Key, Revision]]:
-    tables: dict[str, dict[Key, Revision]] = {}
+def _tables(entries: list[Any], version: int) -> dict[str, dict[Key, StoredObject]]:
+    tables: dict[str, dict[Key, StoredObject]] = {}
     uids: set[str] = set()
     for entry in entries:
         obj, rows = _field(entry, "object", dict), tables.setdefault(_field(entry, "resource", str), {})
@@ -134,5 +134,5 @@ def _tables(entries: list[Any], version: int) -> dict[str, dict[Key, Revision]]:
         if int(own_version) > version:
             raise ValueError(f"{entry['resource']}/{name} is newer than the file's resourceVersion")
         uids.add(uid)
-        rows[key_of(obj)] = Revision(obj, _field(entry, "born", int))
+        rows[key_of(obj)] = StoredObject(obj, _field(entry, "born", int))
     return tables

@@ -93,7 +93,7 @@ class DefinitionStrategy(Strategy):
         return marked | {"metadata": meta, "status": status}
 
 
-class DefinitionEndpoint(Stored):
+class DefinitionREST(Stored):
     """Establishes a definition before it answers, so that the client's next request finds the kind."""
 
     async def create(self, call: Call, draft: Obj) -> Obj:
@@ -121,7 +121,7 @@ DEFINITIONS = Resource(
     categories=("api-extensions",),
     subresources=(STATUS,),
     strategy=DefinitionStrategy(),
-    endpoint=DefinitionEndpoint(),
+    storage=DefinitionREST(),
 )
 
 

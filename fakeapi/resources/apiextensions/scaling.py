@@ -6,7 +6,7 @@ from fakeapi.meta import errors, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig, merged
 from fakeapi.registry import reads
-from fakeapi.resources.autoscaling.scale import SCALE_COLUMNS, ScaleEndpoint
+from fakeapi.resources.autoscaling.scale import SCALE_COLUMNS, ScaleREST
 from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import AGE, NAME
 from fakeapi.rest.options import Edit
@@ -25,7 +25,7 @@ def _size(obj: Obj, path: str) -> int:
     return value if type(value) is int else 0
 
 
-class CustomScale(ScaleEndpoint):
+class CustomScale(ScaleREST):
     def __init__(self, paths: Obj) -> None:
         self._desired, self._observed = paths["specReplicasPath"], paths["statusReplicasPath"]
         self._labels = paths.get("labelSelectorPath", "")

@@ -9,7 +9,7 @@ from fakeapi.meta.settings import Settings
 from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
 
-from ..install import Seed, declared
+from ..install import Bootstrap, declared
 from ..unenforced import InertStrategy
 
 # By the first label of a Kubernetes group. Any other group has the priority of OpenShift's.
@@ -138,4 +138,4 @@ def _built_in(settings: Settings) -> list[Obj]:
     return [_local(group, version) for group, version in sorted(served) if group != API_SERVICES.group]
 
 
-BUILT_IN_API_SERVICES = Seed(90, _built_in, dated=_available, ready_made=True)
+BUILT_IN_API_SERVICES = Bootstrap(90, _built_in, dated=_available, ready_made=True)

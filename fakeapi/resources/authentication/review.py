@@ -7,12 +7,12 @@ import orjson
 from fakeapi.meta.objects import Obj, put
 from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import Resource
-from fakeapi.rest.options import Endpoint
+from fakeapi.rest.options import Storage
 from fakeapi.schema.decode import zero
 from fakeapi.schema.fieldmanager import managed_fields
 
 
-class Question(Endpoint):
+class ReviewREST(Storage):
     def __init__(self, answer: Callable[[Call, Obj], Obj]) -> None:
         self._answer = answer
 
@@ -24,14 +24,16 @@ class Question(Endpoint):
         return answered
 
 
-def question(api_version: str, kind: str, answer: Callable[[Call, Obj], Obj], *, namespaced: bool = False) -> Resource:
+def review_resource(
+    api_version: str, kind: str, answer: Callable[[Call, Obj], Obj], *, namespaced: bool = False
+) -> Resource:
     return Resource(
         api_version=api_version,
         kind=kind,
         plural=f"{kind.lower()}s",
         namespaced=namespaced,
         verbs=("create",),
-        endpoint=Question(answer),
+        storage=ReviewREST(answer),
     )
 
 

@@ -6,7 +6,7 @@ from fakeapi.meta.identity import User
 from fakeapi.meta.objects import Obj
 from fakeapi.rest.call import Call
 
-from .review import question
+from .review import review_resource
 
 
 def user_info(user: User) -> Obj:
@@ -32,5 +32,5 @@ def _review_self(call: Call, review: Obj) -> Obj:
     return review | {"metadata": meta, "status": {"userInfo": user_info(call.user)}}
 
 
-TOKEN_REVIEWS = question("authentication.k8s.io/v1", "TokenReview", _review_token)
-SELF_SUBJECT_REVIEWS = question("authentication.k8s.io/v1", "SelfSubjectReview", _review_self)
+TOKEN_REVIEWS = review_resource("authentication.k8s.io/v1", "TokenReview", _review_token)
+SELF_SUBJECT_REVIEWS = review_resource("authentication.k8s.io/v1", "SelfSubjectReview", _review_self)

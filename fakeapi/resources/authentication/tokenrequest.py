@@ -10,12 +10,12 @@ from fakeapi.meta.objects import Obj, uid_of
 from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import Subresource
 
-from .review import Question
+from .review import ReviewREST
 
 _GROUP, _KIND = "authentication.k8s.io", "TokenRequest"
 
 
-class TokenEndpoint(Question):
+class TokenREST(ReviewREST):
     async def create(self, call: Call, draft: Obj) -> Obj:
         if draft["spec"]["expirationSeconds"] is None:
             draft["spec"]["expirationSeconds"] = times.HOUR
@@ -85,4 +85,4 @@ def _node_of(call: Call, pod: Obj) -> dict[str, Obj]:
     return {"node": {"name": name} if node is None else tokens.reference(node)}
 
 
-TOKEN = Subresource("token", verbs=("create",), kind=_KIND, api_version=f"{_GROUP}/v1", endpoint=TokenEndpoint(_issue))
+TOKEN = Subresource("token", verbs=("create",), kind=_KIND, api_version=f"{_GROUP}/v1", storage=TokenREST(_issue))

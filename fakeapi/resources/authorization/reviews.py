@@ -8,7 +8,7 @@ from fakeapi.meta.identity import User
 from fakeapi.meta.objects import Obj, dig, put
 from fakeapi.rest.call import Call
 
-from ..authentication.review import question
+from ..authentication.review import review_resource
 
 _API_VERSION = "authorization.k8s.io/v1"
 _RESOURCE_PARTS = ("verb", "group", "resource", "subresource", "namespace", "name")
@@ -81,7 +81,9 @@ def _review_rules(call: Call, review: Obj) -> Obj:
     return review | {"metadata": {}, "spec": {}, "status": status}
 
 
-SUBJECT_ACCESS_REVIEWS = question(_API_VERSION, "SubjectAccessReview", _review_access)
-SELF_SUBJECT_ACCESS_REVIEWS = question(_API_VERSION, "SelfSubjectAccessReview", _review_access)
-LOCAL_SUBJECT_ACCESS_REVIEWS = question(_API_VERSION, "LocalSubjectAccessReview", _review_access, namespaced=True)
-SELF_SUBJECT_RULES_REVIEWS = question(_API_VERSION, "SelfSubjectRulesReview", _review_rules)
+SUBJECT_ACCESS_REVIEWS = review_resource(_API_VERSION, "SubjectAccessReview", _review_access)
+SELF_SUBJECT_ACCESS_REVIEWS = review_resource(_API_VERSION, "SelfSubjectAccessReview", _review_access)
+LOCAL_SUBJECT_ACCESS_REVIEWS = review_resource(
+    _API_VERSION, "LocalSubjectAccessReview", _review_access, namespaced=True
+)
+SELF_SUBJECT_RULES_REVIEWS = review_resource(_API_VERSION, "SelfSubjectRulesReview", _review_rules)

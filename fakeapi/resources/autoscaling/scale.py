@@ -7,7 +7,7 @@ from fakeapi.meta.objects import Obj, copy, dig, merged, put
 from fakeapi.registry import apply, decoding, reads, writes
 from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import AGE, NAME, Column, Subresource
-from fakeapi.rest.options import Edit, Endpoint
+from fakeapi.rest.options import Edit, Storage
 from fakeapi.schema.fieldmanager import managed_fields
 
 _SHOWN_METADATA = ("name", "namespace", "uid", "resourceVersion", "creationTimestamp")
@@ -20,7 +20,7 @@ SCALE_COLUMNS = (
 )
 
 
-class ScaleEndpoint(Endpoint):
+class ScaleREST(Storage):
     """`selector` gives the fields of the Scale's status that name the workload's pods."""
 
     def __init__(self, selector: Callable[[Obj], Obj]) -> None:
@@ -86,11 +86,11 @@ class ScaleEndpoint(Endpoint):
         )
 
 
-def scale_subresource(endpoint: ScaleEndpoint, columns: tuple[Column, ...] = SCALE_COLUMNS) -> Subresource:
-    return Subresource("scale", kind="Scale", api_version="autoscaling/v1", endpoint=endpoint, columns=columns)
+def scale_subresource(storage: ScaleREST, columns: tuple[Column, ...] = SCALE_COLUMNS) -> Subresource:
+    return Subresource("scale", kind="Scale", api_version="autoscaling/v1", storage=storage, columns=columns)
 
 
 SCALE = scale_subresource(
-    ScaleEndpoint(lambda workload: {"selector": str(selectors.of_label_selector(workload["spec"]["selector"]))})
+    ScaleREST(lambda workload: {"selector": str(selectors.of_label_selector(workload["spec"]["selector"]))})
 )
 """For a workload whose selector has `matchLabels` and `matchExpressions`."""

@@ -129,7 +129,7 @@ class JobStrategy(workload.WorkloadStrategy):
         return job_spec.spec_warnings("spec", spec)
 
 
-class JobEndpoint(Stored):
+class JobREST(Stored):
     async def delete(self, call: Call, options: DeleteOptions) -> Obj:
         if options.propagation is None:
             call.warn(
@@ -165,7 +165,7 @@ JOBS = Resource(
     categories=("all",),
     namespaced=True,
     strategy=JobStrategy(),
-    endpoint=JobEndpoint(),
+    storage=JobREST(),
     subresources=(STATUS,),
     fields={"status.successful": lambda job: str(job["status"].get("succeeded", 0))},
     unknown_field='field label "{}" not supported for Job',

@@ -6,8 +6,8 @@ from fakeapi.meta.objects import Obj
 from fakeapi.registry import reads
 from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import NAME, Column, Resource
-from fakeapi.rest.options import Endpoint, Page, Query
-from fakeapi.store.collection import Revision
+from fakeapi.rest.options import Page, Query, Storage
+from fakeapi.store.indexer import StoredObject
 
 _COMPONENTS = ("controller-manager", "scheduler", "etcd-0")
 
@@ -17,7 +17,7 @@ def _healthy(name: str) -> Obj:
     return {"kind": "ComponentStatus", "apiVersion": "v1", "metadata": {"name": name}, "conditions": [condition]}
 
 
-class _Components(Endpoint):
+class _Components(Storage):
     async def get(self, call: Call) -> Obj:
         if call.name not in _COMPONENTS:
             about = errors.details(call.name, "", "componentstatus")
@@ -26,7 +26,7 @@ class _Components(Endpoint):
 
     async def list(self, call: Call, query: Query) -> Page:
         scope = reads.scope_of(call, query)
-        return Page([Revision(each) for each in map(_healthy, _COMPONENTS) if scope.test(each)], {})
+        return Page([StoredObject(each) for each in map(_healthy, _COMPONENTS) if scope.test(each)], {})
 
 
 COMPONENT_STATUSES = Resource(
@@ -36,7 +36,7 @@ COMPONENT_STATUSES = Resource(
     short_names=("cs",),
     namespaced=False,
     verbs=("get", "list"),
-    endpoint=_Components(),
+    storage=_Components(),
     warning="v1 ComponentStatus is deprecated in v1.19+",
     columns=(
         NAME,

@@ -6,7 +6,7 @@ from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, is_terminating
 from fakeapi.meta.settings import Settings
-from fakeapi.resources.install import Seed
+from fakeapi.resources.install import Bootstrap
 from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import AGE, ALL_VERBS, NAME, STATUS, Column, Resource, Subresource, selectable
 from fakeapi.rest.strategy import Strategy
@@ -92,4 +92,4 @@ def _system_namespaces(settings: Settings) -> list[Obj]:
     ]
 
 
-SYSTEM_NAMESPACES = Seed(0, _system_namespaces)
+SYSTEM_NAMESPACES = Bootstrap(0, _system_namespaces)

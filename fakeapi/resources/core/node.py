@@ -8,7 +8,7 @@ from fakeapi.meta import checks, conditions, field, names, quantity
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, labels_of, put
 from fakeapi.meta.settings import Settings
-from fakeapi.resources.install import Seed
+from fakeapi.resources.install import Bootstrap
 from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource, selectable
 from fakeapi.rest.strategy import Strategy
@@ -226,4 +226,4 @@ def _dated(node: Obj, now: str) -> Obj:
     return node | {"status": node["status"] | {"conditions": [each | stamps for each in node["status"]["conditions"]]}}
 
 
-FIRST_NODES = Seed(10, _first_nodes, manager="kubelet", dated=_dated)
+FIRST_NODES = Bootstrap(10, _first_nodes, manager="kubelet", dated=_dated)

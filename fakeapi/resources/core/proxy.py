@@ -3,10 +3,10 @@
 from fakeapi.meta import errors
 from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import Subresource
-from fakeapi.rest.options import Endpoint, RawReply, RawRequest
+from fakeapi.rest.options import RawReply, RawRequest, Storage
 
 
-class NotSimulated(Endpoint):
+class NotSimulated(Storage):
     def __init__(self, what: str) -> None:
         self._what = what
 
@@ -16,8 +16,8 @@ class NotSimulated(Endpoint):
 
 def proxy(kind: str) -> Subresource:
     verbs = ("create", "delete", "get", "patch", "update")
-    return Subresource("proxy", verbs, f"{kind}ProxyOptions", endpoint=NotSimulated(f"the proxy to a {kind}"), raw=True)
+    return Subresource("proxy", verbs, f"{kind}ProxyOptions", storage=NotSimulated(f"the proxy to a {kind}"), raw=True)
 
 
 def stream(name: str, kind: str, what: str) -> Subresource:
-    return Subresource(name, ("create", "get"), kind, endpoint=NotSimulated(what), raw=True)
+    return Subresource(name, ("create", "get"), kind, storage=NotSimulated(what), raw=True)

@@ -6,7 +6,7 @@ from fakeapi.meta import checks, field, selectors
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
 from fakeapi.resources.apps import workload
-from fakeapi.resources.autoscaling.scale import ScaleEndpoint, scale_subresource
+from fakeapi.resources.autoscaling.scale import ScaleREST, scale_subresource
 from fakeapi.rest.interfaces import STATUS, Column, Resource, selectable
 
 from . import podspec
@@ -57,7 +57,7 @@ REPLICATION_CONTROLLERS = Resource(
     categories=("all",),
     namespaced=True,
     strategy=ReplicationControllerStrategy(),
-    subresources=(scale_subresource(ScaleEndpoint(lambda obj: {"selector": _selector_text(obj)})), STATUS),
+    subresources=(scale_subresource(ScaleREST(lambda obj: {"selector": _selector_text(obj)})), STATUS),
     columns=(*workload.REPLICA_COLUMNS, Column("Selector", lambda obj, now: _selector_text(obj), priority=1)),
     fields=selectable("status.replicas", missing="0"),
 )

@@ -6,7 +6,7 @@ from fakeapi.meta.objects import Obj, dig
 from fakeapi.meta.settings import Settings
 from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
 
-from ..install import Seed
+from ..install import Bootstrap
 from .common import API_VERSION, FlowControlStrategy, mandatory
 
 _SUBJECTS = {"Group": "group", "ServiceAccount": "serviceAccount", "User": "user"}
@@ -124,4 +124,4 @@ def _mandatory_schemas(settings: Settings) -> list[Obj]:
     ]
 
 
-MANDATORY_SCHEMAS = Seed(90, _mandatory_schemas, ready_made=True)
+MANDATORY_SCHEMAS = Bootstrap(90, _mandatory_schemas, ready_made=True)

@@ -6,7 +6,7 @@ from fakeapi.meta.objects import Obj, dig
 from fakeapi.meta.settings import Settings
 from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
 
-from ..install import Seed
+from ..install import Bootstrap
 from .common import API_VERSION, FlowControlStrategy, mandatory
 
 _KIND = "PriorityLevelConfiguration"
@@ -92,4 +92,4 @@ def _mandatory_levels(settings: Settings) -> list[Obj]:
     ]
 
 
-MANDATORY_LEVELS = Seed(90, _mandatory_levels, ready_made=True)
+MANDATORY_LEVELS = Bootstrap(90, _mandatory_levels, ready_made=True)

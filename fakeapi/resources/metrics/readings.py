@@ -10,8 +10,8 @@ from fakeapi.registry import reads
 from fakeapi.registry.registry import Registry
 from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import NAME, Column, Resource
-from fakeapi.rest.options import Endpoint, Page, Query
-from fakeapi.store.collection import Revision
+from fakeapi.rest.options import Page, Query, Storage
+from fakeapi.store.indexer import StoredObject
 
 from ..core.node import NODES
 from ..core.pod.pod import PODS
@@ -35,7 +35,7 @@ def _measure_node(registry: Registry, node: Obj, behaviors: Sequence[Obj]) -> Ob
     return {"usage": usage.total(used for pod in pods for used in usage.of_containers(pod, behaviors).values())}
 
 
-class _Readings(Endpoint):
+class _Readings(Storage):
     def __init__(self, subject: Resource, measure: _Measure) -> None:
         self._subject, self._measure = subject, measure
 
@@ -49,7 +49,7 @@ class _Readings(Endpoint):
         scope = reads.scope_of(call, query)
         rows = call.registry.table(self._subject).bucket(scope.index, scope.value)
         subjects = [rows[key].obj for key in sorted(rows) if scope.test(rows[key].obj)]
-        return Page([Revision(reading) for reading in self._read(call, subjects)], {})
+        return Page([StoredObject(reading) for reading in self._read(call, subjects)], {})
 
     def _read(self, call: Call, subjects: Iterable[Obj]) -> Iterable[Obj]:
         behaviors, now = newest_first(call.registry), call.registry.clock.stamp()
@@ -82,7 +82,7 @@ def _metrics(subject: Resource, measure: _Measure) -> Resource:
         own_singular="",
         namespaced=subject.namespaced,
         verbs=("get", "list"),
-        endpoint=_Readings(subject, measure),
+        storage=_Readings(subject, measure),
         columns=(NAME, *map(_amount, usage.IDLE), Column("Window", lambda obj, now: obj["window"], format="duration")),
     )
 

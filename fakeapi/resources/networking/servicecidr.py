@@ -11,7 +11,7 @@ from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
 from fakeapi.rest.strategy import Strategy
 
 from ..core.service.allocation import NETWORK
-from ..install import Seed
+from ..install import Bootstrap
 
 _CIDRS = "spec.cidrs"
 
@@ -86,4 +86,4 @@ def _ready(service_cidr: Obj, now: str) -> Obj:
     return service_cidr | {"status": {"conditions": [ready | {"message": "Kubernetes Service CIDR is ready"}]}}
 
 
-DEFAULT_SERVICE_CIDR = Seed(20, _default_range, dated=_ready, ready_made=True)
+DEFAULT_SERVICE_CIDR = Bootstrap(20, _default_range, dated=_ready, ready_made=True)

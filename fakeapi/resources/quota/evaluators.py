@@ -9,7 +9,7 @@ from fakeapi.meta.objects import NOTHING, Obj, annotations_of, dig
 
 from ..core.podspec.resources import is_extended, is_native
 from . import scopes
-from .resource_list import ONE, ZERO, Amount, Amounts, added, amounts, larger, of_container, of_pod
+from .resource_list import ONE, ZERO, Amount, ResourceList, added, amounts, larger, of_container, of_pod
 
 _COMPUTE = ("cpu", "memory", "ephemeral-storage")
 _PER_CLASS = ".storageclass.storage.k8s.io/"
@@ -21,7 +21,7 @@ _OLDER_NAMES = {
 }
 
 
-class Meter:
+class Evaluator:
     """Counts the objects of one resource, such as `deployments.apps`."""
 
     def __init__(self, resource: str) -> None:
@@ -31,7 +31,7 @@ class Meter:
     def measures(self, name: str) -> bool:
         return name in self._one
 
-    def usage(self, obj: Obj, now: float) -> Amounts:
+    def usage(self, obj: Obj, now: float) -> ResourceList:
         return self._one
 
     def expires(self, obj: Obj) -> float:
@@ -49,7 +49,7 @@ class Meter:
         return {}
 
 
-class PodMeter(Meter):
+class PodMeter(Evaluator):
     _NAMES = frozenset(f"{prefix}{name}" for prefix in ("", "requests.", "limits.") for name in _COMPUTE)
 
     def measures(self, name: str) -> bool:
@@ -57,7 +57,7 @@ class PodMeter(Meter):
             return True
         return name.startswith("requests.") and not is_native(name)
 
-    def usage(self, obj: Obj, now: float) -> Amounts:
+    def usage(self, obj: Obj, now: float) -> ResourceList:
         if is_finished(obj) or now >= self.expires(obj):
             return {self._count: ONE}
         usage, overhead = dict(self._one), amounts(obj["spec"].get("overhead", NOTHING))
@@ -100,7 +100,7 @@ class PodMeter(Meter):
         return missing
 
 
-def _held(pod: Obj, section: str) -> Amounts:
+def _held(pod: Obj, section: str) -> ResourceList:
     """During a resize, a container holds the larger of what it has and what it asks for, unless that is infeasible."""
     spec, status, held = pod["spec"], pod["status"], {}
     statuses = (*status.get("containerStatuses", ()), *status.get("initContainerStatuses", ()))
@@ -115,11 +115,11 @@ def _held(pod: Obj, section: str) -> Amounts:
     return of_pod(spec, section, held)
 
 
-class ServiceMeter(Meter):
+class ServiceMeter(Evaluator):
     def measures(self, name: str) -> bool:
         return name in self._one or name in ("services.nodeports", "services.loadbalancers")
 
-    def usage(self, obj: Obj, now: float) -> Amounts:
+    def usage(self, obj: Obj, now: float) -> ResourceList:
         spec, ports = obj["spec"], obj["spec"].get("ports", ())
         if spec["type"] == "NodePort":
             return self._one | {"services.nodeports": Amount(1000 * len(ports))}
@@ -132,13 +132,13 @@ class ServiceMeter(Meter):
         return not subresource
 
 
-class ClaimMeter(Meter):
+class ClaimMeter(Evaluator):
     _NAMES = ("persistentvolumeclaims", "requests.storage")
 
     def measures(self, name: str) -> bool:
         return name in self._one or name.rpartition(_PER_CLASS)[2] in self._NAMES
 
-    def usage(self, obj: Obj, now: float) -> Amounts:
+    def usage(self, obj: Obj, now: float) -> ResourceList:
         usage, spec = dict(self._one), obj["spec"]
         sizes = larger(of_container(spec, "requests"), amounts(dig(obj, "status", "allocatedResources", default={})))
         if size := sizes.get("storage"):
@@ -155,7 +155,7 @@ class ClaimMeter(Meter):
 
 
 @lru_cache(maxsize=1024)
-def meter_of(resource: str) -> Meter | None:
+def evaluator_of(resource: str) -> Evaluator | None:
     """None for what no quota counts."""
     special = {"pods": PodMeter, "services": ServiceMeter, "persistentvolumeclaims": ClaimMeter}
-    return None if resource in _UNCOUNTED else special.get(resource, Meter)(resource)
+    return None if resource in _UNCOUNTED else special.get(resource, Evaluator)(resource)

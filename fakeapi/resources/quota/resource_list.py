@@ -23,7 +23,7 @@ class Amount(NamedTuple):
         return Amount(self.millis + other.millis, self.notation if self.millis else other.notation)
 
 
-Amounts = dict[str, Amount]
+ResourceList = dict[str, Amount]
 ZERO, ONE = Amount(0), Amount(1000)
 
 
@@ -33,28 +33,28 @@ def amount(text: str) -> Amount:
     return Amount(quantity.millis(text), notation)
 
 
-def amounts(quantities: Mapping[str, str]) -> Amounts:
+def amounts(quantities: Mapping[str, str]) -> ResourceList:
     return {name: amount(text) for name, text in quantities.items()}
 
 
-def added(first: Amounts, second: Amounts) -> Amounts:
+def added(first: ResourceList, second: ResourceList) -> ResourceList:
     return first | {name: first.get(name, ZERO).plus(more) for name, more in second.items()}
 
 
-def larger(first: Amounts, second: Amounts) -> Amounts:
+def larger(first: ResourceList, second: ResourceList) -> ResourceList:
     return first | {name: it for name, it in second.items() if name not in first or it.millis > first[name].millis}
 
 
-def of_container(container: Obj, section: str) -> Amounts:
+def of_container(container: Obj, section: str) -> ResourceList:
     """Its `requests` or `limits`."""
     return amounts(container.get("resources", NOTHING).get(section, NOTHING))
 
 
-def of_pod(spec: Obj, section: str, instead: Mapping[str, Amounts] = NOTHING) -> Amounts:
+def of_pod(spec: Obj, section: str, instead: Mapping[str, ResourceList] = NOTHING) -> ResourceList:
     """The most in use at one time, overhead aside. `instead` overrides what containers say, by their names."""
-    total: Amounts = {}
-    sidecars: Amounts = {}
-    peak: Amounts = {}
+    total: ResourceList = {}
+    sidecars: ResourceList = {}
+    peak: ResourceList = {}
     for container in spec["containers"] or ():
         total = added(total, instead.get(container["name"]) or of_container(container, section))
     for container in spec.get("initContainers", ()):

@@ -8,7 +8,7 @@ import orjson
 from fakeapi.meta.objects import Obj
 from fakeapi.meta.settings import Settings
 
-from ..install import Seed
+from ..install import Bootstrap
 from .rules import API_VERSION, GROUP
 
 
@@ -40,5 +40,5 @@ def _build_webhooks(settings: Settings) -> list[Obj]:
     return [role, binding] if settings.openshift else []
 
 
-DEFAULT_POLICY = Seed(5, lambda settings: _kubernetes_defaults(), ready_made=True)
-BUILD_WEBHOOKS = Seed(5, _build_webhooks, ready_made=True)
+DEFAULT_POLICY = Bootstrap(5, lambda settings: _kubernetes_defaults(), ready_made=True)
+BUILD_WEBHOOKS = Bootstrap(5, _build_webhooks, ready_made=True)

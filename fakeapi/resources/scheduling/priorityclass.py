@@ -9,7 +9,7 @@ from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import AGE, NAME, Column, Resource
 from fakeapi.rest.strategy import Strategy
 
-from ..install import Seed
+from ..install import Bootstrap
 
 HIGHEST_USER_PRIORITY = 1_000_000_000
 SYSTEM_CLASSES = {
@@ -87,4 +87,4 @@ def _system_classes(settings: Settings) -> list[Obj]:
     ]
 
 
-SYSTEM_CLASS_SEED = Seed(10, _system_classes)
+SYSTEM_CLASS_SEED = Bootstrap(10, _system_classes)

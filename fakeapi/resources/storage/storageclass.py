@@ -12,7 +12,7 @@ from fakeapi.rest.interfaces import AGE, NAME, Column, Resource
 from fakeapi.rest.strategy import Strategy
 
 from ..core.podspec.warnings import OLD_NODE_LABELS
-from ..install import Seed
+from ..install import Bootstrap
 from ..unenforced import InertStrategy
 
 PROVISIONER = "fakeapi.test/provisioner"
@@ -168,4 +168,4 @@ def _standard_class(settings: Settings) -> list[Obj]:
     ]
 
 
-STANDARD_CLASS_SEED = Seed(10, _standard_class, "fakeapi")
+STANDARD_CLASS_SEED = Bootstrap(10, _standard_class, "fakeapi")

@@ -163,7 +163,7 @@ def test_a_large_rollout_fits_the_screen(cluster, fakeapi, monkeypatch, width, h
 
 
 def test_what_the_history_has_lost(cluster, fakeapi, monkeypatch):
-    monkeypatch.setattr("fakeapi.store.collection.HISTORY", 40)
+    monkeypatch.setattr("fakeapi.store.indexer.HISTORY", 40)
     roll(cluster, deployment, "shop:1", "shop:2", replicas=10)
     output = fakeapi("timeline deploy/web")
     assert notes(output)[0] == "(earlier steps forgotten)"
@@ -171,7 +171,7 @@ def test_what_the_history_has_lost(cluster, fakeapi, monkeypatch):
     assert "revision 1 of deployment/web is no longer in the history" in fakeapi("timeline deploy/web --revision 1", 1)
     cluster.restore(cluster.snapshot())
     assert "is empty after a restore" in fakeapi("timeline deploy/web", 1)
-    monkeypatch.setattr("fakeapi.store.collection.HISTORY", 5000)
+    monkeypatch.setattr("fakeapi.store.indexer.HISTORY", 5000)
     roll(cluster, deployment, "shop:3", replicas=10)
     assert fakeapi("timeline deploy/web").startswith("deployment/web, revision 3: shop:2 → shop:3\n")
 

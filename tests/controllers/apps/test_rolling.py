@@ -1,7 +1,14 @@
 """The arithmetic of rollouts, in worked numbers."""
 
 import pytest
-from fakeapi_controllers.apps.deployment.rolling import Bounds, Size, bounds_of, grown, shared_out, shrink_steps
+from fakeapi_controllers.apps.deployment.rolling import (
+    Bounds,
+    Size,
+    bounds_of,
+    new_rs_replicas,
+    proportional_scale,
+    scale_down_old,
+)
 
 
 @pytest.mark.parametrize(
@@ -21,7 +28,7 @@ def test_bounds(replicas, surge, unavailable, expected):
 
 @pytest.mark.parametrize(("new", "old", "expected"), [(0, 10, 3), (3, 8, 5), (5, 10, 5), (9, 1, 10), (12, 0, 10)])
 def test_growth(new, old, expected):
-    assert grown(Bounds(10, 3, 2), new, old) == expected
+    assert new_rs_replicas(Bounds(10, 3, 2), new, old) == expected
 
 
 @pytest.mark.parametrize(
@@ -37,7 +44,7 @@ def test_growth(new, old, expected):
     ],
 )
 def test_shrinking(new, old, expected):
-    assert shrink_steps(Bounds(10, 3, 2), Size(*new), [Size(*each) for each in old]) == expected
+    assert scale_down_old(Bounds(10, 3, 2), Size(*new), [Size(*each) for each in old]) == expected
 
 
 @pytest.mark.parametrize(
@@ -52,4 +59,4 @@ def test_shrinking(new, old, expected):
     ],
 )
 def test_proportional_scaling(bounds, sets, expected):
-    assert [size for _, size in sorted(shared_out(bounds, sets))] == expected
+    assert [size for _, size in sorted(proportional_scale(bounds, sets))] == expected

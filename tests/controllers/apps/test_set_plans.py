@@ -4,7 +4,7 @@ import pytest
 from fakeapi_controllers.apps import history
 from fakeapi_controllers.apps.daemonset import placement
 from fakeapi_controllers.apps.daemonset import plan as daemons
-from fakeapi_controllers.apps.slot_index import Tally
+from fakeapi_controllers.apps.slot_index import SlotIndex
 from fakeapi_controllers.apps.statefulset import plan as stateful
 
 from fakeapi.meta import times
@@ -67,11 +67,11 @@ def partition(number):
 )
 def test_next_steps_of_a_stateful_set_of_three(spec, pods, expected):
     usual = {"replicas": 3, "podManagementPolicy": "OrderedReady", **partition(0)}
-    owner, tally = {"metadata": {"name": "db"}, "spec": usual | spec}, Tally()
+    owner, slots = {"metadata": {"name": "db"}, "spec": usual | spec}, SlotIndex()
     for ordinal, state in enumerate(pods.split()):
         if state != "-":
-            tally.file(ordinal, stateful.judge(owner, "n", ordinal, pod(f"db-{ordinal}", state), [], NOW))
-    assert ", ".join(f"{verb} {ordinal}" for verb, ordinal in stateful.steps(owner, tally)) == expected
+            slots.file(ordinal, stateful.slot_state(owner, "n", ordinal, pod(f"db-{ordinal}", state), [], NOW))
+    assert ", ".join(f"{verb} {ordinal}" for verb, ordinal in stateful.steps(owner, slots)) == expected
 
 
 def target(unavailable, surge):
@@ -122,10 +122,10 @@ def test_what_a_node_needs(surge, fit, pods, create, delete):
     ],
 )
 def test_next_step_of_a_daemon_sets_update(limits, nodes, vacate, double):
-    aim, tally = target(*limits), Tally()
+    aim, slots = target(*limits), SlotIndex()
     for name, pods in zip("abcd", nodes.split(), strict=True):
-        tally.file(name, daemons.judge(aim, placement.Fit.WANTED, pods_of(pods)))
-    assert tuple(map("".join, daemons.update(aim.owner, tally))) == (vacate, double)
+        slots.file(name, daemons.slot_state(aim, placement.Fit.WANTED, pods_of(pods)))
+    assert tuple(map("".join, daemons.update(aim.owner, slots))) == (vacate, double)
 
 
 @pytest.mark.parametrize(

@@ -2,10 +2,10 @@
 
 import pytest
 from fakeapi_controllers.batch.cronjob import schedule
-from fakeapi_controllers.batch.intervals import Intervals
 from fakeapi_controllers.batch.job import pods, policies
 from fakeapi_controllers.batch.job.backoff import Backoff
 
+from fakeapi.helpers.job_indexes import Intervals
 from fakeapi.meta import times
 
 

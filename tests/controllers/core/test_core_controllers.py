@@ -55,7 +55,7 @@ def test_an_event_goes_an_hour_after_its_last_write(cluster):
     assert cluster.list("events") == []
 
 
-def test_a_new_cluster_has_furnished_namespaces(cluster):
+def test_the_namespaces_of_a_new_cluster_have_their_default_objects(cluster):
     assert names(cluster.list("namespaces")) == [
         "default",
         "kube-node-lease",

@@ -19,7 +19,7 @@ from conformance.harness.manifests import config_map, deployment, pod, template,
 from conformance.harness.webhook import Webhook
 from fakeapi import Cluster
 from fakeapi.server import request_log
-from fakeapi.store import collection, logs, watch
+from fakeapi.store import indexer, logs, watch
 from tests.fuzz.steady.test_writers import configuration
 from tests.fuzz.steady.tools import MAPS, SEEDS, connect, inside, server_of, version_of
 
@@ -53,7 +53,7 @@ def test_many_watchers_get_every_event_while_one_that_never_reads_is_dropped(fak
 
 
 def test_history_and_the_request_log_keep_only_the_newest(monkeypatch):
-    monkeypatch.setattr(collection, "HISTORY", 10)
+    monkeypatch.setattr(indexer, "HISTORY", 10)
     monkeypatch.setattr(request_log, "MAX_ENTRIES", 10)
     with Cluster(frozen=True, seed=1) as cluster, connect(server_of(cluster)) as http:
         versions = [version_of(http.call("POST", MAPS, config_map(f"m{number}"))) for number in range(30)]

@@ -11,7 +11,7 @@ import pytest
 
 from conformance.harness.manifests import config_map, with_metadata
 from fakeapi import Cluster
-from fakeapi.store import collection
+from fakeapi.store import indexer
 from tests.fuzz.steady.tools import MAPS, SEEDS, connect, name_of, server_of, version_of
 
 SELECTORS = {
@@ -128,7 +128,7 @@ def follow(seed, steps, tamper=list):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_an_informer_rebuilds_the_store(seed, monkeypatch):
-    monkeypatch.setattr(collection, "HISTORY", 12)
+    monkeypatch.setattr(indexer, "HISTORY", 12)
     met = follow(seed, steps=14)
     assert set(met) >= {"list", "compared", "ADDED", "MODIFIED", "DELETED", "ERROR"}
 

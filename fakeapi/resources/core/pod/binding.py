@@ -7,10 +7,10 @@ from fakeapi.meta.objects import Obj, name_of
 from fakeapi.registry import writes
 from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import Subresource
-from fakeapi.rest.options import Endpoint
+from fakeapi.rest.options import Storage
 
 
-class BindingEndpoint(Endpoint):
+class BindingREST(Storage):
     async def create(self, call: Call, draft: Obj) -> Obj:
         call.name = call.name or name_of(draft)
         await call.registry.admission.mutate(call, draft, None)
@@ -73,4 +73,4 @@ def _bound(pod: Obj, binding: Obj, now: str) -> Obj:
     return pod | {"metadata": meta, "spec": pod["spec"] | {"nodeName": binding["target"]["name"]}, "status": status}
 
 
-BINDING = Subresource("binding", verbs=("create",), kind="Binding", endpoint=BindingEndpoint())
+BINDING = Subresource("binding", verbs=("create",), kind="Binding", storage=BindingREST())

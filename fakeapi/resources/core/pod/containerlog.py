@@ -10,7 +10,7 @@ from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, name_of, uid_of
 from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import Subresource
-from fakeapi.rest.options import Endpoint, RawReply, RawRequest
+from fakeapi.rest.options import RawReply, RawRequest, Storage
 from fakeapi.schema import scalars
 from fakeapi.store import indexes
 from fakeapi.store.logs import Line
@@ -149,7 +149,7 @@ async def _follow(
             stop()
 
 
-class LogEndpoint(Endpoint):
+class LogREST(Storage):
     async def connect(self, call: Call, request: RawRequest) -> RawReply:
         if request.path:
             raise errors.no_such_resource()
@@ -158,4 +158,4 @@ class LogEndpoint(Endpoint):
         return await pod_log(call, pod_of(call), call.params)
 
 
-LOG = Subresource("log", verbs=("get",), endpoint=LogEndpoint(), raw=True)
+LOG = Subresource("log", verbs=("get",), storage=LogREST(), raw=True)

@@ -9,7 +9,7 @@ from fakeapi.resources.policy.budgets import allowing, budgets_of
 from fakeapi.resources.policy.pdb import POD_DISRUPTION_BUDGETS
 from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import Subresource
-from fakeapi.rest.options import Endpoint
+from fakeapi.rest.options import Storage
 
 _MAX_DISRUPTED = 2000
 _SEVERAL = "This pod has more than one PodDisruptionBudget, which the eviction subresource does not support."
@@ -24,7 +24,7 @@ def as_disruption_target(status: Obj, reason: str, message: str, now: str, gener
     return status | {"conditions": conditions.replaced(status.get("conditions"), condition, now)}
 
 
-class EvictionEndpoint(Endpoint):
+class EvictionREST(Storage):
     """Admission sees the Eviction, and not the delete that follows from it."""
 
     async def create(self, call: Call, draft: Obj) -> Obj:
@@ -107,4 +107,4 @@ def _violation(cause: str, **details: int) -> ApiError:
     return ApiError(429, "TooManyRequests", message, {"causes": causes, **details})
 
 
-EVICTION = Subresource("eviction", ("create",), "Eviction", "policy/v1", EvictionEndpoint())
+EVICTION = Subresource("eviction", ("create",), "Eviction", "policy/v1", EvictionREST())

@@ -10,7 +10,7 @@ from fakeapi.resources.simulation import matching
 from fakeapi.rest.call import Call
 from fakeapi.rest.exec_handlers import ExecRequest, ExecResult, ReadStdin
 from fakeapi.rest.interfaces import Subresource
-from fakeapi.rest.options import Endpoint, RawRequest
+from fakeapi.rest.options import RawRequest, Storage
 from fakeapi.rest.streams import ExecSession
 
 from . import streams
@@ -45,7 +45,7 @@ def _refusal(pod: Obj, container: str, options: Obj) -> tuple[int, str] | None:
     return None
 
 
-class ExecEndpoint(Endpoint):
+class ExecREST(Storage):
     async def connect(self, call: Call, request: RawRequest) -> ExecSession:
         if request.path:
             raise errors.no_such_resource()
@@ -76,4 +76,4 @@ class ExecEndpoint(Endpoint):
         )
 
 
-EXEC = Subresource("exec", ("create", "get"), "PodExecOptions", endpoint=ExecEndpoint(), raw=True)
+EXEC = Subresource("exec", ("create", "get"), "PodExecOptions", storage=ExecREST(), raw=True)

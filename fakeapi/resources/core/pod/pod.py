@@ -154,7 +154,7 @@ PODS = Resource(
 )
 
 
-class _BindingsEndpoint(BindingEndpoint):
+class _BindingsREST(BindingEndpoint):
     def on_pod(self, call: Call) -> Call:
         return replace(call, resource=PODS)
 
@@ -165,5 +165,5 @@ BINDINGS = Resource(
     plural="bindings",
     namespaced=True,
     verbs=("create",),
-    endpoint=_BindingsEndpoint(),
+    storage=_BindingsREST(),
 )

@@ -9,7 +9,7 @@ from fakeapi.meta.objects import Obj, uid_of
 from fakeapi.resources.simulation import matching
 from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import Subresource
-from fakeapi.rest.options import Endpoint, RawRequest
+from fakeapi.rest.options import RawRequest, Storage
 from fakeapi.rest.streams import ForwardSession, NotForwarded
 
 from . import streams
@@ -38,7 +38,7 @@ def _local_port(call: Call, pod: Obj, port: int) -> int:
     )
 
 
-class PortForwardEndpoint(Endpoint):
+class PortForwardREST(Storage):
     async def connect(self, call: Call, request: RawRequest) -> ForwardSession:
         if request.path:
             raise errors.no_such_resource()
@@ -58,5 +58,5 @@ class PortForwardEndpoint(Endpoint):
 
 
 PORT_FORWARD = Subresource(
-    "portforward", ("create", "get"), "PodPortForwardOptions", endpoint=PortForwardEndpoint(), raw=True
+    "portforward", ("create", "get"), "PodPortForwardOptions", storage=PortForwardREST(), raw=True
 )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fakeapi.meta.objects import Obj
 from fakeapi.meta.settings import Settings
 from fakeapi.resources.discovery.endpointslice import SERVICE_NAME
-from fakeapi.resources.install import Seed
+from fakeapi.resources.install import Bootstrap
 
 from ..endpoints import SKIP_MIRROR
 from .allocation import NETWORK
@@ -36,4 +36,4 @@ def _objects(settings: Settings) -> Iterator[Obj]:
     }
 
 
-KUBERNETES_SERVICE = Seed(20, _objects)
+KUBERNETES_SERVICE = Bootstrap(20, _objects)

@@ -1,10 +1,10 @@
 """PersistentVolume."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from typing import Any
 
-from fakeapi.meta import checks, field, quantity
+from fakeapi.helpers.volume import class_of
+from fakeapi.meta import checks, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of, dig, put
 from fakeapi.rest.call import Call
@@ -16,7 +16,7 @@ from ..podspec.rules import as_struct, diff
 from ..podspec.volumes import validate_iscsi_length
 from ..podspec.warnings import OLD_NODE_LABELS, old_sources
 from .persistentvolume_spec import source_of, validate_volume_spec
-from .persistentvolumeclaim import beta_class_warnings, class_of, short_modes, shown_phase
+from .persistentvolumeclaim import beta_class_warnings, short_modes, shown_phase
 
 VOLUME_PROTECTION = "kubernetes.io/pv-protection"
 _MOUNT_OPTIONS = "volume.beta.kubernetes.io/mount-options"
@@ -26,10 +26,6 @@ _TAKE_MOUNT_OPTIONS = frozenset(
         *("cinder", "azureFile", "vsphereVolume", "azureDisk", "photonPersistentDisk"),
     )
 )
-
-
-def capacity_of(volume: Obj) -> Fraction:
-    return quantity.parse(volume["spec"]["capacity"]["storage"])
 
 
 class VolumeStrategy(Strategy):

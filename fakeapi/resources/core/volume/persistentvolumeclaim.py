@@ -1,8 +1,8 @@
 """PersistentVolumeClaim."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 
+from fakeapi.helpers.volume import BETA_CLASS, class_of, requested
 from fakeapi.meta import checks, field, names, quantity
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import NOTHING, Key, Obj, annotations_of, dig, is_terminating, name_of, namespace_of
@@ -15,7 +15,6 @@ from ..podspec.defaults import default_claim_spec as default_claim_spec
 from ..podspec.defaults import default_claim_status
 from ..podspec.rules import diff
 
-BETA_CLASS = "volume.beta.kubernetes.io/storage-class"
 CLAIM_PROTECTION = "kubernetes.io/pvc-protection"
 SELECTED_NODE = "volume.kubernetes.io/selected-node"
 _SHORT_MODES = {"ReadWriteOnce": "RWO", "ReadOnlyMany": "ROX", "ReadWriteMany": "RWX", "ReadWriteOncePod": "RWOP"}
@@ -24,20 +23,6 @@ _RESIZE_STATES = (
     *("ControllerResizeInProgress", "ControllerResizeInfeasible"),
     *("NodeResizeInProgress", "NodeResizeInfeasible", "NodeResizePending"),
 )
-
-
-def class_of(obj: Obj) -> str:
-    """The StorageClass of a claim or a volume. The old annotation wins over the field."""
-    return annotations_of(obj).get(BETA_CLASS, obj["spec"].get("storageClassName", ""))
-
-
-def names_a_class(claim: Obj) -> bool:
-    """Also true for the empty name, which asks for no class and so gets no default."""
-    return BETA_CLASS in annotations_of(claim) or "storageClassName" in claim["spec"]
-
-
-def requested(claim: Obj) -> Fraction:
-    return quantity.parse(dig(claim, "spec", "resources", "requests", "storage", default="0"))
 
 
 def claim_name(pod: Obj, volume: Obj) -> str:

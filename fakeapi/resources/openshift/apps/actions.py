@@ -10,7 +10,7 @@ from fakeapi.registry.registry import Registry
 from fakeapi.resources.core.replicationcontroller import REPLICATION_CONTROLLERS
 from fakeapi.resources.openshift.image.references import resolve
 from fakeapi.rest.call import Call
-from fakeapi.rest.options import Endpoint
+from fakeapi.rest.options import Storage
 from fakeapi.rest.strategy import Strategy
 
 from . import rollouts, triggers
@@ -34,7 +34,7 @@ def _about_config(call: Call, request: Obj) -> Call:
     return replace(call, verb="update", name=name, subresource="")
 
 
-class Instantiate(Endpoint):
+class Instantiate(Storage):
     """Starts a rollout. `strategy` is that of a DeploymentConfig whose status this write may set."""
 
     def __init__(self, strategy: Strategy) -> None:
@@ -101,7 +101,7 @@ def _config_at(registry: Registry, config: Obj, version: int) -> Obj:
     return rollouts.config_of(rollout)
 
 
-class Rollback(Endpoint):
+class Rollback(Storage):
     """Stores nothing: it answers with a DeploymentConfig for the client to PUT."""
 
     async def create(self, call: Call, draft: Obj) -> Obj:

@@ -3,7 +3,7 @@
 from fakeapi.meta import errors, field, selectors
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, name_of
-from fakeapi.resources.autoscaling.scale import SCALE_COLUMNS, ScaleEndpoint
+from fakeapi.resources.autoscaling.scale import SCALE_COLUMNS, ScaleREST
 from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import NAME, STATUS, Column, Resource, Subresource
 from fakeapi.rest.strategy import Strategy
@@ -99,24 +99,24 @@ DEPLOYMENT_CONFIGS = Resource(
             "instantiate",
             ("create",),
             "DeploymentRequest",
-            endpoint=Instantiate(InstantiateStrategy()),
+            storage=Instantiate(InstantiateStrategy()),
             warning=_deprecation("DeploymentRequest"),
         ),
         Subresource(
-            "log", ("get",), "DeploymentLog", endpoint=DeploymentLog(), raw=True, warning=_deprecation("DeploymentLog")
+            "log", ("get",), "DeploymentLog", storage=DeploymentLog(), raw=True, warning=_deprecation("DeploymentLog")
         ),
         Subresource(
             "rollback",
             ("create",),
             "DeploymentConfigRollback",
-            endpoint=Rollback(),
+            storage=Rollback(),
             warning=_deprecation("DeploymentConfigRollback"),
         ),
         Subresource(
             "scale",
             kind="Scale",
             api_version="extensions/v1beta1",
-            endpoint=ScaleEndpoint(_scale_selector),
+            storage=ScaleREST(_scale_selector),
             columns=SCALE_COLUMNS,
             warning="extensions/v1beta1 Scale is deprecated in v1.2+, unavailable in v1.16+",
         ),

@@ -15,7 +15,7 @@ from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.core.pod.streams import flag
 from fakeapi.resources.core.replicationcontroller import REPLICATION_CONTROLLERS
 from fakeapi.rest.call import Call
-from fakeapi.rest.options import Endpoint, RawReply, RawRequest
+from fakeapi.rest.options import RawReply, RawRequest, Storage
 from fakeapi.store import indexes
 
 from . import rollouts
@@ -24,7 +24,7 @@ PATIENCE = 60.0
 """Real seconds for which a request waits for a rollout to start."""
 
 
-class DeploymentLog(Endpoint):
+class DeploymentLog(Storage):
     async def connect(self, call: Call, request: RawRequest) -> RawReply:
         if request.method != "GET":
             raise errors.method_not_allowed()

@@ -3,7 +3,7 @@
 from functools import cache
 
 from fakeapi.meta.objects import Obj
-from fakeapi.resources.install import Seed
+from fakeapi.resources.install import Bootstrap
 from fakeapi.resources.openshift import shared_namespace
 
 from .bindings import RBAC, binding, group_subject
@@ -129,4 +129,4 @@ def _policy() -> list[Obj]:
     return [*_aggregated(), *_of_service_accounts(), *_of_everyone(), *uses]
 
 
-DEFAULT_POLICY = Seed(7, lambda settings: _policy(), ready_made=True)
+DEFAULT_POLICY = Bootstrap(7, lambda settings: _policy(), ready_made=True)

@@ -6,7 +6,7 @@ from fakeapi.meta import errors, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.identity import User
 from fakeapi.meta.objects import Obj, put
-from fakeapi.resources.authentication.review import question
+from fakeapi.resources.authentication.review import review_resource
 from fakeapi.rest.call import Call
 
 API_VERSION = f"{GROUP}/v1"
@@ -82,9 +82,9 @@ def _rules(call: Call, draft: Obj) -> Obj:
     return draft | {"status": status}
 
 
-SUBJECT_ACCESS_REVIEWS = question(API_VERSION, "SubjectAccessReview", _may)
-LOCAL_SUBJECT_ACCESS_REVIEWS = question(API_VERSION, "LocalSubjectAccessReview", _may, namespaced=True)
-RESOURCE_ACCESS_REVIEWS = question(API_VERSION, "ResourceAccessReview", _who_may)
-LOCAL_RESOURCE_ACCESS_REVIEWS = question(API_VERSION, "LocalResourceAccessReview", _who_may, namespaced=True)
-SELF_SUBJECT_RULES_REVIEWS = question(API_VERSION, "SelfSubjectRulesReview", _rules, namespaced=True)
-SUBJECT_RULES_REVIEWS = question(API_VERSION, "SubjectRulesReview", _rules, namespaced=True)
+SUBJECT_ACCESS_REVIEWS = review_resource(API_VERSION, "SubjectAccessReview", _may)
+LOCAL_SUBJECT_ACCESS_REVIEWS = review_resource(API_VERSION, "LocalSubjectAccessReview", _may, namespaced=True)
+RESOURCE_ACCESS_REVIEWS = review_resource(API_VERSION, "ResourceAccessReview", _who_may)
+LOCAL_RESOURCE_ACCESS_REVIEWS = review_resource(API_VERSION, "LocalResourceAccessReview", _who_may, namespaced=True)
+SELF_SUBJECT_RULES_REVIEWS = review_resource(API_VERSION, "SelfSubjectRulesReview", _rules, namespaced=True)
+SUBJECT_RULES_REVIEWS = review_resource(API_VERSION, "SubjectRulesReview", _rules, namespaced=True)

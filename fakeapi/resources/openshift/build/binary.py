@@ -10,14 +10,14 @@ from fakeapi.meta import errors
 from fakeapi.meta.objects import Obj, key_of, merged, name_of
 from fakeapi.registry import reads
 from fakeapi.rest.call import Call
-from fakeapi.rest.options import Endpoint, RawReply, RawRequest
+from fakeapi.rest.options import RawReply, RawRequest, Storage
 
 from . import generator, model, waiting
 
 PATIENCE = 300.0
 
 
-class InstantiateBinary(Endpoint):
+class InstantiateBinary(Storage):
     async def connect(self, call: Call, request: RawRequest) -> RawReply:
         if request.path:
             raise errors.no_such_resource()

@@ -115,9 +115,9 @@ BUILDS = Resource(
     namespaced=True,
     strategy=BuildStrategy(),
     subresources=(
-        Subresource("clone", ("create",), "BuildRequest", endpoint=Clone()),
+        Subresource("clone", ("create",), "BuildRequest", storage=Clone()),
         Subresource("details", ("update",), strategy=DetailsStrategy()),
-        Subresource("log", ("get",), "BuildLog", endpoint=BuildLog(), raw=True),
+        Subresource("log", ("get",), "BuildLog", storage=BuildLog(), raw=True),
     ),
     fields={"status": phase_of, "podName": lambda build: pod_key(build)[1]},
     rows_by_age=True,

@@ -59,16 +59,16 @@ BUILD_CONFIGS = Resource(
     namespaced=True,
     strategy=BuildConfigStrategy(),
     subresources=(
-        Subresource("instantiate", ("create",), "BuildRequest", endpoint=Instantiate()),
+        Subresource("instantiate", ("create",), "BuildRequest", storage=Instantiate()),
         Subresource(
             "instantiatebinary",
             ("create",),
             "BinaryBuildRequestOptions",
-            endpoint=InstantiateBinary(),
+            storage=InstantiateBinary(),
             raw=True,
             discards_body=True,
         ),
-        Subresource("webhooks", ("create",), "Build", endpoint=Webhooks(), raw=True),
+        Subresource("webhooks", ("create",), "Build", storage=Webhooks(), raw=True),
     ),
     columns=(
         NAME,

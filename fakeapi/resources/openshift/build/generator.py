@@ -19,7 +19,7 @@ from fakeapi.registry.registry import Registry
 from fakeapi.resources.openshift.image import references
 from fakeapi.resources.openshift.image.imagestream import IMAGE_STREAMS
 from fakeapi.rest.call import Call
-from fakeapi.rest.options import Endpoint
+from fakeapi.rest.options import Storage
 
 from . import model
 from .model import CLONE_OF, CONFIG_NAME, NUMBER, PAUSED, POD_NAME, RUN_POLICY
@@ -28,12 +28,12 @@ MANAGER = "openshift-apiserver"
 _MANUAL = {"triggeredBy": [{"message": "Manually triggered"}]}
 
 
-class Instantiate(Endpoint):
+class Instantiate(Storage):
     async def create(self, call: Call, draft: Obj) -> Obj:
         return await instantiate(call, _subject(call, draft), _MANUAL | draft)
 
 
-class Clone(Endpoint):
+class Clone(Storage):
     async def create(self, call: Call, draft: Obj) -> Obj:
         original = _subject(call, draft)
         spec, key = copy(original["spec"]), (call.namespace, original["status"].get("config", {}).get("name", ""))

@@ -10,7 +10,7 @@ from fakeapi.resources.core.pod.containerlog import pod_log
 from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.core.pod.streams import flag
 from fakeapi.rest.call import Call
-from fakeapi.rest.options import Endpoint, RawReply, RawRequest
+from fakeapi.rest.options import RawReply, RawRequest, Storage
 
 from . import model, waiting
 
@@ -18,7 +18,7 @@ PATIENCE = 30.0
 _WITHOUT_LOGS = {"Cancelled": "was cancelled", "Error": "is in an error state"}
 
 
-class BuildLog(Endpoint):
+class BuildLog(Storage):
     async def connect(self, call: Call, request: RawRequest) -> RawReply:
         if request.path:
             raise errors.no_such_resource()

@@ -11,7 +11,7 @@ from fakeapi.meta.objects import Obj, dig
 from fakeapi.registry import decoding
 from fakeapi.resources.core.secret import SECRETS
 from fakeapi.rest.call import Call
-from fakeapi.rest.options import Endpoint, RawReply, RawRequest
+from fakeapi.rest.options import RawReply, RawRequest, Storage
 
 from . import generator
 from .model import GROUP, WEBHOOKS
@@ -21,7 +21,7 @@ SECRET_KEY = "WebHookSecretKey"
 _TYPES = {member: kind for kind, member in WEBHOOKS.items()}
 
 
-class Webhooks(Endpoint):
+class Webhooks(Storage):
     async def connect(self, call: Call, request: RawRequest) -> RawReply:
         if len(request.path) != 2:
             raise errors.bad_request(f"unexpected hook subpath {'/'.join(request.path)}")

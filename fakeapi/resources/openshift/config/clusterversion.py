@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from fakeapi.meta import times
 from fakeapi.meta.objects import Obj, dig
 from fakeapi.meta.settings import Settings
-from fakeapi.resources.install import Seed
+from fakeapi.resources.install import Bootstrap
 from fakeapi.rest.interfaces import NAME, STATUS, Column, Resource
 from fakeapi.rest.strategy import Strategy
 from fakeapi.schema.decode import decode
@@ -79,4 +79,4 @@ def _installed(obj: Obj, now: str) -> Obj:
     return stored
 
 
-INSTALLED_VERSION = Seed(6, _version, dated=_installed, ready_made=True)
+INSTALLED_VERSION = Bootstrap(6, _version, dated=_installed, ready_made=True)

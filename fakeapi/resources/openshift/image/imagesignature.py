@@ -8,7 +8,7 @@ from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, name_of
 from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import Resource
-from fakeapi.rest.options import DeleteOptions, Endpoint
+from fakeapi.rest.options import DeleteOptions, Storage
 
 from .image import API_VERSION, IMAGES
 
@@ -29,7 +29,7 @@ async def _edit(call: Call, name: str, change: Callable[[dict[str, Obj]], None])
     await call.registry.modify(replace(call, verb="patch", resource=IMAGES, name=name.partition("@")[0]), edited)
 
 
-class Signatures(Endpoint):
+class Signatures(Storage):
     async def create(self, call: Call, draft: Obj) -> Obj:
         name, registry = name_of(draft), call.registry
         errors.refuse_invalid(call.resource.group, call.resource.kind, name, _validate(draft))
@@ -58,5 +58,5 @@ IMAGE_SIGNATURES = Resource(
     plural="imagesignatures",
     namespaced=False,
     verbs=("create", "delete"),
-    endpoint=Signatures(),
+    storage=Signatures(),
 )

@@ -11,7 +11,7 @@ from fakeapi.registry import decoding, reads, writes
 from fakeapi.resources.core.secret import SECRETS
 from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import NAME, STATUS, Column, Resource, Subresource
-from fakeapi.rest.options import Endpoint
+from fakeapi.rest.options import Storage
 from fakeapi.rest.strategy import Strategy
 from fakeapi.store import indexes
 
@@ -79,7 +79,7 @@ class WholeStreamStrategy(ImageStreamStrategy):
         """The server's own writes change spec and status at once."""
 
 
-class Layers(Endpoint):
+class Layers(Storage):
     async def get(self, call: Call) -> Obj:
         stream = await reads.get(call)
         blobs: Obj = {}
@@ -96,7 +96,7 @@ class Layers(Endpoint):
         return head | {"blobs": blobs, "images": images}
 
 
-class PullSecrets(Endpoint):
+class PullSecrets(Storage):
     """The secrets that an import into the namespace may use, whether or not the stream exists."""
 
     async def get(self, call: Call) -> Obj:
@@ -119,8 +119,8 @@ IMAGE_STREAMS = Resource(
     namespaced=True,
     strategy=ImageStreamStrategy(),
     subresources=(
-        Subresource("layers", ("get",), "ImageStreamLayers", endpoint=Layers()),
-        Subresource("secrets", ("get",), "SecretList", endpoint=PullSecrets()),
+        Subresource("layers", ("get",), "ImageStreamLayers", storage=Layers()),
+        Subresource("secrets", ("get",), "SecretList", storage=PullSecrets()),
         STATUS,
     ),
     columns=(

@@ -5,7 +5,7 @@ from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, put
 from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import NAME, Column, Resource
-from fakeapi.rest.options import Endpoint
+from fakeapi.rest.options import Storage
 
 from . import columns, tags
 from .image import API_VERSION, IMAGES, embedded
@@ -13,7 +13,7 @@ from .imagestream import IMAGE_STREAMS
 from .views import InTheSingular
 
 
-class StreamImages(Endpoint):
+class StreamImages(Storage):
     async def get(self, call: Call) -> Obj:
         name, _, wanted = call.name.partition("@")
         if not name or not wanted or "@" in wanted:
@@ -42,7 +42,7 @@ IMAGE_STREAM_IMAGES = Resource(
     short_names=("isimage",),
     namespaced=True,
     verbs=("get",),
-    endpoint=StreamImages(),
+    storage=StreamImages(),
     columns=(
         NAME,
         Column("Updated", columns.created),

@@ -13,7 +13,7 @@ from fakeapi.meta.objects import Obj, dig, name_of, put, without
 from fakeapi.registry.registry import Registry
 from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import Resource
-from fakeapi.rest.options import Endpoint
+from fakeapi.rest.options import Storage
 
 from . import pullspec, tagging, tags, validation
 from .image import API_VERSION, IMAGES, embedded, ensure_image
@@ -139,7 +139,7 @@ def awaits_import(stream: Obj, tag: Obj) -> bool:
     return bool(tag["generation"] > tags.observed_generation(stream, tag["name"]))
 
 
-class Import(Endpoint):
+class Import(Storage):
     async def create(self, call: Call, draft: Obj) -> Obj:
         registry, spec = call.registry, draft["spec"]
         for _, request in _requests(spec):
@@ -184,5 +184,5 @@ IMAGE_STREAM_IMPORTS = Resource(
     plural="imagestreamimports",
     namespaced=True,
     verbs=("create",),
-    endpoint=Import(),
+    storage=Import(),
 )

@@ -61,6 +61,6 @@ IMAGE_STREAM_TAGS = Resource(
     short_names=("istag",),
     namespaced=True,
     verbs=VERBS,
-    endpoint=StreamTags(),
+    storage=StreamTags(),
     columns=(NAME, columns.IMAGE_REFERENCE, Column("Updated", columns.created), columns.IMAGE_NAME),
 )

@@ -49,7 +49,7 @@ IMAGE_TAGS = Resource(
     short_names=("itag",),
     namespaced=True,
     verbs=VERBS,
-    endpoint=ImageTags(),
+    storage=ImageTags(),
     columns=(
         NAME,
         Column("Spec", columns.tag_spec),

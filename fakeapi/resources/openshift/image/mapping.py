@@ -5,7 +5,7 @@ from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, name_of
 from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import Resource
-from fakeapi.rest.options import Endpoint
+from fakeapi.rest.options import Storage
 
 from . import tags
 from .image import API_VERSION, ensure_image
@@ -24,7 +24,7 @@ def _validate(mapping: Obj) -> Errors:
     yield from validate_pull_spec("image.dockerImageReference", mapping["image"].get("dockerImageReference", ""))
 
 
-class Push(Endpoint):
+class Push(Storage):
     async def create(self, call: Call, draft: Obj) -> Obj:
         name, image, now = name_of(draft), draft["image"], call.registry.clock.stamp()
         errors.refuse_invalid(call.resource.group, call.resource.kind, name, _validate(draft))
@@ -46,5 +46,5 @@ IMAGE_STREAM_MAPPINGS = Resource(
     plural="imagestreammappings",
     namespaced=True,
     verbs=("create",),
-    endpoint=Push(),
+    storage=Push(),
 )

@@ -9,9 +9,9 @@ from fakeapi.meta.objects import Obj, annotations_of, key_of, labels_of, name_of
 from fakeapi.registry import apply, reads
 from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import Resource
-from fakeapi.rest.options import DeleteOptions, Edit, Endpoint, Page, Query
+from fakeapi.rest.options import DeleteOptions, Edit, Page, Query, Storage
 from fakeapi.store import indexes
-from fakeapi.store.collection import Revision
+from fakeapi.store.indexer import StoredObject
 
 from . import tags
 from .image import API_VERSION
@@ -40,7 +40,7 @@ def head_of(kind: str, stream: Obj, tag: str, created: str | None) -> Obj:
     return {"kind": kind, "apiVersion": API_VERSION, "metadata": meta}
 
 
-class TagView(Endpoint):
+class TagView(Storage):
     def shows(self, stream: Obj, tag: str) -> bool:
         """Whether the tag can be read."""
         raise NotImplementedError
@@ -78,7 +78,7 @@ class TagView(Endpoint):
             if self.shows(stream, tag)
         )
         version = str(call.registry.store.version)
-        return Page([Revision(view) for view in views if selects(view)], {"resourceVersion": version})
+        return Page([StoredObject(view) for view in views if selects(view)], {"resourceVersion": version})
 
     async def create(self, call: Call, draft: Obj) -> Obj:
         name, tag = _split(call, name_of(draft))

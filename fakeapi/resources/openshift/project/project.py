@@ -10,7 +10,7 @@ from fakeapi.registry import decoding, metadata, reads, writes
 from fakeapi.resources.core.namespace import NAMESPACES
 from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import NAME, Column, Conversion, Resource
-from fakeapi.rest.options import DeleteOptions, Edit, Endpoint, Page, Query
+from fakeapi.rest.options import DeleteOptions, Edit, Page, Query, Storage
 from fakeapi.rest.strategy import Strategy
 from fakeapi.store.watch import Watch
 
@@ -68,7 +68,7 @@ async def create_project(call: Call, meta: Obj) -> Obj:
     return await call.registry.create(inner, {"metadata": meta}) | _PROJECT
 
 
-class Projects(Endpoint):
+class Projects(Storage):
     """Every write is one to the namespace, so it meets the admission of namespaces, and errors name the namespace."""
 
     async def get(self, call: Call) -> Obj:
@@ -109,7 +109,7 @@ PROJECTS = Resource(
     namespaced=False,
     verbs=NAMESPACES.verbs,
     strategy=ProjectStrategy(),
-    endpoint=Projects(),
+    storage=Projects(),
     conversion=FromNamespace(NAMESPACES.table),
     fields=NAMESPACES.fields,
     columns=(

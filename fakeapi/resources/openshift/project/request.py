@@ -14,7 +14,7 @@ from fakeapi.resources.openshift.authorization.bindings import binding, user_sub
 from fakeapi.resources.rbac.binding import ROLE_BINDINGS
 from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import Resource
-from fakeapi.rest.options import Endpoint, Query
+from fakeapi.rest.options import Query, Storage
 
 from .project import DESCRIPTION, DISPLAY_NAME, GROUP, MANAGER, PROJECTS, create_project
 
@@ -37,7 +37,7 @@ def _refuse_reserved(name: str) -> None:
             raise errors.forbidden(_Subject(), name, f"cannot request a project starting with {quote(word + '-')}")
 
 
-class ProjectRequests(Endpoint):
+class ProjectRequests(Storage):
     async def list(self, call: Call, query: Query) -> Obj:
         """Not a list: it tells whether the caller may request a project."""
         attributes = Attributes(verb="create", group=GROUP, resource="projectrequests")
@@ -76,5 +76,5 @@ PROJECT_REQUESTS = Resource(
     plural="projectrequests",
     namespaced=False,
     verbs=("create", "list"),
-    endpoint=ProjectRequests(),
+    storage=ProjectRequests(),
 )

@@ -10,7 +10,7 @@ from fakeapi.resources.rbac.binding import CLUSTER_ROLE_BINDINGS, ROLE_BINDINGS
 from fakeapi.resources.rbac.role import CLUSTER_ROLES, ROLES
 from fakeapi.rest.call import Call
 from fakeapi.rest.options import Query
-from fakeapi.store.collection import Change
+from fakeapi.store.indexer import Change
 from fakeapi.store.watch import Event, Scope, Watch
 
 

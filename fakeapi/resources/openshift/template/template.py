@@ -9,7 +9,7 @@ from fakeapi.meta.field import FieldError
 from fakeapi.meta.objects import Obj, annotations_of
 from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import NAME, Column, Resource
-from fakeapi.rest.options import Endpoint
+from fakeapi.rest.options import Storage
 from fakeapi.rest.strategy import Strategy
 
 from . import processing
@@ -34,7 +34,7 @@ class TemplateStrategy(Strategy):
         return validate_parameters(obj)
 
 
-class Processing(Endpoint):
+class Processing(Storage):
     """Stores nothing: it answers with the processed Template."""
 
     async def create(self, call: Call, draft: Obj) -> Obj:
@@ -81,5 +81,5 @@ PROCESSED_TEMPLATES = Resource(
     own_singular="processedtemplate",
     namespaced=True,
     verbs=("create",),
-    endpoint=Processing(),
+    storage=Processing(),
 )

@@ -4,10 +4,10 @@ from fakeapi.meta import errors
 from fakeapi.meta.objects import Obj
 from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import NAME, Column, Resource
-from fakeapi.rest.options import Endpoint
+from fakeapi.rest.options import Storage
 
 
-class Caller(Endpoint):
+class Caller(Storage):
     async def get(self, call: Call) -> Obj:
         if call.name != "~":
             raise errors.not_simulated("stored users; only users/~ is served")
@@ -22,7 +22,7 @@ USERS = Resource(
     plural="users",
     namespaced=False,
     verbs=("get",),
-    endpoint=Caller(),
+    storage=Caller(),
     columns=(
         NAME,
         Column("UID", lambda obj, now: obj["metadata"].get("uid", "")),
