@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any, Literal, cast
 import pytest
 
 if TYPE_CHECKING:
-    from fakeapi import AsyncCluster, Cluster
     from fakeapi.cluster.base import ThreadedCluster
     from fakeapi.cluster.load.manifests import Source
+    from fakeapi.testing.interface import AsyncClusterInterface, ClusterInterface
     from fakeapi.testing.pool import Pool
     from fakeapi.testing.remote import RemoteCluster
 
@@ -71,7 +71,7 @@ def _scope(fixture_name: str, config: pytest.Config) -> Scope:
 
 
 @pytest.fixture(scope=_scope)
-def fake_cluster(_fakeapi_backing: "ThreadedCluster | RemoteCluster") -> Iterator["Cluster"]:
+def fake_cluster(_fakeapi_backing: "ThreadedCluster | RemoteCluster") -> Iterator["ClusterInterface"]:
     """A clean cluster, which is the default of child processes and of the Kubernetes clients during the test."""
     from fakeapi.cluster import base, blocking
     from fakeapi.testing import pool
@@ -80,13 +80,11 @@ def fake_cluster(_fakeapi_backing: "ThreadedCluster | RemoteCluster") -> Iterato
         with pool.borrowed(blocking.Cluster(), _fakeapi_backing) as cluster:
             yield cluster
     else:
-        yield cast("Cluster", _fakeapi_backing)
+        yield _fakeapi_backing
 
 
 @pytest.fixture(scope=_scope)
-def async_fake_cluster(
-    request: pytest.FixtureRequest, _fakeapi_backing: "ThreadedCluster | RemoteCluster"
-) -> Iterator["AsyncCluster"]:
+def async_fake_cluster(_fakeapi_backing: "ThreadedCluster | RemoteCluster") -> Iterator["AsyncClusterInterface"]:
     """As `fake_cluster`, for `async def` tests. It is bound to no event loop, so any asyncio plugin will do."""
     from fakeapi.cluster import asynchronous, base
     from fakeapi.testing import pool
@@ -95,11 +93,9 @@ def async_fake_cluster(
         with pool.borrowed(asynchronous.AsyncCluster(), _fakeapi_backing) as cluster:
             yield cluster
     else:
-        from fakeapi.testing.remote import AsyncRemoteCluster
+        from fakeapi.testing.async_remote import AsyncRemoteCluster
 
-        real = AsyncRemoteCluster(_real_kubeconfig(request.config))
-        real._cluster = _fakeapi_backing
-        yield cast("AsyncCluster", real)
+        yield AsyncRemoteCluster(_fakeapi_backing)
 
 
 @pytest.fixture(scope="session")
@@ -147,17 +143,14 @@ def _real_cluster(kubeconfig: Path, load: "Source", marks: list[pytest.Mark]) ->
     from fakeapi.cluster.load import manifests
     from fakeapi.testing import remote
     from fakeapi.testing.isolation import redirect
+    from fakeapi.testing.simulator_only import NeedsSimulator
+
+    class Skip(NeedsSimulator, pytest.skip.Exception):  # type: ignore[misc, name-defined]
+        """It must be a skip from the moment it is raised: pytest loses track of a fixture that raises anything else."""
 
     if settings := [name for mark in marks for name in mark.kwargs if name != "load"]:
-        pytest.skip(str(remote.NeedsSimulator(f"the marker's {settings[0]}")))
-    # It must be a skip from the moment it is raised: pytest loses track of a fixture that raises anything else.
-    skipping = type("NeedsSimulator", (remote.NeedsSimulator, pytest.skip.Exception), {})
-    with (
-        pytest.MonkeyPatch.context() as patch,
-        remote.RemoteCluster(kubeconfig) as real,
-        redirect.as_default(real._access),
-    ):
-        patch.setattr(remote, "NeedsSimulator", skipping)
+        raise Skip(f"the marker's {settings[0]}")
+    with remote.RemoteCluster(kubeconfig, Skip) as real, redirect.as_default(real._access):
         if manifests.read(load):
             real.apply(load)
         yield real

@@ -1,16 +1,18 @@
-"""Deletes the objects of a definition that is being deleted, and lets it go when they are gone."""
+"""Deletes the objects of a definition that is being deleted, and lets it go when they are gone.
+
+Upstream: k8s.io/apiextensions-apiserver/pkg/controller/finalizer.
+"""
 
 from collections.abc import Iterable
 
 from fakeapi.meta import conditions
 from fakeapi.meta.objects import Key, Obj, is_terminating, key_of, merged
-from fakeapi.registry import delete
 from fakeapi.resources.apiextensions.definition import CLEANUP, DEFINITIONS, MANAGER, storage_version
 from fakeapi.resources.apiextensions.naming import with_condition
 from fakeapi.resources.apiextensions.serving import is_built_in
 from fakeapi.rest.interfaces import Resource
-from fakeapi.rest.options import DeleteOptions
-from fakeapi.runtime.controller import Context, Controller
+from fakeapi.runtime.context import Context
+from fakeapi.runtime.controller import Controller
 
 
 def _awaits_cleanup(crd: Obj) -> bool:
@@ -45,7 +47,7 @@ class DefinitionCleanup(Controller):
             return
         status = self._terminating(crd, True, "InstanceDeletionInProgress", "CustomResource deletion is in progress")
         crd = await self.api.set_status(DEFINITIONS, crd, status)
-        if is_built_in(self.api.registry, key[1]):
+        if is_built_in(self.api.resources, key[1]):
             outcome = "OverlappingBuiltInResource", "instances overlap with built-in resources in storage"
         elif not conditions.is_true(crd, "Established"):
             outcome = "NeverEstablished", "resource was never established"
@@ -62,11 +64,11 @@ class DefinitionCleanup(Controller):
 
     async def _empty(self, resource: Resource) -> bool:
         """Whether no object is left. As on the real server, admission has no say in this."""
-        table = self.api.registry.table(resource)
+        table = self.api.table(resource)
         for key in list(table.rows):
             await self.context.runner.breathe()
             if (obj := table.find(key)) is not None and not is_terminating(obj):
-                await delete.carry_out(self.api.call("delete", resource, key), obj, DeleteOptions())
+                await self.api.delete_unchecked(resource, obj)
         if table.rows and table.name not in self._watched:
             self._watched.add(table.name)
             self.watch(resource, lambda old, new: () if table.rows else [("", table.name)])

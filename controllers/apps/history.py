@@ -1,4 +1,4 @@
-"""The templates that a StatefulSet or DaemonSet has had, as ControllerRevisions."""
+"""The templates that a StatefulSet or DaemonSet has had, as ControllerRevisions. Upstream: pkg/controller/history."""
 
 from collections.abc import Callable, Sequence
 

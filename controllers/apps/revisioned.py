@@ -84,7 +84,7 @@ class RevisionedController(Controller, Generic[Slot]):
         return self.api.lookup(PODS, self.by_slot, (uid_of(owner), slot))
 
     async def index_slots(self, owner: Obj, latest: Obj) -> SlotIndex[Slot]:
-        """Adopts and releases pods, and brings the index of slots up to date. A new spec or revision starts a new one."""
+        """Adopts and releases pods, and updates the index of slots. A new spec or revision starts a new index."""
         await self._pods.adopt(owner)
         key, basis = key_of(owner), (uid_of(owner), owner["metadata"]["generation"], uid_of(latest))
         if key not in self._slot_indexes or self._slot_indexes[key][0] != basis:

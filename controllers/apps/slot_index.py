@@ -1,6 +1,6 @@
 """What is known of the slots of one workload: a StatefulSet's ordinals, or a DaemonSet's nodes.
 
-A rollout makes a few passes for each pod. A pass judges anew only the slots that changed, and asks the index of slots for the
+A rollout makes a few passes for each pod. A pass judges anew only the slots that changed, and asks the index for the
 rest, so the whole does not cost the square of the number of pods.
 """
 

@@ -1,4 +1,7 @@
-"""Gives a ClusterRole with an `aggregationRule` the rules of the ClusterRoles that it selects."""
+"""Gives a ClusterRole with an `aggregationRule` the rules of the ClusterRoles that it selects.
+
+Upstream: pkg/controller/clusterroleaggregation.
+"""
 
 from collections.abc import Collection, Hashable, Iterable
 
@@ -6,7 +9,6 @@ import orjson
 
 from fakeapi.meta import selectors
 from fakeapi.meta.objects import Key, Obj, key_of, labels_of, name_of
-from fakeapi.registry import patch
 from fakeapi.resources.rbac.role import CLUSTER_ROLES
 from fakeapi.runtime.controller import Controller
 
@@ -56,8 +58,7 @@ class ClusterRoleAggregation(Controller):
         # Roles that aggregate each other would pass their rules round for ever, each time in another order.
         if rules != present and not (_by_text(rules) == _by_text(present) and self._feeds_itself(role)):
             config = {"apiVersion": role["apiVersion"], "kind": role["kind"], "metadata": {"name": key[1]}}
-            body = orjson.dumps(config | {"rules": rules} if rules else config)
-            await patch.patch(self.api.call("patch", CLUSTER_ROLES, key), patch.APPLY_PATCH, body, force=True)
+            await self.api.apply(CLUSTER_ROLES, config | {"rules": rules} if rules else config)
 
     def _sources(self, role: Obj) -> list[Obj]:
         return [

@@ -1,9 +1,11 @@
-"""Fills in Secrets of type `kubernetes.io/service-account-token`, and deletes those whose account is gone."""
+"""Fills in Secrets of type `kubernetes.io/service-account-token`, and deletes those whose account is gone.
+
+Upstream: pkg/controller/serviceaccount/tokens_controller.go.
+"""
 
 import base64
 from collections.abc import Collection, Iterable
 
-from fakeapi.auth import tokens
 from fakeapi.meta.objects import Key, Obj, annotations_of, key_of, name_of, namespace_of, uid_of
 from fakeapi.resources.core.secret import ACCOUNT_NAME, ACCOUNT_UID, SECRETS
 from fakeapi.resources.core.serviceaccount import SERVICE_ACCOUNTS
@@ -54,11 +56,11 @@ class TokenSecretController(Controller):
                 await self._fill(secret, account)
 
     async def _fill(self, secret: Obj, account: Obj) -> None:
-        registry, present = self.api.registry, secret.get("data", {})
+        present = secret.get("data", {})
         data = {
-            "ca.crt": _encoded(registry.ca_certificate),
+            "ca.crt": _encoded(self.api.ca_certificate),
             "namespace": present.get("namespace") or _encoded(namespace_of(secret)),
-            "token": present.get("token") or _encoded(tokens.for_secret(registry, account, secret)),
+            "token": present.get("token") or _encoded(self.api.tokens.for_secret(account, secret)),
         }
         if present | data != present:
             annotations = {ACCOUNT_NAME: name_of(account), ACCOUNT_UID: uid_of(account)}

@@ -1,4 +1,7 @@
-"""The HorizontalPodAutoscaler controller. The real one polls; this one looks when something has changed."""
+"""The HorizontalPodAutoscaler controller. The real one polls; this one looks when something has changed.
+
+Upstream: pkg/controller/podautoscaler.
+"""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -17,7 +20,8 @@ from fakeapi.resources.simulation.matching import newest_first
 from fakeapi.resources.simulation.podbehavior import POD_BEHAVIORS
 from fakeapi.rest.interfaces import Resource
 from fakeapi.rest.served import version_rank
-from fakeapi.runtime.controller import Context, Controller
+from fakeapi.runtime.context import Context
+from fakeapi.runtime.controller import Controller
 from fakeapi.store import indexes
 
 from .behavior import History
@@ -100,10 +104,12 @@ class AutoscalerController(Controller):
         namespace, reference = key_of(hpa)[0], hpa["spec"]["scaleTargetRef"]
         try:
             target = self._scalable(reference)
-            call = self.api.call("get", target, (namespace, reference["name"]), "scale")
+            key = (namespace, reference["name"])
             memory.unwatch_target()
-            memory.unwatch_target = call.table.listen(lambda _: self._soon([key_of(hpa)]), indexes.by_name, call.key)
-            scale = await self.api.registry.get(call)
+            memory.unwatch_target = self.api.table(target).listen(
+                lambda _: self._soon([key_of(hpa)]), indexes.by_name, key
+            )
+            scale = await self.api.get(target, key, "scale")
         except ApiError as error:
             decision.no_target(error)
             return
@@ -123,7 +129,7 @@ class AutoscalerController(Controller):
     def _scalable(self, reference: Obj) -> Resource:
         """The version in the reference plays no part."""
         group, kind = reference.get("apiVersion", "").rpartition("/")[0], reference["kind"]
-        versions = [each for each in self.api.registry.resources if each.kind == kind and each.group == group]
+        versions = [each for each in self.api.resources if each.kind == kind and each.group == group]
         if not versions:
             raise errors.bad_request(f"no matches for kind {quote(kind)} in group {quote(group)}")
         if not (scalable := [each for each in versions if each.namespaced and "scale" in each.subresource]):
@@ -155,9 +161,9 @@ class AutoscalerController(Controller):
         return pods
 
     def _observe(self, namespace: str, replicas: int, pods: list[Obj], now: float) -> Observed:
-        if self.api.registry.resources.at(f"{GROUP}/{VERSION}", "pods") is None:
+        if self.api.resources.at(f"{GROUP}/{VERSION}", "pods") is None:
             return Observed(namespace, replicas, pods, None, now)
-        behaviors = newest_first(self.api.registry)
+        behaviors = newest_first(self.api)
         readings = {name_of(pod): used for pod in pods if (used := usage.of_containers(pod, behaviors))}
         return Observed(namespace, replicas, pods, readings, now)
 

@@ -1,4 +1,7 @@
-"""How far an autoscaler follows a recommendation: stabilization windows, rate policies and bounds."""
+"""How far an autoscaler follows a recommendation: stabilization windows, rate policies and bounds.
+
+Upstream: pkg/controller/podautoscaler/horizontal.go.
+"""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence

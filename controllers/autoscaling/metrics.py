@@ -1,4 +1,7 @@
-"""What each metric of an autoscaler asks for, or why it cannot say."""
+"""What each metric of an autoscaler asks for, or why it cannot say.
+
+Upstream: pkg/controller/podautoscaler/horizontal.go.
+"""
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction

@@ -13,7 +13,7 @@ class MetricsServer(Controller):
     resource = API_SERVICES
 
     def start(self) -> None:
-        served = self.context.registry.resources
+        served = self.api.resources
         if missing := [each for each in METRICS if served.at(each.api_version, each.plural) is None]:
             served.change(add=missing)
         self.enqueue(("", _NAME))

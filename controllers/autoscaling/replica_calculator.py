@@ -1,4 +1,7 @@
-"""From the usage of pods to a number of replicas. Amounts are thousandths; ratios are floats, and round as Go's do."""
+"""From the usage of pods to a number of replicas. Amounts are thousandths; ratios are floats, and round as Go's do.
+
+Upstream: pkg/controller/podautoscaler/replica_calculator.go.
+"""
 
 import math
 from collections.abc import Collection, Mapping
@@ -22,7 +25,7 @@ def average(usage: Mapping[str, int]) -> int:
 
 
 def utilization(usage: Mapping[str, int], requests: Mapping[str, int]) -> int:
-    """In percent of what those pods request."""
+    """Returns the pods' usage in percent of what they request."""
     return sum(usage.values()) * 100 // sum(requests[name] for name in usage)
 
 

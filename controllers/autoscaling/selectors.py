@@ -1,4 +1,4 @@
-"""Which autoscalers select a pod."""
+"""Which autoscalers select a pod. Upstream: pkg/controller/util/selectors."""
 
 from collections.abc import Hashable, Iterable
 

@@ -1,4 +1,4 @@
-"""Deletes a Job `ttlSecondsAfterFinished` after its end."""
+"""Deletes a Job `ttlSecondsAfterFinished` after its end. Upstream: pkg/controller/ttlafterfinished."""
 
 from collections.abc import Iterable
 

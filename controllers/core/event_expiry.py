@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from fakeapi.meta import times
 from fakeapi.meta.objects import Key, Obj, key_of
 from fakeapi.resources.core.event import EVENTS
-from fakeapi.runtime.controller import Context, Controller
+from fakeapi.runtime.context import Context
+from fakeapi.runtime.controller import Controller
 
 LIFETIME = times.HOUR
 _SWEEP: Key = ("", "")
@@ -44,11 +45,10 @@ class EventExpiry(Controller):
         return (_SWEEP,) if idle else ()
 
     async def reconcile(self, key: Key) -> None:
-        registry = self.api.registry
         while self._deadlines:
             oldest, deadline = next(iter(self._deadlines.items()))
             if deadline > self.clock.now():
                 self.enqueue_at(_SWEEP, deadline)
                 return
-            registry.store.remove(registry.table(EVENTS), oldest)
+            self.api.expire(EVENTS, oldest)
             await self.context.runner.breathe()

@@ -1,4 +1,7 @@
-"""The namespace controller: empties a namespace that is being deleted, says what remains, and then lets it go."""
+"""The namespace controller: empties a namespace that is being deleted, says what remains, and then lets it go.
+
+Upstream: pkg/controller/namespace.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -8,11 +11,12 @@ from fakeapi.meta import conditions
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Key, Obj, is_terminating, name_of
 from fakeapi.resources.core.namespace import FINALIZER, NAMESPACES
-from fakeapi.runtime.controller import Context, Controller
+from fakeapi.runtime.context import Context
+from fakeapi.runtime.controller import Controller
 from fakeapi.store import indexes
 from fakeapi.store.indexer import Change, Indexer
 
-from .tables import Tables, observe, states
+from .tables import Tables, states
 
 DELAY = 5.0
 """The real controller waits this long before it starts on a namespace."""
@@ -83,13 +87,13 @@ class NamespaceController(Controller):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._tables = Tables(context.registry.resources)
+        self._tables = Tables(self.api.resources)
         self._contents: dict[str, dict[str, Remains]] = {}  # by namespace and table, while it is being emptied
         self._pausing: set[str] = set()
 
     def start(self) -> None:
         super().start()
-        observe(self.context, self._content_changed)
+        self.context.observe(self._content_changed)
 
     def own_key(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         if new is not None and _needs_emptying(new):
@@ -139,7 +143,7 @@ class NamespaceController(Controller):
 
     def _survey(self, namespace: str) -> dict[str, Remains]:
         contents = self._contents[namespace] = defaultdict(Remains)
-        for name, table in self.api.registry.store.tables.items():
+        for name, table in self.api.tables.items():
             for key, revision in table.bucket(indexes.by_namespace, namespace).items() if table.rows else ():
                 contents[name].record(key, None, revision.obj)
         return contents

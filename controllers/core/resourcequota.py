@@ -1,4 +1,7 @@
-"""The resourcequota controller: keeps `status.hard` and `status.used` true to the spec and to what exists."""
+"""The resourcequota controller: keeps `status.hard` and `status.used` true to the spec and to what exists.
+
+Upstream: pkg/controller/resourcequota.
+"""
 
 import heapq
 import math
@@ -9,10 +12,11 @@ from fakeapi.resources.core.resourcequota import RESOURCE_QUOTAS
 from fakeapi.resources.quota.evaluators import Evaluator, evaluator_of
 from fakeapi.resources.quota.resource_list import Amount, ResourceList, amounts
 from fakeapi.resources.quota.scopes import terms_of
-from fakeapi.runtime.controller import Context, Controller
+from fakeapi.runtime.context import Context
+from fakeapi.runtime.controller import Controller
 from fakeapi.store.indexer import Change, Indexer
 
-from .tables import Tables, observe, states
+from .tables import Tables, states
 
 RESYNC = 300.0
 """How long the real controller may leave a wrong status, such as a booking for a create that then failed."""
@@ -68,13 +72,13 @@ class ResourceQuotaController(Controller):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._tables = Tables(context.registry.resources)
+        self._tables = Tables(self.api.resources)
         self._ledgers: dict[str, dict[str, Ledger]] = {}  # by namespace and name
         self._served = -1
 
     def start(self) -> None:
         super().start()
-        observe(self.context, self._object_changed)
+        self.context.observe(self._object_changed)
 
     def own_key(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         key = namespace, name = key_of(new or old or {})
@@ -91,7 +95,7 @@ class ResourceQuotaController(Controller):
     def _object_changed(self, table: Indexer, change: Change) -> None:
         if not self._ledgers:
             return
-        if table.name == _DEFINITIONS or self._served != self.api.registry.resources.revision:
+        if table.name == _DEFINITIONS or self._served != self.api.resources.revision:
             self._forget_all()
         for name, ledger in self._ledgers.get(change.key[0], NOTHING).items():
             if table.name in ledger.evaluators and ledger.record(
@@ -105,18 +109,18 @@ class ResourceQuotaController(Controller):
             for name in ledgers:
                 self.enqueue((namespace, name))
         self._ledgers.clear()
-        self._served = self.api.registry.resources.revision
+        self._served = self.api.resources.revision
 
     async def reconcile(self, key: Key) -> None:
         if (quota := self.api.find(RESOURCE_QUOTAS, key)) is None:
             return
-        if self._served != self.api.registry.resources.revision:
+        if self._served != self.api.resources.revision:
             self._forget_all()
-        now, store = self.clock.now(), self.api.registry.store
+        now = self.clock.now()
         ledger = self._ledgers.get(key[0], NOTHING).get(key[1]) or self._survey(quota)
         while ledger.expiries and ledger.expiries[0][0] <= now:
             _, table, due = heapq.heappop(ledger.expiries)
-            ledger.record(table, due, store.table(table).find(due), now)
+            ledger.record(table, due, self.api.tables[table].find(due), now)
         if ledger.expiries:
             self.enqueue_at(key, ledger.expiries[0][0])
         await self.api.set_status(RESOURCE_QUOTAS, quota, ledger.status(quota["status"]))

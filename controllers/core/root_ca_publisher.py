@@ -19,7 +19,7 @@ class RootCaPublisher(NamespaceDefault):
     provides, provided_name = CONFIG_MAPS, "kube-root-ca.crt"
 
     async def provide(self, meta: Obj, present: Obj | None) -> None:
-        data, described = {"ca.crt": self.api.registry.ca_certificate}, {_DESCRIPTION_KEY: _DESCRIPTION}
+        data, described = {"ca.crt": self.api.ca_certificate}, {_DESCRIPTION_KEY: _DESCRIPTION}
         if present is None:
             await self.api.create(CONFIG_MAPS, {"metadata": meta | {"annotations": described}, "data": data})
         elif present.get("data") != data or not annotations_of(present).get(_DESCRIPTION_KEY):

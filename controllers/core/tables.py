@@ -3,16 +3,7 @@
 from fakeapi.meta.objects import Obj
 from fakeapi.rest.interfaces import Resource
 from fakeapi.rest.served import ServedResources
-from fakeapi.runtime.controller import Context
 from fakeapi.store.indexer import Change
-from fakeapi.store.store import Observer
-
-
-def observe(context: Context, observer: Observer) -> None:
-    """Calls `observer` within each write to any table, until the context is closed."""
-    observers = context.registry.store.observers
-    observers.append(observer)
-    context.cleanups[lambda: observers.remove(observer)] = None
 
 
 def states(change: Change) -> tuple[Obj | None, Obj | None]:
@@ -23,7 +14,7 @@ def states(change: Change) -> tuple[Obj | None, Obj | None]:
 class Tables:
     """The resource through which the objects of each table are deleted and changed."""
 
-    def __init__(self, served: ServedResources) -> None:
+    def __init__(self, served: ServedResources[Resource]) -> None:
         self._served, self._revision = served, -1
         self._by_name: dict[str, Resource] = {}
 

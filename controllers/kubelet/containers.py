@@ -1,4 +1,4 @@
-"""One container's life: waiting, running, terminated, and waiting again."""
+"""One container's life: waiting, running, terminated, and waiting again. Upstream: pkg/kubelet/kuberuntime."""
 
 import hashlib
 import re
@@ -44,7 +44,7 @@ class Container:
 
     @property
     def final_code(self) -> int | None:
-        """Its exit code, once it has ended and will not be restarted."""
+        """The container's exit code, once it has ended and will not be restarted."""
         code: int | None = self.status["state"].get("terminated", {}).get("exitCode")
         return None if code is None or self._restarts_after(code) else code
 

@@ -1,4 +1,7 @@
-"""The kubelet of every node. It runs no container: it writes what `lifecycle` decides."""
+"""The kubelet of every node. It runs no container: it writes what `lifecycle` decides.
+
+Upstream: pkg/kubelet/kubelet.go.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -18,7 +21,8 @@ from fakeapi.resources.core.secret import SECRETS
 from fakeapi.resources.core.volume.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS
 from fakeapi.resources.simulation.matching import newest_first
 from fakeapi.resources.simulation.podbehavior import POD_BEHAVIORS
-from fakeapi.runtime.controller import Context, Controller
+from fakeapi.runtime.context import Context
+from fakeapi.runtime.controller import Controller
 from fakeapi.runtime.program import Process, Program
 from fakeapi.store.logs import MAX_LINES
 
@@ -57,8 +61,8 @@ class Kubelet(Controller):
         self._workers: dict[Key, _Worker] = {}
         self._readers: dict[Source, dict[Key, None]] = {}
         self._behaviors: list[Obj] | None = None
-        self._addresses = PodAddresses(context.registry.table(PODS))
-        self._logs = context.registry.store.logs
+        self._addresses = PodAddresses(self.api.table(PODS))
+        self._logs = self.api.logs
 
     def start(self) -> None:
         super().start()
@@ -116,7 +120,7 @@ class Kubelet(Controller):
         )
         decision = decide(facts)
         written = await self.api.set_status(PODS, pod, decision.status)
-        if worker.uid not in self.context.registry.store.places:
+        if worker.uid not in self.api.places:
             return
         self._report(written, worker, decision)
         self._write_logs(written, facts)
@@ -126,7 +130,7 @@ class Kubelet(Controller):
 
     def _newest_behaviors(self) -> list[Obj]:
         if self._behaviors is None:
-            self._behaviors = newest_first(self.api.registry)
+            self._behaviors = newest_first(self.api)
         return self._behaviors
 
     def _read(self, key: Key, worker: _Worker, kind: str, name: str) -> Obj | None:
@@ -174,11 +178,11 @@ class Kubelet(Controller):
         elif worker.process is None and (
             not script.delayable or decision.reached(_start_of(pod, name) + script.run_seconds)
         ):
-            stream, store = stream_name(pod, name), self.context.registry.store
+            stream = stream_name(pod, name)
 
             def log(text: str) -> None:
-                if worker.uid in store.places and not (script.delayable and script.logs):
-                    store.logs.write(worker.uid, stream, self.clock.now(), text)
+                if worker.uid in self.api.places and not (script.delayable and script.logs):
+                    self.api.logs.write(worker.uid, stream, self.clock.now(), text)
 
             def exited(code: int) -> None:
                 worker.exits = {run: code}

@@ -1,4 +1,7 @@
-"""The kubelet's decision: a pod's next status, which is also all the state that the kubelet has of it."""
+"""The kubelet's decision: a pod's next status, which is also all the state that the kubelet has of it.
+
+Upstream: pkg/kubelet/kubelet_pods.go.
+"""
 
 from fakeapi.helpers.pod_state import is_sidecar
 from fakeapi.meta import conditions, times
@@ -21,7 +24,7 @@ _TRUE, _FALSE = ("True", "", ""), ("False", "", "")
 
 
 def decide(facts: Facts) -> Decision:
-    """For a pod that is bound to a node and has not finished."""
+    """Decides the next status of a pod that is bound to a node and has not finished."""
     pod, decision = facts.pod, Decision(facts)
     status = decision.status = dict(pod["status"])
     groups = {group: _containers(decision, group) for group in STATUSES if group in pod["spec"]}

@@ -1,4 +1,7 @@
-"""The pods behind a Service: what the Endpoints and EndpointSlice controllers share."""
+"""The pods behind a Service: what the Endpoints and EndpointSlice controllers share.
+
+Upstream: k8s.io/endpointslice/util.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable
@@ -10,7 +13,8 @@ from fakeapi.meta.objects import Key, Obj, is_terminating, key_of, labels_of, na
 from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.core.service.service import SERVICES
 from fakeapi.resources.core.service.service_types import has_cluster_ip, is_headless
-from fakeapi.runtime.controller import Context, Controller
+from fakeapi.runtime.context import Context
+from fakeapi.runtime.controller import Controller
 
 from .ports import Ports, ports_of
 
@@ -79,7 +83,7 @@ class BackendController(Controller):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._services = context.registry.table(SERVICES)
+        self._services = self.api.table(SERVICES)
         # By namespace, the sets of keys that selectors use. There are few, however many Services there are.
         self._shapes: dict[str, Counter[frozenset[str]]] = {}
         self._seen: dict[Key, tuple[Obj, dict[str, _Seen]]] = {}

@@ -1,4 +1,4 @@
-"""Keeps the Endpoints of each Service that has a selector."""
+"""Keeps the Endpoints of each Service that has a selector. Upstream: pkg/controller/endpoint."""
 
 from collections.abc import Iterable
 

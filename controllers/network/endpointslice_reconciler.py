@@ -1,4 +1,4 @@
-"""Spreads endpoints over EndpointSlices with as few writes as it can."""
+"""Spreads endpoints over EndpointSlices with as few writes as it can. Upstream: k8s.io/endpointslice/reconciler.go."""
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Keeps the EndpointSlices of each Service that has a selector."""
+"""Keeps the EndpointSlices of each Service that has a selector. Upstream: pkg/controller/endpointslice."""
 
 from collections.abc import Iterable
 

@@ -43,11 +43,10 @@ class LoadBalancerController(Controller):
 
     def _free_address(self) -> str:
         """Probes each pool from a random place. Every Service has a cluster IP, so the pools cannot run out."""
-        registry = self.context.registry
         for pool in _POOLS:
             size = pool.num_addresses - 2
-            start = registry.entropy.randrange(size)
+            start = self.entropy.randrange(size)
             for step in range(start, start + size):
-                if not registry.table(SERVICES).bucket(_by_ingress, ip := str(pool[1 + step % size])):
+                if not self.api.table(SERVICES).bucket(_by_ingress, ip := str(pool[1 + step % size])):
                     return ip
         raise AssertionError("more load balancers than cluster IPs")

@@ -1,10 +1,13 @@
-"""Mirrors into EndpointSlices the Endpoints that users write for a Service without a selector."""
+"""Mirrors into EndpointSlices the Endpoints that users write for a Service without a selector.
+
+Upstream: pkg/controller/endpointslicemirroring.
+"""
 
 from itertools import islice
 
 from fakeapi.meta import addresses
+from fakeapi.meta.last_applied import LAST_APPLIED
 from fakeapi.meta.objects import Key, Obj, annotations_of, is_terminating, labels_of, without
-from fakeapi.registry.apply import LAST_APPLIED
 from fakeapi.resources.core.endpoints import ADDRESS_LISTS, ENDPOINTS, SKIP_MIRROR
 from fakeapi.resources.core.service.service import SERVICES
 from fakeapi.resources.discovery.endpointslice import ENDPOINT_SLICES, MANAGED_BY, MAX_ENDPOINTS, SERVICE_NAME

@@ -1,4 +1,7 @@
-"""Turns a node's conditions into taints, and marks the pods of a failed node as not Ready."""
+"""Turns a node's conditions into taints, and marks the pods of a failed node as not Ready.
+
+Upstream: pkg/controller/nodelifecycle.
+"""
 
 from collections.abc import Collection, Hashable, Iterable
 
@@ -50,7 +53,7 @@ class NodeLifecycleController(Controller):
     async def reconcile(self, key: Key) -> None:
         if (node := self.api.find(NODES, key)) is None:
             return
-        table, before = self.context.registry.table(NODES), node["spec"].get("taints", [])
+        table, before = self.api.table(NODES), node["spec"].get("taints", [])
         # With every node down, a real cluster suspects its own network and evicts nothing.
         taints = taints_for(node, self.clock.stamp(), evicting=len(table.bucket(_failed, None)) < len(table.rows))
         if taints != before:

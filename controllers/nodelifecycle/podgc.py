@@ -1,4 +1,7 @@
-"""Removes the pods that no kubelet ever will: those of a node that is gone, or declared out of service."""
+"""Removes the pods that no kubelet ever will: those of a node that is gone, or declared out of service.
+
+Upstream: pkg/controller/podgc.
+"""
 
 from collections.abc import Iterable
 
@@ -8,7 +11,8 @@ from fakeapi.meta.objects import Key, Obj, is_terminating, key_of, put
 from fakeapi.resources.core.node import NODES
 from fakeapi.resources.core.pod.eviction import as_disruption_target
 from fakeapi.resources.core.pod.pod import PODS
-from fakeapi.runtime.controller import Context, Controller
+from fakeapi.runtime.context import Context
+from fakeapi.runtime.controller import Controller
 
 QUARANTINE = 40
 """The seconds that a missing node has to appear."""

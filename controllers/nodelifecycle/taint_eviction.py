@@ -1,4 +1,7 @@
-"""Deletes the pods of a node with a NoExecute taint, when they tolerate it no longer."""
+"""Deletes the pods of a node with a NoExecute taint, when they tolerate it no longer.
+
+Upstream: pkg/controller/tainteviction.
+"""
 
 import math
 from collections.abc import Iterable
@@ -9,7 +12,8 @@ from fakeapi.meta.objects import Key, Obj, is_terminating, key_of, name_of
 from fakeapi.resources.core.node import NODES
 from fakeapi.resources.core.pod.eviction import as_disruption_target
 from fakeapi.resources.core.pod.pod import PODS
-from fakeapi.runtime.controller import Context, Controller
+from fakeapi.runtime.context import Context
+from fakeapi.runtime.controller import Controller
 
 _WHY = "DeletionByTaintManager", "Taint manager: deleting due to NoExecute taint"
 

@@ -1,4 +1,7 @@
-"""Keeps the status of each PodDisruptionBudget, which is all that an eviction reads of it."""
+"""Keeps the status of each PodDisruptionBudget, which is all that an eviction reads of it.
+
+Upstream: pkg/controller/disruption.
+"""
 
 from collections.abc import Iterable, Sequence
 
@@ -42,14 +45,14 @@ class DisruptionController(Controller):
 
     def start(self) -> None:
         self.events = self.events._replace(component="controllermanager")
-        self._budgets = self.context.registry.table(self.resource)
+        self._budgets = self.api.table(self.resource)
         super().start()
         self.watch(PODS, self._pod_changed)
 
     def _pod_changed(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         if not self._budgets.rows or _standing(old) == _standing(new):
             return ()
-        return [key_of(budget) for pod in (old, new) if pod for budget in budgets_of(self.context.registry, pod)]
+        return [key_of(budget) for pod in (old, new) if pod for budget in budgets_of(self.api, pod)]
 
     async def reconcile(self, key: Key) -> None:
         if (budget := self.api.find(self.resource, key)) is None:

@@ -24,7 +24,7 @@ async def total_scale(api: Client, pods: Sequence[Obj]) -> int:
 async def _workload(api: Client, reference: Obj, pod: Obj) -> tuple[str, int]:
     """Its UID and size. The ReplicaSets of a Deployment share the Deployment's."""
     api_version, kind = reference["apiVersion"], reference["kind"]
-    if (resource := api.registry.resources.of_kind(api_version, kind)) is None:
+    if (resource := api.resources.of_kind(api_version, kind)) is None:
         raise UnknownScale(f"no matches for kind {field.quote(kind)} in version {field.quote(api_version)}")
     if "scale" not in resource.subresource:
         raise UnknownScale(f"{resource.name} does not implement the scale subresource")
@@ -36,7 +36,7 @@ async def _workload(api: Client, reference: Obj, pod: Obj) -> tuple[str, int]:
         if parent is not None and (parent["apiVersion"], parent["kind"]) == ("apps/v1", "Deployment"):
             return uid_of(parent), parent["spec"]["replicas"]
     try:
-        scale = await api.registry.get(api.call("get", resource, key_of(owner), "scale"))
+        scale = await api.get(resource, key_of(owner), "scale")
     except ApiError as error:
         raise UnknownScale(str(error)) from None
     return uid_of(owner), dig(scale, "spec", "replicas", default=0)

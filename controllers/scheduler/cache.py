@@ -1,4 +1,7 @@
-"""What the scheduler knows of each node, kept up change by change, and the order in which it tries nodes."""
+"""What the scheduler knows of each node, kept up change by change, and the order in which it tries nodes.
+
+Upstream: pkg/scheduler/backend/cache.
+"""
 
 from collections import Counter, OrderedDict
 from collections.abc import Iterator

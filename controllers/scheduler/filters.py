@@ -1,4 +1,7 @@
-"""Why a pod cannot go to a node, in the real scheduler's words. The first filter that objects speaks for the node."""
+"""Why a pod cannot go to a node, in the real scheduler's words. The first filter that objects speaks for the node.
+
+Upstream: pkg/scheduler/framework/plugins.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence

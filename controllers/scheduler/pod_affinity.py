@@ -1,4 +1,7 @@
-"""What other pods mean for a pod's place: topology spread, pod affinity and anti-affinity."""
+"""What other pods mean for a pod's place: topology spread, pod affinity and anti-affinity.
+
+Upstream: pkg/scheduler/framework/plugins/interpodaffinity.
+"""
 
 import math
 from collections import Counter

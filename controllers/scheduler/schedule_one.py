@@ -1,4 +1,4 @@
-"""The scheduler's decision: a node for a pod."""
+"""The scheduler's decision: a node for a pod. Upstream: pkg/scheduler/schedule_one.go."""
 
 from collections.abc import Iterable
 from itertools import chain

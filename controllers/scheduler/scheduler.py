@@ -1,4 +1,7 @@
-"""Binds each pod to the best node that will have it, and tries again when what held a pod back changes."""
+"""Binds each pod to the best node that will have it, and tries again when what held a pod back changes.
+
+Upstream: pkg/scheduler/scheduler.go.
+"""
 
 from collections.abc import Iterable, Mapping
 
@@ -13,7 +16,8 @@ from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.core.volume.persistentvolume import PERSISTENT_VOLUMES
 from fakeapi.resources.core.volume.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS, pods_by_claim
 from fakeapi.resources.storage.storageclass import STORAGE_CLASSES
-from fakeapi.runtime.controller import Context, Controller
+from fakeapi.runtime.context import Context
+from fakeapi.runtime.controller import Controller
 
 from .affinity_cache import AffinityCache, Label, placed_by_label, takes_room
 from .cache import NodeCache, demand_of

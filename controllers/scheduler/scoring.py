@@ -1,4 +1,7 @@
-"""The best of the nodes that fit. Each kind of preference gives a mark from 0 to 1, and has its real weight."""
+"""The best of the nodes that fit. Each kind of preference gives a mark from 0 to 1, and has its real weight.
+
+Upstream: pkg/scheduler/framework/plugins.
+"""
 
 from collections.abc import Sequence
 
@@ -14,7 +17,7 @@ def preferred_node_terms(spec: Obj) -> Sequence[Obj]:
 
 
 def best(spec: Obj, affinity: PodAffinity, nodes: Sequence[Obj]) -> Obj:
-    """Of equals, the first."""
+    """Returns the node with the highest score, and the first of them in a tie."""
     terms = preferred_node_terms(spec)
     reluctance = _shares([_reluctance(node, spec) for node in nodes])
     liking = _shares([sum(t["weight"] for t in terms if term_matches(t["preference"], node)) for node in nodes])

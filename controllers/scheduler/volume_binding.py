@@ -1,4 +1,7 @@
-"""What a pod's claims mean for its place, and the binding of those that wait for their first consumer."""
+"""What a pod's claims mean for its place, and the binding of those that wait for their first consumer.
+
+Upstream: pkg/scheduler/framework/plugins/volumebinding.
+"""
 
 from collections.abc import Iterator
 

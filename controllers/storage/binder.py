@@ -1,4 +1,7 @@
-"""Binds claims to volumes. A key with a namespace is a claim's, and one without is a volume's."""
+"""Binds claims to volumes. A key with a namespace is a claim's, and one without is a volume's.
+
+Upstream: pkg/controller/volume/persistentvolume.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -135,7 +138,7 @@ class Binder(Controller):
             self._say_what_is_awaited(claim)
         elif not waits and (best := self._best_volume(claim)):
             await self._bind(claim, best)
-        elif not names_a_class(claim) and (default := default_class(self.context.registry)):
+        elif not names_a_class(claim) and (default := default_class(self.api)):
             await self.api.update(
                 PERSISTENT_VOLUME_CLAIMS, merged(claim, {"spec": {"storageClassName": name_of(default)}})
             )
@@ -146,7 +149,7 @@ class Binder(Controller):
             self.events.normal(claim, "FailedBinding", message)
 
     def _best_volume(self, claim: Obj) -> Obj | None:
-        table, storage_class = self.context.registry.table(PERSISTENT_VOLUMES), class_of(claim)
+        table, storage_class = self.api.table(PERSISTENT_VOLUMES), class_of(claim)
         for shape in sorted(self._shapes.get(storage_class, ())):
             if not (rows := table.bucket(free_volumes_by_shape, (storage_class, shape))):
                 self._shapes[storage_class].discard(shape)

@@ -1,4 +1,7 @@
-"""Makes the claim behind each ephemeral volume of a pod. The pod owns it, so the two go together."""
+"""Makes the claim behind each ephemeral volume of a pod. The pod owns it, so the two go together.
+
+Upstream: pkg/controller/volume/ephemeral.
+"""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,7 @@
-"""Finalizers that keep a deleted claim, volume or attribute class until nothing uses it."""
+"""Finalizers that keep a deleted claim, volume or attribute class until nothing uses it.
+
+Upstream: pkg/controller/volume/pvcprotection.
+"""
 
 from collections.abc import Iterable
 from typing import ClassVar

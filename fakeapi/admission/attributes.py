@@ -1,11 +1,10 @@
-"""A write as a webhook sees it."""
+"""A write as a webhook sees it. Upstream: k8s.io/apiserver/pkg/admission/attributes.go."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from fakeapi.meta.objects import Obj, copy
 from fakeapi.resources.autoscaling.scale import ScaleREST
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.interfaces import Call, Resource
 from fakeapi.schema.decode import zero
 from fakeapi.schema.fieldmanager import managed_fields
 
@@ -42,7 +41,7 @@ class Attributes:
             before, replicas = await scale.get(self.call), scale.sizes(self.new)[0]
             return before | {"spec": {"replicas": replicas} if replicas else {}}, before
         if self.new and self.operation == "CREATE" and not self.call.has_own_kind:
-            return self._tracked(self.new), None
+            return self._tracked(dict(self.new)), None
         new, old = [obj and await self._converted(obj, self.call.resource, resource) for obj in (self.new, self.old)]
         return new, old
 
@@ -67,9 +66,9 @@ class Attributes:
 
     async def _converted(self, obj: Obj, source: Resource, target: Resource) -> Obj:
         if source is target or not self.call.has_own_kind:
-            return obj
+            return dict(obj)  # CEL takes no subclass of dict, which a draft is
         if source.conversion:
-            obj = await source.conversion.inward(replace(self.call, resource=source), obj)
+            obj = await source.conversion.inward(self.call.inner(resource=source), obj)
         if target.conversion:
-            [obj] = await target.conversion.outward(replace(self.call, resource=target), [obj])
+            [obj] = await target.conversion.outward(self.call.inner(resource=target), [obj])
         return obj

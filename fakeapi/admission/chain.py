@@ -1,25 +1,9 @@
-"""The steps of the write path that look beyond the one object."""
+"""Runs admission plugins in order. Upstream: k8s.io/apiserver/pkg/admission/chain.go."""
 
-from dataclasses import replace
+from collections.abc import Iterable
 
 from fakeapi.meta.objects import Obj
-from fakeapi.rest.call import Call
-
-
-class Admission:
-    """A plugin. It refuses by raising ApiError. On a create, `old` is None; on a delete, the new object is."""
-
-    order = 50
-    """Plugins run from the lowest to the highest."""
-    resources: tuple[str, ...] | None = None
-    """Such as `pods`, `pods/status` or `deployments.apps`. None for all, subresources included."""
-    operations: tuple[str, ...] = ("CREATE", "UPDATE")
-
-    async def mutate(self, call: Call, draft: Obj | None, old: Obj | None) -> None:
-        """Edits the draft in place. In a write to `status`, its other parts may be the stored ones."""
-
-    async def validate(self, call: Call, new: Obj | None, old: Obj | None) -> None:
-        pass
+from fakeapi.rest.interfaces import Admission, Call
 
 
 def operation_of(call: Call, new: Obj | None, old: Obj | None) -> str:
@@ -28,9 +12,9 @@ def operation_of(call: Call, new: Obj | None, old: Obj | None) -> str:
     return "CONNECT" if call.verb == "connect" else "CREATE"
 
 
-class Chain:
-    def __init__(self, plugins: list[Admission]) -> None:
-        self._plugins = sorted(plugins, key=lambda plugin: plugin.order)
+class Chain(Admission):
+    def __init__(self, plugins: Iterable[Admission]) -> None:
+        self._plugins = list(plugins)
         self._chosen: dict[tuple[str, str, str, str], list[Admission]] = {}
 
     def _choose(self, step: str, call: Call, new: Obj | None, old: Obj | None) -> list[Admission]:
@@ -51,18 +35,6 @@ class Chain:
         for plugin in self._choose("mutate", call, draft, old):
             await plugin.mutate(call, draft, old)
 
-    async def mutate_again(self, call: Call, draft: Obj | None, old: Obj | None, *, before: Admission) -> None:
-        """Lets the earlier plugins see what a later one added."""
-        for plugin in self._choose("mutate", call, draft, old):
-            if plugin.order < before.order:
-                await plugin.mutate(call, draft, old)
-
     async def validate(self, call: Call, new: Obj | None, old: Obj | None) -> None:
         for plugin in self._choose("validate", call, new, old):
             await plugin.validate(call, new, old)
-
-    async def connect(self, call: Call, options: Obj) -> None:
-        """Admits a stream, such as an exec. `options` has its `apiVersion` and `kind`, and may be edited."""
-        connecting = replace(call, verb="connect")
-        await self.mutate(connecting, options, None)
-        await self.validate(connecting, options, None)

@@ -1,17 +1,18 @@
-"""A claim may grow only if its StorageClass allows that."""
+"""A claim may grow only if its StorageClass allows that.
+
+Upstream: plugin/pkg/admission/storage/persistentvolume/resize.
+"""
 
 from fakeapi.helpers.volume import class_of, requested
 from fakeapi.meta.objects import Obj
 from fakeapi.resources.core.volume.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS
 from fakeapi.resources.storage.storageclass import STORAGE_CLASSES
-from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Admission, Call
 
-from .chain import Admission
 from .errors import forbidden
 
 
 class PersistentVolumeClaimResize(Admission):
-    order = 38
     resources = (PERSISTENT_VOLUME_CLAIMS.name,)
     operations = ("UPDATE",)
 
@@ -24,6 +25,3 @@ class PersistentVolumeClaimResize(Admission):
         if not storage_class.get("allowVolumeExpansion"):
             rule = "the storageclass that provisions the pvc must support resize"
             raise forbidden(call, new, f"only dynamically provisioned pvc can be resized and {rule}")
-
-
-CLAIM_RESIZE = PersistentVolumeClaimResize()

@@ -1,11 +1,12 @@
-"""An Ingress that names no IngressClass gets the default one."""
+"""An Ingress that names no IngressClass gets the default one.
+
+Upstream: plugin/pkg/admission/network/defaultingressclass.
+"""
 
 from fakeapi.meta.objects import Obj, annotations_of, name_of
 from fakeapi.resources.networking.ingress import CLASS_ANNOTATION, INGRESSES
 from fakeapi.resources.networking.ingressclass import INGRESS_CLASSES, is_default
-from fakeapi.rest.call import Call
-
-from .chain import Admission
+from fakeapi.rest.interfaces import Admission, Call
 
 
 def _by_default(ingress_class: Obj) -> tuple[bool]:
@@ -13,7 +14,6 @@ def _by_default(ingress_class: Obj) -> tuple[bool]:
 
 
 class DefaultIngressClass(Admission):
-    order = 40
     resources = (INGRESSES.name,)
     operations = ("CREATE",)
 
@@ -25,6 +25,3 @@ class DefaultIngressClass(Admission):
         if defaults := sorted(call.registry.table(INGRESS_CLASSES).lookup(_by_default, True), key=name_of):
             newest = max(defaults, key=lambda each: each["metadata"]["creationTimestamp"])
             draft["spec"]["ingressClassName"] = name_of(newest)
-
-
-DEFAULT_INGRESS_CLASS = DefaultIngressClass()

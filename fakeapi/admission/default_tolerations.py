@@ -1,15 +1,15 @@
-"""A pod stays five minutes on a node that is not ready or unreachable, unless it says otherwise."""
+"""A pod stays five minutes on a node that is not ready or unreachable, unless it says otherwise.
+
+Upstream: plugin/pkg/admission/defaulttolerationseconds.
+"""
 
 from fakeapi.meta.objects import Obj
-from fakeapi.rest.call import Call
-
-from .chain import Admission
+from fakeapi.rest.interfaces import Admission, Call
 
 _TAINTS = ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable")
 
 
 class DefaultTolerationSeconds(Admission):
-    order = 35
     resources = ("pods",)
 
     async def mutate(self, call: Call, draft: Obj | None, old: Obj | None) -> None:
@@ -19,6 +19,3 @@ class DefaultTolerationSeconds(Admission):
         for key in _TAINTS:
             if key not in covered and None not in covered:
                 tolerations.append({"key": key, "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 300})
-
-
-DEFAULT_TOLERATION_SECONDS = DefaultTolerationSeconds()

@@ -2,7 +2,7 @@
 
 from fakeapi.meta import errors
 from fakeapi.meta.objects import Obj
-from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Call
 
 
 def forbidden(call: Call, obj: Obj, why: str) -> errors.ApiError:

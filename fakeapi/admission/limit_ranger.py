@@ -1,4 +1,7 @@
-"""LimitRanger: containers get a namespace's default sizes, and pods and claims stay within its bounds."""
+"""LimitRanger: containers get a namespace's default sizes, and pods and claims stay within its bounds.
+
+Upstream: plugin/pkg/admission/limitranger.
+"""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -7,10 +10,9 @@ from fakeapi.meta import field
 from fakeapi.meta.objects import NOTHING, Obj, is_terminating, name_of
 from fakeapi.resources.core.limitrange import LIMIT_RANGES, RATIO, decimal
 from fakeapi.resources.quota.resource_list import Amount, ResourceList, amounts, of_container, of_pod
-from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Admission, Call
 from fakeapi.store import indexes
 
-from .chain import Admission
 from .errors import forbidden
 
 ANNOTATION = "kubernetes.io/limit-ranger"
@@ -18,7 +20,6 @@ _CLAIM = "PersistentVolumeClaim"
 
 
 class LimitRanger(Admission):
-    order = 10
     resources = ("pods", "pods/resize", "persistentvolumeclaims")
 
     async def mutate(self, call: Call, draft: Obj | None, old: Obj | None) -> None:
@@ -91,6 +92,3 @@ def _ratio_fault(bound: Amount, request: Amount | None, limit: Amount | None) ->
         return "no limit is specified or limit is 0"
     ratio = Fraction(limit.millis, request.millis)
     return f"provided ratio is {decimal(ratio)}" if ratio * 1000 > bound.millis else ""
-
-
-LIMIT_RANGER = LimitRanger()

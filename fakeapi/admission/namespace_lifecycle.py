@@ -1,19 +1,18 @@
-"""NamespaceLifecycle: content needs a living namespace, and the system's namespaces stay."""
+"""NamespaceLifecycle: content needs a living namespace, and the system's namespaces stay.
+
+Upstream: k8s.io/apiserver/pkg/admission/plugin/namespace/lifecycle.
+"""
 
 from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj, is_terminating
 from fakeapi.resources.core.namespace import NAMESPACES
-from fakeapi.rest.call import Call
-
-from .chain import Admission
+from fakeapi.rest.interfaces import Admission, Call
 
 _IMMORTAL = ("default", "kube-system", "kube-public")
 
 
 class NamespaceLifecycle(Admission):
-    order = 0
-
     async def mutate(self, call: Call, draft: Obj | None, old: Obj | None) -> None:
         if not call.namespace or draft is None:
             return
@@ -32,14 +31,9 @@ def _terminating(call: Call, name: str) -> ApiError:
 
 
 class ImmortalNamespaces(Admission):
-    order = 0
     resources = ("namespaces",)
     operations = ("DELETE",)
 
     async def mutate(self, call: Call, draft: Obj | None, old: Obj | None) -> None:
         if call.name in _IMMORTAL:
             raise errors.forbidden(call.resource, call.name, "this namespace may not be deleted")
-
-
-NAMESPACE_LIFECYCLE = NamespaceLifecycle()
-IMMORTAL_NAMESPACES = ImmortalNamespaces()

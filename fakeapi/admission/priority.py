@@ -1,12 +1,11 @@
-"""A pod's priority comes from its PriorityClass."""
+"""A pod's priority comes from its PriorityClass. Upstream: plugin/pkg/admission/priority."""
 
 from collections.abc import Collection, Hashable
 
 from fakeapi.meta.objects import Obj, name_of
 from fakeapi.resources.scheduling.priorityclass import PRIORITY_CLASSES
-from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Admission, Call
 
-from .chain import Admission
 from .errors import forbidden
 
 _WITHOUT_CLASS: Obj = {"value": 0, "preemptionPolicy": "PreemptLowerPriority"}
@@ -22,7 +21,6 @@ def _default_class(call: Call) -> Obj | None:
 
 
 class PodPriority(Admission):
-    order = 30
     resources = ("pods",)
 
     async def mutate(self, call: Call, draft: Obj | None, old: Obj | None) -> None:
@@ -49,7 +47,6 @@ class PodPriority(Admission):
 
 
 class OneDefaultClass(Admission):
-    order = 30
     resources = (PRIORITY_CLASSES.name,)
 
     async def validate(self, call: Call, new: Obj | None, old: Obj | None) -> None:
@@ -57,7 +54,3 @@ class OneDefaultClass(Admission):
         if "globalDefault" in new and (present := _default_class(call)) and (not old or name_of(present) != call.name):
             why = f"PriorityClass {name_of(present)} is already marked as default. Only one default can exist"
             raise forbidden(call, new, why)
-
-
-POD_PRIORITY = PodPriority()
-ONE_DEFAULT_CLASS = OneDefaultClass()

@@ -1,5 +1,7 @@
 """ResourceQuota: a write must fit into each quota of its namespace, and is booked there before it is stored.
 
+Upstream: k8s.io/apiserver/pkg/admission/plugin/resourcequota.
+
 Only a quota's status counts, so one that no controller has looked at limits nothing.
 """
 
@@ -10,16 +12,13 @@ from fakeapi.resources.core.resourcequota import RESOURCE_QUOTAS
 from fakeapi.resources.quota.evaluators import Evaluator, evaluator_of
 from fakeapi.resources.quota.resource_list import ZERO, ResourceList, added, amounts
 from fakeapi.resources.quota.scopes import terms_of
-from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Admission, Call
 from fakeapi.store import indexes
 
-from .chain import Admission
 from .errors import forbidden
 
 
 class QuotaAdmission(Admission):
-    order = 1000  # last, so that nothing is booked for a write that another plugin refuses
-
     async def validate(self, call: Call, new: Obj | None, old: Obj | None) -> None:
         quotas = call.registry.table(RESOURCE_QUOTAS)
         if not quotas.rows or not quotas.bucket(indexes.by_namespace, call.namespace):
@@ -91,6 +90,3 @@ def _covers(evaluator: Evaluator, quota: Obj, obj: Obj) -> bool:
 
 def _listed(figures: ResourceList, names: list[str]) -> str:
     return ",".join(f"{name}={figures[name]}" for name in names)
-
-
-QUOTA_ADMISSION = QuotaAdmission()

@@ -1,4 +1,7 @@
-"""A pod takes its overhead, and where it may run, from its RuntimeClass."""
+"""A pod takes its overhead, and where it may run, from its RuntimeClass.
+
+Upstream: plugin/pkg/admission/runtimeclass.
+"""
 
 import math
 from collections.abc import Mapping
@@ -7,9 +10,9 @@ from fakeapi.meta import errors, names, quantity
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, copy, dig, put
 from fakeapi.resources.node.runtimeclass import RUNTIME_CLASSES
-from fakeapi.rest.call import Call
+from fakeapi.rest.draft import as_sent
+from fakeapi.rest.interfaces import Admission, Call
 
-from .chain import Admission
 from .errors import forbidden
 
 _OTHER_OVERHEAD = "pod rejected: Pod's Overhead doesn't match RuntimeClass's defined Overhead"
@@ -61,7 +64,6 @@ def _without_needless(tolerations: list[Obj]) -> list[Obj]:
 
 
 class PodRuntimeClass(Admission):
-    order = 39
     resources = ("pods",)
     operations = ("CREATE",)
 
@@ -86,9 +88,6 @@ class PodRuntimeClass(Admission):
         if "overhead" in (runtime_class := _class_of(call, new)):
             if not _has_overhead_of(new["spec"], runtime_class):
                 raise forbidden(call, new, _OTHER_OVERHEAD)
-        elif "overhead" in new["spec"] or dig(call.sent, "spec", "overhead") == {}:
+        elif "overhead" in new["spec"] or dig(as_sent(new), "spec", "overhead") == {}:
             why = "pod rejected: Pod Overhead set without corresponding RuntimeClass defined Overhead"
             raise forbidden(call, new, why)
-
-
-POD_RUNTIME_CLASS = PodRuntimeClass()

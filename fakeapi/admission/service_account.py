@@ -1,5 +1,7 @@
 """A pod runs as a ServiceAccount that exists, and gets its token and pull secrets.
 
+Upstream: plugin/pkg/admission/serviceaccount.
+
 Without controllers nothing makes the `default` accounts, so this is off then, as it is in envtest.
 """
 
@@ -10,9 +12,8 @@ from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, annotations_of, copy, dig, name_of
 from fakeapi.resources.core.podspec.validation import MIRROR
 from fakeapi.resources.core.serviceaccount import ENFORCE_MOUNTABLE, SERVICE_ACCOUNTS
-from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Admission, Call
 
-from .chain import Admission
 from .errors import forbidden
 
 TOKEN_FOLDER = "/var/run/secrets/kubernetes.io/serviceaccount"
@@ -89,7 +90,6 @@ def _mirror_faults(spec: Obj) -> Iterator[str]:
 
 
 class ServiceAccountAdmission(Admission):
-    order = 20
     resources = ("pods",)
     operations = ("CREATE",)
 
@@ -117,6 +117,3 @@ class ServiceAccountAdmission(Admission):
             return
         if fault := next(faults, None):
             raise forbidden(call, new, fault)
-
-
-SERVICE_ACCOUNT = ServiceAccountAdmission()

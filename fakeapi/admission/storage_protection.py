@@ -1,12 +1,13 @@
-"""Claims, volumes and attribute classes start with a finalizer, which keeps them while they are in use."""
+"""Claims, volumes and attribute classes start with a finalizer, which keeps them while they are in use.
+
+Upstream: plugin/pkg/admission/storage/storageobjectinuseprotection.
+"""
 
 from fakeapi.meta.objects import Obj
 from fakeapi.resources.core.volume.persistentvolume import PERSISTENT_VOLUMES, VOLUME_PROTECTION
 from fakeapi.resources.core.volume.persistentvolumeclaim import CLAIM_PROTECTION, PERSISTENT_VOLUME_CLAIMS
 from fakeapi.resources.storage.storageclass import ATTRIBUTES_PROTECTION, VOLUME_ATTRIBUTES_CLASSES
-from fakeapi.rest.call import Call
-
-from .chain import Admission
+from fakeapi.rest.interfaces import Admission, Call
 
 FINALIZERS = {
     PERSISTENT_VOLUME_CLAIMS.name: CLAIM_PROTECTION,
@@ -16,7 +17,6 @@ FINALIZERS = {
 
 
 class StorageObjectInUseProtection(Admission):
-    order = 37
     resources = tuple(FINALIZERS)
     operations = ("CREATE",)
 
@@ -25,6 +25,3 @@ class StorageObjectInUseProtection(Admission):
         finalizers = draft["metadata"].get("finalizers", [])
         if (finalizer := FINALIZERS[call.resource.name]) not in finalizers:
             draft["metadata"]["finalizers"] = [*finalizers, finalizer]
-
-
-STORAGE_PROTECTION = StorageObjectInUseProtection()

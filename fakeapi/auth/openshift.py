@@ -1,8 +1,6 @@
 """The requests that OpenShift authorizes as something other than what their URL says."""
 
-from .rbac import Attributes
-
-GROUP = "authorization.openshift.io"
+from fakeapi.rest.authorizer import Attributes
 
 
 def as_authorized(attributes: Attributes) -> Attributes:
@@ -13,6 +11,6 @@ def as_authorized(attributes: Attributes) -> Attributes:
     group, resource = attributes.group, attributes.resource
     if group == "project.openshift.io" and resource == "projects":
         return attributes._replace(namespace=attributes.name)
-    if group == GROUP and resource in ("subjectaccessreviews", "localsubjectaccessreviews"):
+    if group == "authorization.openshift.io" and resource in ("subjectaccessreviews", "localsubjectaccessreviews"):
         return attributes._replace(group="authorization.k8s.io", resource="selfsubjectaccessreviews")
     return attributes

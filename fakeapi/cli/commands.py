@@ -28,7 +28,7 @@ def run(flags: dict[str, Any], command: Sequence[str]) -> int:
         raise Failure(f"{command[0]}: command not found", 127)
     try:
         with serving.cluster(flags) as access:
-            from fakeapi.testing.isolation.redirect import environment
+            from fakeapi.cluster.access import environment
 
             try:
                 status = signals.run_child(command, environment(access))

@@ -114,7 +114,7 @@ class Record:
         draft.replace(self.folder / "notes.json")
 
     def remove(self) -> None:
-        """With the kubeconfig that a killed cluster has left elsewhere."""
+        """Removes the record, and the kubeconfig that a killed cluster has left elsewhere."""
         if "token" in (notes := self.notes()) and os.path.exists(notes["kubeconfig"]):
             from fakeapi.cluster import kubeconfig
 

@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -15,7 +16,7 @@ from . import gc_tuning, signals
 from .failure import Failure
 
 if TYPE_CHECKING:
-    from fakeapi.testing.isolation.redirect import Access
+    from fakeapi.cluster.access import Access
 
 
 def export_line(kubeconfig: str) -> str:
@@ -33,7 +34,7 @@ def cluster(flags: dict[str, Any]) -> Iterator["Access"]:
         _log_requests()
     stack = ExitStack()
     try:
-        with _one_line():
+        with _one_line(), _plain_warnings():
             access = _start(stack, keywords)
         gc_tuning.resume()
         stop_requests.check()
@@ -53,6 +54,17 @@ def _one_line() -> Iterator[None]:
         yield
     except (ApiError, NeverSettles, OSError, ValueError) as error:
         raise Failure(str(error)) from None
+
+
+@contextmanager
+def _plain_warnings() -> Iterator[None]:
+    """Shows the warnings about loaded manifests as kubectl would."""
+    from fakeapi import NotSimulatedWarning
+
+    with warnings.catch_warnings(record=True, action="always", category=NotSimulatedWarning) as caught:
+        yield
+    for warning in caught or ():
+        print("Warning:", "".join(filter(str.isprintable, str(warning.message))), file=sys.stderr)
 
 
 def _start(stack: ExitStack, keywords: dict[str, Any]) -> "Access":

@@ -11,9 +11,9 @@ from typing import Any, Self, TypeVar, Unpack, cast
 from fakeapi.meta import conditions
 from fakeapi.meta.objects import Obj
 from fakeapi.rest.exec_handlers import ExecHandler, ExecRequest, ExecResult, Registration
-from fakeapi.testing.isolation import redirect
 
-from . import handles, kubectl, options, shorthands, waiting
+from . import handles, kubectl, not_simulated, options, shorthands, waiting
+from .access import environment
 from .base import ClusterBase
 from .control_plane import SETTLE_TIMEOUT
 from .handles import Pending
@@ -52,7 +52,7 @@ class AsyncCluster(ClusterBase):
     async def apply(self, source: manifests.Source, *, namespace: str | None = None) -> None:
         """Does what `kubectl apply` does with a file, a folder, text, a dict or a list of these. Then settles."""
         wanted = await asyncio.to_thread(to_apply, source)
-        await self._acall(lambda instance: instance.apply(wanted, namespace))
+        not_simulated.warn(await self._acall(lambda instance: instance.apply(wanted, namespace)), stacklevel=2)
 
     async def get(self, reference: str, *, namespace: str = "default") -> Obj:
         """The object that a reference such as `deployment/web` names."""
@@ -64,8 +64,11 @@ class AsyncCluster(ClusterBase):
         """The objects of a type such as `pods`, in order of name. With `namespace=None`, those of all namespaces."""
         return await self._acall(lambda instance: instance.list(kind, namespace or "", labels, fields))
 
-    async def condition(self, reference: str, type: str, *, namespace: str = "default") -> Obj | None:
-        """An entry of the object's `status.conditions`, or None."""
+    async def condition(self, reference: str, type: str, *, namespace: str = "default") -> Obj | Any:
+        """Returns an entry of the object's `status.conditions`, or None.
+
+        The type lets a test index the result, or compare it with None, without a complaint from a type checker.
+        """
         return conditions.of(await self.get(reference, namespace=namespace), type)
 
     async def delete(self, reference: str, *, namespace: str = "default") -> None:
@@ -156,7 +159,7 @@ class AsyncCluster(ClusterBase):
     async def _run(self, program: str, arguments: Sequence[Argument], stdin: str, limit: float | None) -> str:
         await self.settle()
         try:
-            return await kubectl.run_async(program, arguments, redirect.environment(self._access), stdin, limit)
+            return await kubectl.run_async(program, arguments, environment(self._access), stdin, limit)
         finally:
             await self.settle()
 

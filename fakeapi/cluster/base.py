@@ -6,9 +6,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar, Unpack
 
-from fakeapi.testing.isolation import redirect
-
-from . import options
+from . import not_simulated, options
+from .access import Access, api_client
 from .reconciler import reconciling
 from .request_log import Requests
 from .running_cluster import RunningCluster
@@ -44,6 +43,8 @@ class ClusterBase:
         self._running: ThreadedCluster | None = None
         self._undo = ExitStack()
 
+    __init__.__signature__ = options.signature()  # type: ignore[attr-defined]
+
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {'not running' if self._running is None else self.url}>"
 
@@ -63,13 +64,16 @@ class ClusterBase:
 
     def api_client(self) -> Any:
         """A new `kubernetes.client.ApiClient`, which is closed with the cluster."""
-        return self._undo.enter_context(redirect.api_client(self._access))
+        return self._undo.enter_context(api_client(self._access))
 
     def _start(self) -> None:
         if self._running is not None:
             raise RuntimeError("the cluster is already running")
-        self._running = ThreadedCluster.start(self._options)
-        self._undo.callback(self._running.stop)
+        running = ThreadedCluster.start(self._options)
+        with ExitStack() as undo:  # a warning may be set to raise
+            undo.callback(running.stop)
+            not_simulated.warn(running.instance.load_warnings, stacklevel=3)
+            self._running, self._undo = running, undo.pop_all()
 
     def _stop(self) -> None:
         self._running = None
@@ -83,7 +87,7 @@ class ClusterBase:
         return self._running
 
     @property
-    def _access(self) -> redirect.Access:
+    def _access(self) -> Access:
         return self._live.instance.access
 
     def _call(self, work: Work[T]) -> T:
@@ -105,6 +109,6 @@ async def _checked(instance: RunningCluster, work: Work[T]) -> T:
     return result
 
 
-def access_to(cluster: ClusterBase) -> redirect.Access:
+def access_to(cluster: ClusterBase) -> Access:
     """For the command line and the pytest plugin, which point other clients at the cluster."""
     return cluster._access

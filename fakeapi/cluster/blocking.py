@@ -4,14 +4,14 @@ import builtins
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 from pathlib import Path
-from typing import Self, Unpack
+from typing import Any, Self, Unpack
 
 from fakeapi.meta import conditions
 from fakeapi.meta.objects import Obj
 from fakeapi.rest.exec_handlers import ExecHandler, Registration
-from fakeapi.testing.isolation import redirect
 
-from . import handles, kubectl, options, shorthands, waiting
+from . import handles, kubectl, not_simulated, options, shorthands, waiting
+from .access import environment
 from .base import ClusterBase, access_to
 from .control_plane import SETTLE_TIMEOUT
 from .kubectl import Argument
@@ -44,7 +44,7 @@ class Cluster(ClusterBase):
     def apply(self, source: manifests.Source, *, namespace: str | None = None) -> None:
         """Does what `kubectl apply` does with a file, a folder, text, a dict or a list of these. Then settles."""
         wanted = to_apply(source)
-        self._call(lambda instance: instance.apply(wanted, namespace))
+        not_simulated.warn(self._call(lambda instance: instance.apply(wanted, namespace)), stacklevel=2)
 
     def get(self, reference: str, *, namespace: str = "default") -> Obj:
         """The object that a reference such as `deployment/web` names."""
@@ -56,8 +56,11 @@ class Cluster(ClusterBase):
         """The objects of a type such as `pods`, in order of name. With `namespace=None`, those of all namespaces."""
         return self._call(lambda instance: instance.list(kind, namespace or "", labels, fields))
 
-    def condition(self, reference: str, type: str, *, namespace: str = "default") -> Obj | None:
-        """An entry of the object's `status.conditions`, or None."""
+    def condition(self, reference: str, type: str, *, namespace: str = "default") -> Obj | Any:
+        """Returns an entry of the object's `status.conditions`, or None.
+
+        The type lets a test index the result, or compare it with None, without a complaint from a type checker.
+        """
         return conditions.of(self.get(reference, namespace=namespace), type)
 
     def delete(self, reference: str, *, namespace: str = "default") -> None:
@@ -148,7 +151,7 @@ class Cluster(ClusterBase):
     def _run(self, program: str, arguments: Sequence[Argument], stdin: str, timeout: float | None) -> str:
         self.settle()
         try:
-            return kubectl.run(program, arguments, redirect.environment(self._access), stdin, timeout)
+            return kubectl.run(program, arguments, environment(self._access), stdin, timeout)
         finally:
             self.settle()
 

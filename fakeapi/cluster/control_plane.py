@@ -5,19 +5,24 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from importlib.metadata import entry_points
 
+from fakeapi.admission import plugins
+from fakeapi.auth import authenticators
 from fakeapi.auth.jwt import Keyring
+from fakeapi.auth.rbac import RBAC
+from fakeapi.auth.tokens import Tokens
 from fakeapi.meta import realtime
 from fakeapi.meta.clock import Clock
+from fakeapi.meta.identity import API_SERVER_USER
 from fakeapi.meta.objects import Obj, key_of, namespace_of
 from fakeapi.meta.settings import Settings
-from fakeapi.registry.registry import Registry
+from fakeapi.registry.registry import GenericRegistry
 from fakeapi.resources.apiextensions.definition import DEFINITIONS
 from fakeapi.resources.apiextensions.definition import MANAGER as API_SERVER
 from fakeapi.resources.apiextensions.serving import follow_definitions, serve_definitions
 from fakeapi.resources.install import declared
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import Resource
-from fakeapi.runtime.controller import Context, Controller
+from fakeapi.rest.interfaces import Call, Registry, Resource
+from fakeapi.runtime.context import Context
+from fakeapi.runtime.controller import Controller
 
 from .state.snapshot import Snapshot, take
 
@@ -54,19 +59,20 @@ def _store_ready_made(registry: Registry, resource: Resource, obj: Obj) -> None:
     meta = obj["metadata"] | {"uid": registry.entropy.uid(), "creationTimestamp": now}
     if "managedFields" in meta:
         meta["managedFields"] = [entry | {"time": now} for entry in meta["managedFields"]]
-    registry.store.put(registry.table(resource), key_of(obj), obj | {"metadata": meta})
+    registry.store.put(registry.table(resource), key_of(obj), obj | {"metadata": meta}, API_SERVER_USER)
 
 
 class ControlPlane:
     """All of a cluster but its HTTP server. It lives on one event loop."""
 
-    def __init__(self, settings: Settings, ca_certificate: str, keyring: Keyring | None = None) -> None:
+    def __init__(self, settings: Settings, keyring: Keyring) -> None:
         self._controllers = chosen_controllers(settings)
         self._declared = declared(openshift=settings.openshift)
         start = SEEDED_START if settings.seed is not None else realtime.wall() // 1
         clock = Clock(frozen_at=start if settings.frozen else None)
-        resources, admission, _ = self._declared
-        self.registry = Registry(settings, clock, resources, admission, ca_certificate, keyring)
+        self.registry: Registry = GenericRegistry(settings, clock, self._declared.resources)
+        self.registry.admission, self.registry.authorizer = plugins.chain(), RBAC(self.registry.store)
+        self.use_keyring(keyring)
         follow_definitions(self.registry)
         self.context = Context(self.registry)
         self._baseline: Snapshot | None = None
@@ -75,10 +81,17 @@ class ControlPlane:
         self.on_jump: list[Callable[[], object]] = []
         """Called after what changes the state without a write: a restore, or a step of the clock."""
 
+    def use_keyring(self, keyring: Keyring) -> None:
+        """Issues and checks tokens with these keys from now on."""
+        self.keyring, registry = keyring, self.registry
+        registry.ca_certificate = keyring.ca_certificate
+        registry.authenticator = authenticators.chain(registry, keyring)
+        registry.tokens = Tokens(keyring, registry.clock, openshift=registry.settings.openshift)
+
     async def start(self, resumed: Snapshot | None = None) -> None:
-        """As a new cluster, or as one that was switched off at `resumed`."""
+        """Starts as a new cluster, or as one that was switched off when `resumed` was taken."""
         if resumed is None:
-            await self._seed()
+            await self._bootstrap()
         else:
             self.check(resumed)
             self._install(resumed, self._time_after(resumed))
@@ -86,17 +99,19 @@ class ControlPlane:
         await self.settle()
         self.mark_baseline()
 
-    async def _seed(self) -> None:
+    async def _bootstrap(self) -> None:
         registry = self.registry
-        for seed in self._declared.seeds:
-            for obj in seed.objects(registry.settings):
+        for source in self._declared.bootstrap:
+            for obj in source.objects(registry.settings):
                 resource = registry.resources.of_kind(obj["apiVersion"], obj["kind"])
                 assert resource is not None, obj["kind"]
-                dated = seed.dated(obj, registry.clock.stamp())
-                if seed.ready_made:
+                dated = source.dated(obj, registry.clock.stamp())
+                if source.ready_made:
                     _store_ready_made(registry, resource, dated)
                 else:
-                    call = Call(registry, "create", resource, namespace_of(obj), manager=seed.manager)
+                    call = Call(
+                        registry, "create", resource, namespace_of(obj), user=API_SERVER_USER, manager=source.manager
+                    )
                     await registry.create(call, dated)
 
     def _start_controllers(self) -> None:
@@ -110,7 +125,7 @@ class ControlPlane:
             await self.context.close()
 
     def snapshot(self) -> Snapshot:
-        """Of this very moment, settled or not."""
+        """Returns the state of this very moment, whether or not the cluster has settled."""
         return take(self.registry)
 
     def mark_baseline(self) -> None:
@@ -146,7 +161,7 @@ class ControlPlane:
         """Shield it: a caller that gives up must not leave the cluster without controllers."""
         async with self._swapping:
             await self.context.close()
-            await self.registry.outbound.idle()  # a write that waits for a webhook belongs to the old state
+            await self.registry.webhook_client.idle()  # a write that waits for a webhook belongs to the old state
             self._install(snapshot, time)
             self.context, self._stopped = Context(self.registry), False
             self._start_controllers()
@@ -174,8 +189,10 @@ class ControlPlane:
                 async with self._swapping:  # its successor is the one to wait for
                     if runner is self.context.runner:
                         raise RuntimeError("the cluster has no controllers, because a restore failed")
-            elif self.registry.outbound.in_flight:  # for a request from outside; each call has a time-out of its own
-                await self.registry.outbound.idle()
+            elif (
+                self.registry.webhook_client.in_flight
+            ):  # for a request from outside; each call has a time-out of its own
+                await self.registry.webhook_client.idle()
             else:
                 return
 

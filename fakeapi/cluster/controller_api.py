@@ -10,11 +10,10 @@ import orjson
 
 from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
+from fakeapi.meta.identity import ADMIN
 from fakeapi.meta.objects import Obj, copy, dig, key_of, merged, namespace_of, owner_reference, uid_of
 from fakeapi.registry import patch
-from fakeapi.registry.registry import Registry
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.interfaces import Call, Registry, Resource
 from fakeapi.rest.options import DeleteOptions
 
 from . import options, restmapper
@@ -30,6 +29,7 @@ class ControllerApi:
 
     def __init__(self, registry: Registry, resource: Resource, obj: Obj, manager: str) -> None:
         self._registry, self._resource, self._obj, self._manager = registry, resource, obj, manager
+        self._user = ADMIN._replace(controller=f"reconcile function {manager}")
         self._loop = asyncio.get_running_loop()
         self._open = True
         self._again_at: float | None = None
@@ -61,7 +61,7 @@ class ControllerApi:
         return self._run(lambda: self._registry.create(*self._child("create", child, owned)))
 
     def delete(self, reference: str, *, namespace: str | None = None) -> None:
-        """That it is gone already is no error."""
+        """Deletes the object that a reference names. It is no error if that is gone already."""
         kind, name = restmapper.split(reference)
         chosen = DeleteOptions(propagation="Background")
         self._run(lambda: _unless_missing(self._registry.delete(self._named("delete", kind, namespace, name), chosen)))
@@ -89,8 +89,7 @@ class ControllerApi:
                 raise errors.not_found(self._resource, call.name)
             return change(live)
 
-        call = self._call("patch", self._resource, *key_of(self._obj))
-        call.subresource = subresource
+        call = self._call("patch", self._resource, *key_of(self._obj))._replace(subresource=subresource)
         self._run(lambda: self._registry.modify(call, of_the_same))
 
     def _child(self, verb: str, child: Obj, owned: bool) -> tuple[Call, Obj]:
@@ -116,7 +115,9 @@ class ControllerApi:
         place = (namespace or namespace_of(self._obj)) if resource.namespaced else ""
         if resource.namespaced and not place and verb != "list":
             raise ValueError(f"name the namespace of the {resource.kind}: a {self._resource.kind} has none to lend")
-        return Call(self._registry, verb, resource, place, name, manager=self._manager, validation="Strict")
+        return Call(
+            self._registry, verb, resource, place, name, user=self._user, manager=self._manager, validation="Strict"
+        )
 
     def _run(self, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
         async def while_open() -> T:

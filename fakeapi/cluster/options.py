@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
+from inspect import Parameter, Signature
 from pathlib import Path
 from typing import Any, Literal, TypedDict
 
@@ -29,6 +30,32 @@ class Keywords(TypedDict, total=False):
     tls_san: str | Iterable[str]
 
 
+DEFAULTS: Keywords = {
+    "nodes": Settings.nodes,
+    "seed": Settings.seed,
+    "pace": Settings.pace,
+    "frozen": Settings.frozen,
+    "openshift": Settings.openshift,
+    "controllers": Settings.controllers,
+    "disable_controller": (),
+    "load": (),
+    "state": None,
+    "kubeconfig": None,
+    "host": "127.0.0.1",
+    "port": 0,
+    "tls_san": (),
+}
+
+
+def signature() -> Signature:
+    """Spells out `**keywords` for `help()` and `inspect.signature`, which do not unpack a TypedDict."""
+    keywords = [
+        Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=Keywords.__annotations__[name])
+        for name, default in DEFAULTS.items()
+    ]
+    return Signature([Parameter("self", Parameter.POSITIONAL_OR_KEYWORD), *keywords], return_annotation=None)
+
+
 @dataclass(frozen=True)
 class Options:
     settings: Settings
@@ -43,30 +70,31 @@ class Options:
 def checked(given: Keywords) -> Options:
     if unknown := sorted(given.keys() - Keywords.__optional_keys__):
         raise TypeError(f"a cluster has no option {unknown[0]!r}; there are: {', '.join(Keywords.__annotations__)}")
-    if (seed := given.get("seed")) is not None:
+    given = DEFAULTS | given
+    if (seed := given["seed"]) is not None:
         _expect("seed", seed, int, "a whole number")
-    if (pace := given.get("pace", Settings.pace)) not in ("instant", "real"):
+    if (pace := given["pace"]) not in ("instant", "real"):
         raise ValueError(f"pace must be 'instant' or 'real', not {pace!r}")
-    _expect("host", host := given.get("host", "127.0.0.1"), str, "a name or an IP address")
+    _expect("host", host := given["host"], str, "a name or an IP address")
     if not host:
         raise ValueError("host must not be empty; 0.0.0.0 listens on every interface")
     settings = Settings(
-        nodes=_number("nodes", given.get("nodes", Settings.nodes), most=5000),
+        nodes=_number("nodes", given["nodes"], most=5000),
         seed=seed,
         pace=pace,
-        frozen=_switch("frozen", given.get("frozen", Settings.frozen)),
-        openshift=_switch("openshift", given.get("openshift", Settings.openshift)),
-        controllers=_switch("controllers", given.get("controllers", Settings.controllers)),
-        disabled_controllers=frozenset(_names("disable_controller", given.get("disable_controller", ()))),
+        frozen=_switch("frozen", given["frozen"]),
+        openshift=_switch("openshift", given["openshift"]),
+        controllers=_switch("controllers", given["controllers"]),
+        disabled_controllers=frozenset(_names("disable_controller", given["disable_controller"])),
     )
     return Options(
         settings,
-        load=given.get("load", ()),
-        state=_path("state", given.get("state")),
-        kubeconfig=_path("kubeconfig", given.get("kubeconfig")),
+        load=given["load"],
+        state=_path("state", given["state"]),
+        kubeconfig=_path("kubeconfig", given["kubeconfig"]),
         host=host,
-        port=_number("port", given.get("port", 0), most=65535),
-        tls_san=_names("tls_san", given.get("tls_san", ())),
+        port=_number("port", given["port"], most=65535),
+        tls_san=_names("tls_san", given["tls_san"]),
     )
 
 

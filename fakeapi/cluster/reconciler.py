@@ -1,22 +1,18 @@
 """Runs a user's reconcile function as one more worker of the cluster."""
 
-import asyncio
 import inspect
-import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future
 from contextvars import ContextVar
 from functools import partial
-from typing import Any
 
 from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
-from fakeapi.meta.objects import Key, Obj, controller_of, copy, is_terminating, uid_of
+from fakeapi.meta.objects import Key, Obj, copy, is_terminating, uid_of
+from fakeapi.meta.threads import on_own_thread
 from fakeapi.resources.core.namespace import NAMESPACES
-from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import Resource
-from fakeapi.runtime.controller import Context
-from fakeapi.store.indexer import Change
+from fakeapi.runtime.context import Context
+from fakeapi.runtime.controller import Controller
 
 from . import restmapper
 from .controller_api import ControllerApi
@@ -29,13 +25,14 @@ reconciling: ContextVar[RunningCluster | None] = ContextVar("reconciling", defau
 
 
 class Reconciler:
+    """A registered reconcile function. It outlasts a restore, which makes its controller anew."""
+
     def __init__(self, kind: str, reconcile: Reconcile, owns: str | Iterable[str]) -> None:
         if not callable(reconcile) or inspect.iscoroutinefunction(reconcile):
             raise TypeError(f"reconcile must be a plain function of an object and a ControllerApi, not {reconcile!r}")
         self._kind, self._reconcile, self._owns = kind, reconcile, [owns] if isinstance(owns, str) else list(owns)
         self.name = ""
-        self._stops: list[Callable[[], object]] = []
-        self._reported: dict[Key, tuple[type, str]] = {}
+        self._controller: _FunctionController | None = None
 
     async def add(self, instance: RunningCluster) -> None:
         await instance.plane.settle()
@@ -60,57 +57,55 @@ class Reconciler:
     def attach(self, context: Context) -> None:
         """Starts, or after a restore starts again, with a look at every object."""
         self.detach()
-        self._runner, table = context.runner, context.registry.table(self._resource)
-        enqueue = partial(context.runner.enqueue, self)
-        self._stops = [table.listen(lambda change: enqueue(change.key))]
-        self._stops += [context.registry.table(owned).listen(self._child_changed) for owned in self._owned]
-        for key in table.rows:
-            enqueue(key)
+        self._controller = _FunctionController(
+            context, self._instance, self.name, self._resource, tuple(self._owned), self._reconcile
+        )
+        self._controller.start()
 
     def detach(self) -> None:
-        self._reported.clear()
-        while self._stops:
-            self._stops.pop()()
+        if self._controller is not None:
+            self._controller.stop()
 
-    def _child_changed(self, change: Change) -> None:
-        for revision in (change.old, change.new):
-            if revision and (owner := controller_of(revision.obj)) and owner["kind"] == self._resource.kind:
-                self._runner.enqueue(self, (change.key[0] if self._resource.namespaced else "", owner["name"]))
 
-    async def work(self, key: Any) -> None:
-        registry = self._instance.plane.registry
-        resource = registry.resources.at(self._resource.api_version, self._resource.plural)  # its CRD may have changed
-        if not self._stops or resource is None or registry.find(resource, key) is None:
+class _FunctionController(Controller):
+    def __init__(
+        self,
+        context: Context,
+        instance: RunningCluster,
+        name: str,
+        resource: Resource,
+        owns: tuple[Resource, ...],
+        function: Reconcile,
+    ) -> None:
+        self.name, self.resource, self.owns = name, resource, owns
+        super().__init__(context)
+        self._instance, self._function = instance, function
+        self._reported: dict[Key, tuple[type, str]] = {}
+
+    async def reconcile(self, key: Key) -> None:
+        resource = self.api.resources.at(self.resource.api_version, self.resource.plural)  # its CRD may have changed
+        if not self._watches or resource is None or self.api.find(resource, key) is None:
             self._reported.pop(key, None)
             return
-        obj = await registry.get(Call(registry, "get", resource, *key))
-        api = ControllerApi(registry, resource, obj, self.name)
+        obj = await self.api.get(resource, key)
+        api = ControllerApi(self._instance.plane.registry, resource, obj, self.name)
         try:
-            failure = await self._on_a_thread(copy(obj), api)
+            failure = await on_own_thread(self.name, partial(self._failure_of, copy(obj), api))
         finally:
             api._open = False
         if failure is not None:
             raise self._judged(failure, resource, obj, key)
         self._reported.pop(key, None)
         if api._again_at is not None:
-            self._runner.enqueue_at(self, key, api._again_at)
+            self.enqueue_at(key, api._again_at)
 
-    async def _on_a_thread(self, obj: Obj, api: ControllerApi) -> BaseException | None:
-        """There it may block, on `api` or on a client of its own, and if it hangs the cluster can still stop."""
-        outcome: Future[BaseException | None] = Future()
-        outcome.set_running_or_notify_cancel()
-
-        def run() -> None:
-            reconciling.set(self._instance)
-            try:
-                self._reconcile(obj, api)
-            except BaseException as error:  # pytest's failures are not Exceptions
-                outcome.set_result(error)
-            else:
-                outcome.set_result(None)
-
-        threading.Thread(target=run, name=f"fakeapi {self.name}", daemon=True).start()
-        return await asyncio.wrap_future(outcome)
+    def _failure_of(self, obj: Obj, api: ControllerApi) -> BaseException | None:
+        reconciling.set(self._instance)
+        try:
+            self._function(obj, api)
+        except BaseException as error:  # pytest's failures are not Exceptions
+            return error
+        return None
 
     def _judged(self, failure: BaseException, resource: Resource, obj: Obj, key: Key) -> Exception:
         """The runner retries whatever this returns, and has `settle()` raise it unless it is an ApiError."""
@@ -127,6 +122,6 @@ class Reconciler:
 
     def _is_leaving(self, resource: Resource, obj: Obj, key: Key) -> bool:
         """A write that lost a race with a deletion is no fault of the function's."""
-        find = self._instance.plane.registry.find
+        find = self.api.find
         live, namespace = find(resource, key), find(NAMESPACES, ("", key[0]))
         return live is None or uid_of(live) != uid_of(obj) or (namespace is not None and is_terminating(namespace))

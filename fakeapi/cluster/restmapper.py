@@ -1,14 +1,12 @@
-"""Finds what `deploy/web` or `deployments.v1.apps` names, as kubectl does."""
+"""Finds what `deploy/web` or `deployments.v1.apps` names, as kubectl does. Upstream: k8s.io/client-go/restmapper."""
 
 import difflib
-import re
 from collections.abc import Iterable, Mapping
 
 from fakeapi.meta import selectors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj, copy
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.interfaces import Call, Resource
 from fakeapi.rest.options import Page, Query
 
 
@@ -31,7 +29,7 @@ def resolve(served: Iterable[Resource], text: str) -> Resource:
         close = difflib.get_close_matches(word, [resource.plural for resource in within], n=1, cutoff=0.8)
         hint = f'; did you mean "{close[0]}"?' if close else ""
         raise ApiError(404, "NotFound", f'the server doesn\'t have a resource type "{text}"{hint}')
-    return min(found, key=lambda resource: (resource.group != qualifier, _preference(resource)))
+    return min(found, key=lambda resource: (resource.group != qualifier, resource.priority))
 
 
 async def listed(call: Call, labels: str | Mapping[str, str], fields: str) -> list[Obj]:
@@ -43,11 +41,3 @@ async def listed(call: Call, labels: str | Mapping[str, str], fields: str) -> li
 
 def _is_within(resource: Resource, qualifier: str) -> bool:
     return resource.group.startswith(qualifier) or qualifier == f"{resource.version}.{resource.group}"
-
-
-def _preference(resource: Resource) -> tuple[object, ...]:
-    """Discovery's order: Kubernetes, OpenShift, custom kinds; then the most stable version, then the newest."""
-    group = (not resource.strategy.built_in, resource.group.endswith(".openshift.io"), resource.group)
-    if parts := re.fullmatch(r"v(\d+)(?:(alpha|beta)(\d+))?", resource.version):
-        return *group, (None, "beta", "alpha").index(parts[2]), -int(parts[1]), -int(parts[3] or 0)
-    return *group, 3, resource.version

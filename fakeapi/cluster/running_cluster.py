@@ -10,18 +10,18 @@ from contextlib import AsyncExitStack, contextmanager
 from pathlib import Path
 from typing import Protocol
 
-from fakeapi.auth import pki, tokens
+from fakeapi.auth import pki
 from fakeapi.meta import errors, times
 from fakeapi.meta.objects import Obj, copy
 from fakeapi.resources.core.serviceaccount import SERVICE_ACCOUNTS
-from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Call
 from fakeapi.rest.options import DeleteOptions
-from fakeapi.runtime.controller import Context
+from fakeapi.runtime.context import Context
 from fakeapi.server.server import ApiServer
-from fakeapi.server.webhook_client import HttpsOutbound
-from fakeapi.testing.isolation.redirect import Access
+from fakeapi.server.webhook_client import HttpsWebhookClient
 
 from . import control, kubeconfig, restmapper
+from .access import Access
 from .control_plane import ControlPlane
 from .load import apply, manifests
 from .load.manifests import Manifest
@@ -48,10 +48,11 @@ class RunningCluster:
     def __init__(self, options: Options) -> None:
         self._options = options
         self._preloaded = manifests.read(options.load)
+        self.load_warnings: builtins.list[str] = []
         if options.kubeconfig is not None:
             kubeconfig.check_writable(options.kubeconfig)
         keyring = pki.generate([options.host, *options.tls_san])
-        self.plane = ControlPlane(options.settings, keyring.ca_certificate, keyring)
+        self.plane = ControlPlane(options.settings, keyring)
         self.reconcilers: builtins.list[Attachable] = []
         self.serial_numbers = itertools.count(1)
         self._context = self.plane.context
@@ -65,15 +66,15 @@ class RunningCluster:
         options, plane = self._options, self.plane
         if saver := options.state and Autosaver(options.state, plane):
             self._undo.push_async_callback(saver.close)
-        plane.registry.outbound = outbound = HttpsOutbound(plane.registry)
-        self._undo.push_async_callback(outbound.close)
+        plane.registry.webhook_client = webhook_client = HttpsWebhookClient(plane.registry)
+        self._undo.push_async_callback(webhook_client.close)
         self._undo.push_async_callback(plane.stop)
         self._undo.push_async_callback(self._doors.aclose)
         await (saver.boot([options.host, *options.tls_san]) if saver else plane.start())
-        self.server = ApiServer(plane.registry, control=control.handler(self))
+        self.server = ApiServer(plane.registry, plane.keyring, control=control.handler(self))
         await self._listen(options.port or (saver.port if saver else 0))
         if self._preloaded:
-            await self.apply(self._preloaded, None)
+            self.load_warnings = await self.apply(self._preloaded, None)
             plane.mark_baseline()
         if saver:
             await saver.follow(int(self.server.url.rpartition(":")[2]))
@@ -107,7 +108,7 @@ class RunningCluster:
         self._doors.push_async_callback(self.server.stop)
 
     def _publish(self) -> None:
-        keyring, url = self.plane.registry.keyring, self.server.url
+        keyring, url = self.plane.keyring, self.server.url
         folder = Path(self._doors.enter_context(tempfile.TemporaryDirectory(prefix="fakeapi-")))
         path, ca_file = self._options.kubeconfig or folder / "kubeconfig", folder / "ca.crt"
         ca_file.write_text(keyring.ca_certificate)
@@ -156,8 +157,8 @@ class RunningCluster:
 
         return failure_report(self.plane.registry, self.server.request_log.entries())
 
-    async def apply(self, wanted: Sequence[Manifest], namespace: str | None) -> None:
-        await apply.apply_all(self.plane, wanted, namespace)
+    async def apply(self, wanted: Sequence[Manifest], namespace: str | None) -> builtins.list[str]:
+        return await apply.apply_all(self.plane, wanted, namespace)
 
     async def get(self, reference: str, namespace: str) -> Obj:
         call = await self._named_call("get", reference, namespace)
@@ -180,14 +181,14 @@ class RunningCluster:
         if not name or not isinstance(name, str) or (service_account is not None and (user is not None or groups)):
             raise ValueError("name either a service_account, or a user and perhaps groups")
         if service_account is None:
-            token = tokens.for_user(registry, name, groups)
+            token = registry.tokens.for_user(name, groups)
         else:
             await self.plane.settle()
             if (account := registry.find(SERVICE_ACCOUNTS, (namespace, name))) is None:
                 missing = errors.not_found(SERVICE_ACCOUNTS, name)
                 missing.message += f' in the namespace "{namespace}"'
                 raise missing
-            token = tokens.for_account(registry, account, 100 * times.YEAR)
+            token = registry.tokens.for_account(account, 100 * times.YEAR)
         path = Path(tempfile.mkdtemp(dir=Path(self.access.ca_file).parent), "kubeconfig")
         kubeconfig.write(path, kubeconfig.document(self.access.url, registry.ca_certificate, name, token, namespace))
         return path
@@ -200,8 +201,7 @@ class RunningCluster:
         call = await self._settled_call(verb, kind, namespace)
         if call.resource.namespaced and not namespace:
             raise ValueError(f"{reference} needs a namespace")
-        call.name = name
-        return call
+        return call.named(name)
 
     async def _settled_call(self, verb: str, kind: str, namespace: str) -> Call:
         if not isinstance(namespace, str):

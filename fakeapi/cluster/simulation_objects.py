@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from fakeapi.meta.objects import Obj, dig, uid_of
-from fakeapi.rest.call import Call
-from fakeapi.rest.options import DeleteOptions
+from fakeapi.rest.interfaces import Call
+from fakeapi.rest.options import DeleteOptions, Response
 
 from .running_cluster import RunningCluster
 from .shorthands import Shorthand
@@ -48,7 +48,7 @@ class SimulationObject:
 
     @property
     def hits(self) -> int:
-        """For any thread: it is one look-up of an object that never changes."""
+        """The number of requests that the Fault has hit. Any thread may read it, since stored objects never change."""
         return int(dig(self._current() or self._last, "status", "hits", default=0))
 
     def warn(self) -> None:
@@ -69,5 +69,11 @@ class SimulationObject:
 
     def _call(self, verb: str) -> Call:
         return Call(
-            self._registry, verb, self._shorthand.resource, "", self.name, validation="Strict", warnings=self._warnings
+            self._registry,
+            verb,
+            self._shorthand.resource,
+            "",
+            self.name,
+            validation="Strict",
+            response=Response(self._warnings),
         )

@@ -9,8 +9,8 @@ from typing import TypeAlias
 from fakeapi.meta import conditions
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj, copy, dig, uid_of
-from fakeapi.registry.registry import Registry
 from fakeapi.resources.core.event import EVENTS
+from fakeapi.rest.interfaces import Registry
 from fakeapi.schema import yaml
 
 from . import restmapper

@@ -1,4 +1,4 @@
-"""Sets of completion indexes, as a Job writes them: `1,3-5,7`."""
+"""Sets of completion indexes, as a Job writes them: `1,3-5,7`. Upstream: pkg/controller/job/indexed_job_utils.go."""
 
 import re
 from bisect import bisect_right

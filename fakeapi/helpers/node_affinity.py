@@ -1,4 +1,7 @@
-"""Whether a pod's spec lets it onto a node. The scheduler asks, and so do the controllers that foresee its answer."""
+"""Whether a pod's spec lets it onto a node. The scheduler asks, and so do the controllers that foresee its answer.
+
+Upstream: k8s.io/component-helpers/scheduling/corev1/nodeaffinity.
+"""
 
 from fakeapi.meta import selectors
 from fakeapi.meta.objects import Obj, dig, labels_of, name_of
@@ -31,7 +34,7 @@ def term_matches(term: Obj, node: Obj) -> bool:
 
 
 def matches_node(spec: Obj, node: Obj) -> bool:
-    """By `nodeSelector` and the required node affinity."""
+    """Whether the node satisfies the pod's `nodeSelector` and its required node affinity."""
     if not spec.get("nodeSelector", {}).items() <= labels_of(node).items():
         return False
     terms = required_node_terms(spec)

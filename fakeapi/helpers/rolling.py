@@ -1,4 +1,7 @@
-"""How far a rolling update of a Deployment or a DeploymentConfig may stray from the wanted number of pods."""
+"""How far a rolling update of a Deployment or a DeploymentConfig may stray from the wanted number of pods.
+
+Upstream: pkg/controller/deployment/util.
+"""
 
 from fakeapi.meta.objects import Obj, scaled
 

@@ -1,4 +1,7 @@
-"""Which volume suits which claim, and the marks that binding leaves on both."""
+"""Which volume suits which claim, and the marks that binding leaves on both.
+
+Upstream: k8s.io/component-helpers/storage/volume.
+"""
 
 from collections.abc import Collection, Hashable
 from fractions import Fraction

@@ -1,4 +1,4 @@
-"""Refusals, which reach a client as a `Status`."""
+"""Refusals, which reach a client as a `Status`. Upstream: k8s.io/apimachinery/pkg/api/errors."""
 
 from collections.abc import Iterable
 from typing import Protocol

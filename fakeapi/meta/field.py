@@ -1,4 +1,7 @@
-"""Errors about one field of an object, in the real server's words."""
+"""Errors about one field of an object, in the real server's words.
+
+Upstream: k8s.io/apimachinery/pkg/util/validation/field.
+"""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -24,7 +27,7 @@ class Verbatim(str):
 
 
 def quote(text: str) -> str:
-    """As Go's `%q`."""
+    """Quotes a string as Go's `%q` does."""
     if text.isprintable():
         return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
     return '"' + "".join(_ESCAPES.get(char) or (char if char.isprintable() else _escape(char)) for char in text) + '"'

@@ -1,4 +1,7 @@
-"""The syntax of names. A rule returns what is wrong with a name, usually nothing."""
+"""The syntax of names. A rule returns what is wrong with a name, usually nothing.
+
+Upstream: k8s.io/apimachinery/pkg/util/validation.
+"""
 
 import re
 from collections.abc import Callable, Sequence

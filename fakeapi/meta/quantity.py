@@ -1,4 +1,4 @@
-"""Quantities such as `500m` and `1Gi`."""
+"""Quantities such as `500m` and `1Gi`. Upstream: k8s.io/apimachinery/pkg/api/resource."""
 
 import math
 import re

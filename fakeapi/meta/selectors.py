@@ -1,4 +1,4 @@
-"""Label selectors and field selectors."""
+"""Label selectors and field selectors. Upstream: k8s.io/apimachinery/pkg/labels."""
 
 import re
 from collections.abc import Mapping

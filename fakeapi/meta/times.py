@@ -62,7 +62,7 @@ def parse_duration(text: str) -> float:
 
 
 def duration(seconds: float) -> str:
-    """As Go prints one: `5m0s`, `1.5s`, `-20ms`."""
+    """Formats a duration as Go does: `5m0s`, `1.5s`, `-20ms`."""
     if seconds < 0:
         return f"-{duration(-seconds)}"
     whole, nanos = divmod(int(seconds) * 10**9 + round(seconds % 1 * 1e9), 10**9)
@@ -79,7 +79,7 @@ def _decimal(whole: int, fraction: int, digits: int) -> str:
 
 
 def human(elapsed: float) -> str:
-    """As kubectl shows an age: `90s`, `5m30s`, `3d4h`."""
+    """Formats an age as kubectl does: `90s`, `5m30s`, `3d4h`."""
     if (seconds := int(elapsed)) < 0:
         return "0s" if seconds == -1 else "<invalid>"
     large, small = next((large, small) for bound, large, small in _AGES if seconds < bound)

@@ -1,15 +1,13 @@
-"""Server-side apply, as a step of the write path."""
+"""Server-side apply, as a step of the write path. Upstream: k8s.io/apimachinery/pkg/util/managedfields."""
 
-from dataclasses import replace
 from typing import Any
 
-import orjson
-
-from fakeapi.meta import errors
+from fakeapi.meta import errors, last_applied
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.field import quote
+from fakeapi.meta.last_applied import LAST_APPLIED
 from fakeapi.meta.objects import Obj, annotations_of, dig, merged, put
-from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Call
 from fakeapi.schema import json
 from fakeapi.schema.decode import zero
 from fakeapi.schema.fieldmanager import fieldset, managed_fields, merge, typed
@@ -20,7 +18,6 @@ from fakeapi.schema.scalars import DecodeError, json_type
 
 from . import decoding, version_converter
 
-LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 _KUBECTL = "kubectl"
 
 
@@ -89,13 +86,12 @@ def draft_of(call: Call, config: Obj, old: Obj | None, *, force: bool, dated: bo
         raise _refusal(conflicts)
     body = merged(applied.obj, {"metadata": {"managedFields": None}})
     if call.manager == _KUBECTL and annotations_of(live).get(LAST_APPLIED):
-        body = merged(body, {"metadata": {"annotations": {LAST_APPLIED: _record(config)}}})
+        body = merged(body, {"metadata": {"annotations": {LAST_APPLIED: last_applied.encode(config)}}})
     try:
-        draft = decoding.decoded(call if call.has_own_kind else replace(call, subresource=""), body, old)
+        draft = decoding.decoded(call if call.has_own_kind else call.inner(subresource=""), body, old)
     except DecodeError as error:
         raise _unconvertible(call, f" ({_subject(config)}) to proper version", error) from None
     put(draft["metadata"], "managedFields", applied.entries)
-    call.ownership_recorded = True
     return draft
 
 
@@ -144,16 +140,6 @@ def _applied_by_client(call: Call, live: Obj) -> FieldSet:
         return {}
     changed, removed = fieldset.compare(schema, last, live)
     return fieldset.difference(fieldset.difference(merge.owned_fields(schema, last), changed), removed)
-
-
-def _record(config: Obj) -> str:
-    """Kept up to date, so that a later client-side apply still works."""
-    annotations = dict(dig(config, "metadata", "annotations", default={}))
-    annotations.pop(LAST_APPLIED, None)
-    meta = dict(config["metadata"])
-    if "annotations" in meta:
-        meta["annotations"] = annotations
-    return orjson.dumps(config | {"metadata": meta}, option=orjson.OPT_SORT_KEYS).decode() + "\n"
 
 
 def _refusal(conflicts: list[Conflict]) -> ApiError:

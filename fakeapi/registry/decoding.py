@@ -8,7 +8,8 @@ import orjson
 from fakeapi.meta import errors
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj
-from fakeapi.rest.call import Call
+from fakeapi.rest.draft import Draft
+from fakeapi.rest.interfaces import Call
 from fakeapi.schema import types
 from fakeapi.schema.decode import decode, unknown_fields
 from fakeapi.schema.scalars import DecodeError, Mismatch
@@ -55,7 +56,8 @@ def decoded(call: Call, raw: Any, old: Obj | None, duplicates: Sequence[str] = (
     """Raises DecodeError for a body that is not of its kind, which a patch reports in another way than a PUT."""
     if not isinstance(raw, dict):
         raise Mismatch(raw, "map[string]interface {}")
-    call.sent = raw
+    draft = Draft()
+    draft.sent = raw
     api_version, kind = call.body_type
     if call.resource.strategy.built_in or not call.has_own_kind:
         _check_type(raw, api_version, kind)
@@ -66,7 +68,7 @@ def decoded(call: Call, raw: Any, old: Obj | None, duplicates: Sequence[str] = (
         raw, shared = _set_aside_stored(call, raw, old)
     unknown: list[str] = []
     schema = call.body_schema
-    draft: Obj = {"kind": kind, "apiVersion": api_version, "metadata": {}}
+    draft |= {"kind": kind, "apiVersion": api_version, "metadata": {}}
     draft |= decode(schema, raw, unknown)
     draft |= shared
     if unknown or duplicates:

@@ -1,10 +1,13 @@
-"""Delete: preconditions, grace periods, and the finalizers that ask the garbage collector for a propagation."""
+"""Delete: preconditions, grace periods, and the finalizers that ask the garbage collector for a propagation.
+
+Upstream: k8s.io/apiserver/pkg/registry/rest/delete.go.
+"""
 
 from typing import NamedTuple
 
 from fakeapi.meta import checks, errors, field, times
 from fakeapi.meta.objects import Obj, put
-from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Call
 from fakeapi.rest.options import DeleteOptions
 
 from . import reads, writes
@@ -20,8 +23,8 @@ class _ByKind(NamedTuple):
     plural: str
 
 
-def options_of(call: Call, given: Obj) -> DeleteOptions:
-    """Checks decoded DeleteOptions, and sets `call.dry_run`."""
+def options_of(given: Obj) -> DeleteOptions:
+    """Checks decoded DeleteOptions."""
     policy, orphan = given.get("propagationPolicy"), given.get("orphanDependents")
     problems = []
     if policy is not None and orphan is not None:
@@ -30,7 +33,6 @@ def options_of(call: Call, given: Obj) -> DeleteOptions:
     if policy not in (None, "Foreground", "Background", "Orphan"):
         problems.append(field.unsupported("propagationPolicy", policy, ("Foreground", "Background", "Orphan", "nil")))
     errors.refuse_invalid("meta.k8s.io", "DeleteOptions", "", [*problems, *checks.dry_run(given.get("dryRun", []))])
-    call.dry_run = bool(given.get("dryRun"))
     if orphan is not None:
         policy = "Orphan" if orphan else "Background"
     required = given.get("preconditions", {})
@@ -61,7 +63,7 @@ async def carry_out(call: Call, last: Obj, options: DeleteOptions) -> Obj:
     if stays:
         return await reads.served(call, last)
     if not call.dry_run:
-        call.registry.store.remove(table, call.key)
+        call.registry.store.remove(table, call.key, call.user)
         last = last | {"metadata": last["metadata"] | {"resourceVersion": str(call.registry.store.version)}}
     if strategy.returns_deleted:
         return await reads.served(call, last)

@@ -1,7 +1,10 @@
-"""Records, in `managedFields`, what a create or update changes."""
+"""Records, in `managedFields`, what a create or update changes.
+
+Upstream: k8s.io/apimachinery/pkg/util/managedfields.
+"""
 
 from fakeapi.meta.objects import NOTHING, Obj, put
-from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Call
 from fakeapi.schema.decode import zero
 from fakeapi.schema.fieldmanager import managed_fields
 
@@ -9,7 +12,7 @@ from . import version_converter
 
 
 def record_update(call: Call, draft: Obj, old: Obj | None) -> None:
-    if call.ownership_recorded:
+    if call.keeps_managed_fields:
         return
     meta, schema = draft["metadata"], call.resource.schema
     stored = [] if old is None else old["metadata"].get("managedFields", [])

@@ -1,4 +1,4 @@
-"""Validation of the metadata that every object has."""
+"""Validation of the metadata that every object has. Upstream: k8s.io/apimachinery/pkg/api/validation."""
 
 from collections.abc import Callable, Sequence
 

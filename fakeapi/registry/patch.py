@@ -1,7 +1,11 @@
-"""The four kinds of patch. Each derives a body from the current object."""
+"""The four kinds of patch. Each derives a body from the current object.
+
+Upstream: k8s.io/apiserver/pkg/endpoints/handlers/patch.go.
+"""
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import orjson
@@ -10,14 +14,14 @@ from fakeapi.meta import errors, field
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, copy, merged
-from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Call
 from fakeapi.rest.strategy import Strategy
 from fakeapi.schema import json
 from fakeapi.schema.patch import strategic
 from fakeapi.schema.scalars import DecodeError, json_type
 
 from . import apply, decoding
-from .registry import storage_of
+from .stored import storage_of
 
 JSON_PATCH = "application/json-patch+json"
 MERGE_PATCH = "application/merge-patch+json"
@@ -35,7 +39,9 @@ async def patch(call: Call, media_type: str, data: bytes, *, force: bool = False
     if media_type == APPLY_PATCH:
         config = apply.read_config(call, data)
         apply.check(call, config)
-        return await storage_of(call).apply(call, config, force=force)
+        call = call._replace(keeps_managed_fields=True)
+        merge = partial(apply.draft_of, call, config, force=force)
+        return await storage_of(call).apply(call, config, merge, force=force)
 
     def edit(old: Obj | None) -> Obj:
         if old is None:

@@ -1,4 +1,4 @@
-"""Get, list and watch."""
+"""Get, list and watch. Upstream: k8s.io/apiserver/pkg/storage/cacher."""
 
 import base64
 import bisect
@@ -12,7 +12,7 @@ from fakeapi.meta import errors
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Key, Obj, key_of, labels_of, name_of, namespace_of
 from fakeapi.meta.selectors import Selector
-from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Call
 from fakeapi.rest.options import Page, Query
 from fakeapi.store import indexes
 from fakeapi.store.indexer import StoredObject
@@ -152,7 +152,7 @@ def _rows_at(call: Call, scope: Scope, version: int) -> dict[Key, StoredObject]:
     """The selected rows as they were at a version: the present ones, with later changes undone."""
     table = call.table
     rows = {key: row for key, row in table.bucket(scope.index, scope.value).items() if scope.test(row.obj)}
-    for _, key, old, _ in reversed(table.since(version)):
+    for _, key, old, *_ in reversed(table.since(version)):
         if old is not None and scope.test(old.obj):
             rows[key] = old
         else:

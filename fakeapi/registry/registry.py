@@ -1,59 +1,50 @@
-"""The way in, for every caller: it decodes a body and hands the call to its endpoint."""
+"""Decodes the body of a call, and hands the call to its storage. Upstream: k8s.io/apiserver/pkg/endpoints/handlers."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from typing import Any
 
-from fakeapi.admission.chain import Admission, Chain
-from fakeapi.auth.jwt import Keyring
 from fakeapi.meta import errors
 from fakeapi.meta.clock import Clock
 from fakeapi.meta.entropy import Entropy
 from fakeapi.meta.objects import Key, Obj, key_of
 from fakeapi.meta.settings import Settings
-from fakeapi.rest.call import Call
+from fakeapi.rest.authenticator import Authenticator, TokenIssuer
+from fakeapi.rest.authorizer import Authorizer
 from fakeapi.rest.exec_handlers import ExecHandlers
-from fakeapi.rest.interfaces import Resource
-from fakeapi.rest.options import DeleteOptions, Page, Query, Storage
+from fakeapi.rest.interfaces import Admission, Call, Resource
+from fakeapi.rest.options import DeleteOptions, Page, Query
+from fakeapi.rest.reader import APIResource
 from fakeapi.rest.served import ServedResources
-from fakeapi.rest.webhook_client import Outbound
+from fakeapi.rest.webhook_client import WebhookClient
 from fakeapi.store.indexer import Indexer
 from fakeapi.store.store import Store
 
 from . import decoding
-from .stored import STORED
+from .stored import storage_of
 
 
-def storage_of(call: Call) -> Storage:
-    sub = call.sub
-    return (sub and sub.storage) or call.resource.storage or STORED
+class GenericRegistry:
+    """Whoever assembles a cluster also sets the admission chain, the authenticator, the authorizer and the issuer."""
 
+    authenticator: Authenticator
+    authorizer: Authorizer
+    tokens: TokenIssuer
+    ca_certificate: str
 
-class Registry:
-    def __init__(
-        self,
-        settings: Settings,
-        clock: Clock,
-        resources: Iterable[Resource],
-        admission: Iterable[Admission],
-        ca_certificate: str,
-        keyring: Keyring | None = None,
-    ) -> None:
+    def __init__(self, settings: Settings, clock: Clock, resources: Iterable[Resource]) -> None:
         self.settings = settings
         self.clock = clock
-        self.store = Store()
+        self.store = Store(clock.now)
         self.entropy = Entropy(settings.seed)
         self.resources = ServedResources(resources)
-        self.admission = Chain(list(admission))
-        self.outbound = Outbound()
+        self.admission = Admission()
+        self.webhook_client = WebhookClient()
         self.exec_handlers = ExecHandlers()
-        self.ca_certificate = ca_certificate
-        self.keyring = keyring or Keyring(ca_certificate=ca_certificate)
 
-    def table(self, resource: Resource) -> Indexer:
+    def table(self, resource: APIResource) -> Indexer:
         return self.store.table(resource.table)
 
-    def find(self, resource: Resource, key: Key) -> Obj | None:
+    def find(self, resource: APIResource, key: Key) -> Obj | None:
         """The stored object, for a strategy or plugin that looks at another."""
         return self.store.table(resource.table).find(key)
 
@@ -64,16 +55,15 @@ class Registry:
         return await storage_of(call).list(call, query)
 
     async def create(self, call: Call, body: Any, duplicates: Sequence[str] = ()) -> Obj:
-        call.code = 201
+        call.reply_with(201)
         return await storage_of(call).create(call, decoding.from_body(call, body, None, duplicates))
 
     async def update(self, call: Call, body: Any, duplicates: Sequence[str] = ()) -> Obj:
-        if call.warnings is not None and call.key not in call.table.rows:
+        if call.response is not None and call.key not in call.table.rows:
             decoding.from_body(call, body, None, duplicates)  # a bad body is reported before a missing object
         return await storage_of(call).update(call, lambda old: decoding.from_body(call, body, old, duplicates))
 
     async def modify(self, call: Call, change: Callable[[Obj], Obj]) -> Obj:
-        """Updates to what `change` derives from the current object, so it meets no conflict."""
 
         def edit(old: Obj | None) -> Obj:
             if old is None:
@@ -83,15 +73,14 @@ class Registry:
         return await storage_of(call).update(call, edit)
 
     async def delete(self, call: Call, options: DeleteOptions) -> Obj:
-        call.delete_options = options
-        return await storage_of(call).delete(call, options)
+        return await storage_of(call).delete(call._replace(delete_options=options), options)
 
     async def delete_collection(self, call: Call, query: Query, options: DeleteOptions) -> Page | Obj:
         page = await self.list(call, query)
         for revision in page.items if isinstance(page, Page) else ():
             namespace, name = key_of(revision.obj)
             try:
-                await self.delete(replace(call, namespace=namespace, name=name), options)
+                await self.delete(call.inner(namespace=namespace, name=name), options)
             except errors.ApiError as error:
                 if error.code != 404:
                     raise

@@ -1,11 +1,11 @@
-"""The endpoint of every resource that is simply stored."""
+"""The storage of every resource that is simply stored. Upstream: Store in k8s.io/apiserver/pkg/registry/generic."""
 
 from fakeapi.meta.objects import Obj
-from fakeapi.rest.call import Call
-from fakeapi.rest.options import DeleteOptions, Edit, Page, Query, Storage
+from fakeapi.rest.interfaces import Call, Storage
+from fakeapi.rest.options import DeleteOptions, Edit, Page, Query
 from fakeapi.store.watch import Watch
 
-from . import apply, delete, reads, writes
+from . import delete, reads, writes
 
 
 class Stored(Storage):
@@ -24,11 +24,16 @@ class Stored(Storage):
     async def update(self, call: Call, edit: Edit) -> Obj:
         return await writes.update(call, edit)
 
-    async def apply(self, call: Call, config: Obj, *, force: bool) -> Obj:
-        return await writes.update(call, lambda old: apply.draft_of(call, config, old, force=force), may_create=True)
+    async def apply(self, call: Call, config: Obj, edit: Edit, *, force: bool) -> Obj:
+        return await writes.update(call, edit, may_create=True)
 
     async def delete(self, call: Call, options: DeleteOptions) -> Obj:
         return await delete.delete(call, options)
 
 
 STORED = Stored()
+
+
+def storage_of(call: Call) -> Storage:
+    sub = call.sub
+    return (sub and sub.storage) or call.resource.storage or STORED

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from fakeapi.meta.objects import Obj
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import Conversion, Resource
+from fakeapi.rest.interfaces import Call, Conversion, Resource
 from fakeapi.schema.decode import decode
 from fakeapi.schema.fieldmanager.managed_fields import Version
 

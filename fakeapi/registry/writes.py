@@ -1,4 +1,7 @@
-"""Create and update, from the draft on: ownership, admission, preparation, validation and the commit."""
+"""Create and update, from the draft on: ownership, admission, preparation, validation and the commit.
+
+Upstream: k8s.io/apiserver/pkg/registry/generic/registry/store.go.
+"""
 
 import re
 from collections.abc import Iterable
@@ -7,7 +10,8 @@ from itertools import chain
 from fakeapi.meta import errors, field
 from fakeapi.meta.field import FieldError
 from fakeapi.meta.objects import Obj, is_terminating, put
-from fakeapi.rest.call import Call
+from fakeapi.rest.draft import as_sent
+from fakeapi.rest.interfaces import Call
 from fakeapi.rest.options import Edit
 from fakeapi.schema.fieldmanager import managed_fields
 from fakeapi.store.indexer import StoredObject
@@ -25,7 +29,7 @@ async def create(call: Call, draft: Obj) -> Obj:
     registry, resource, strategy = call.registry, call.resource, call.strategy
     for name in _SET_BY_SERVER:
         draft["metadata"].pop(name, None)
-    call.name = draft["metadata"].get("name", "")
+    call = call.named(draft["metadata"].get("name", ""))
     fieldmanager.record_update(call, draft, None)
     await registry.admission.mutate(call, draft, None)
     metadata.drop_repeated_owners(draft["metadata"], call.warn)
@@ -36,25 +40,52 @@ async def create(call: Call, draft: Obj) -> Obj:
             meta["name"] = registry.entropy.name(meta["generateName"])
             if (call.namespace, meta["name"]) not in table.rows:
                 break
-    call.name = meta.get("name", "")
+    call = call.named(meta.get("name", ""))
     meta["uid"], meta["creationTimestamp"] = registry.entropy.uid(), registry.clock.stamp()
     if strategy.counts_generations:
         meta["generation"] = 1
     if "status" in resource.subresource:
         strategy.reset_status(draft, None, call)
     strategy.prepare_create(draft, call)
-    in_metadata = metadata.validate_create(meta, strategy, namespaced=resource.namespaced)
-    _validate(call, draft, None, chain(in_metadata, strategy.validate_create(draft)))
+    call = call.named(meta.get("name", ""))
+    _validate_new(call, draft)
     await registry.admission.validate(call, draft, None)
 
     if "resourceVersion" in meta and _VERSION.fullmatch(meta["resourceVersion"]) and not call.dry_run:
         raise errors.failure("resourceVersion should not be set on objects to be created")
-    stored = await resource.conversion.inward(call, draft) if resource.conversion else draft
+    stored = await _as_stored(call, draft)
     if (present := table.find(call.key)) is not None:
         raise errors.already_exists(resource, call.name, terminating=is_terminating(present))
     strategy.before_commit(stored, None, call)
-    call.code = 201
+    call.reply_with(201)
     return await reads.served(call, commit(call, stored))
+
+
+async def check_imported(call: Call, draft: Obj) -> Obj:
+    """Returns the stored form of an object that another cluster has admitted. It keeps its UID, its age and its status.
+
+    The caller stores it, together with the objects that it belongs with.
+    """
+    meta, strategy = draft["metadata"], call.strategy
+    meta.pop("selfLink", None)
+    meta["creationTimestamp"] = meta.get("creationTimestamp") or call.registry.clock.stamp()
+    if strategy.counts_generations:
+        meta.setdefault("generation", 1)
+    if "status" in call.resource.subresource and not as_sent(draft).get("status"):
+        strategy.reset_status(draft, None, call)
+    _validate_new(call, strategy.as_created(draft))
+    return await _as_stored(call, draft)
+
+
+def _validate_new(call: Call, draft: Obj) -> None:
+    in_metadata = metadata.validate_create(draft["metadata"], call.strategy, namespaced=call.resource.namespaced)
+    _validate(call, draft, None, chain(in_metadata, call.strategy.validate_create(draft)))
+
+
+async def _as_stored(call: Call, draft: Obj) -> Obj:
+    """Returns a plain dict in the version that the table holds."""
+    conversion = call.resource.conversion
+    return await conversion.inward(call, dict(draft)) if conversion else dict(draft)
 
 
 async def update(call: Call, edit: Edit, *, may_create: bool = False) -> Obj:
@@ -70,7 +101,7 @@ async def update(call: Call, edit: Edit, *, may_create: bool = False) -> Obj:
             raise errors.not_found(resource, call.name)
         old = await reads.served(call, current.obj)
         new = await _revise(call, edit(old), old)
-        stored = await resource.conversion.inward(call, new) if resource.conversion else new
+        stored = await _as_stored(call, new)
         if table.rows.get(call.key) is current:  # else it changed while a webhook was thinking
             return await reads.served(call, _finish_update(call, stored, current))
     raise errors.conflict(resource, call.name)
@@ -139,7 +170,7 @@ def _check_preconditions(call: Call, meta: Obj, before: Obj) -> None:
 def _validate(call: Call, new: Obj, old: Obj | None, problems: Iterable[FieldError]) -> None:
     group = call.strategy.invalid_in_group
     errors.refuse_invalid(call.resource.group if group is None else group, call.resource.kind, call.name, problems)
-    if call.warnings is not None and call.subresource != "status":
+    if call.response is not None and call.subresource != "status":
         for warning in call.strategy.warnings(new, old):
             call.warn(warning)
 
@@ -149,7 +180,7 @@ def _finish_update(call: Call, new: Obj, current: StoredObject) -> Obj:
     call.strategy.before_commit(new, old, call)
     if "deletionTimestamp" in meta and not must_stay(call, new):
         if not call.dry_run:
-            call.registry.store.remove(call.table, call.key)
+            call.registry.store.remove(call.table, call.key, call.user)
         return new
     # Sharing what is equal saves memory, and lets controllers tell by identity what changed.
     unchanged = len(new) == len(old)
@@ -180,4 +211,4 @@ def must_stay(call: Call, marked: Obj) -> bool:
 
 def commit(call: Call, obj: Obj) -> Obj:
     """The last step alone, for an endpoint that derives the stored form itself. `obj` and its metadata are fresh."""
-    return obj if call.dry_run else call.registry.store.put(call.table, call.key, obj).obj
+    return obj if call.dry_run else call.registry.store.put(call.table, call.key, obj, call.user).obj

@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 
 from fakeapi.meta.objects import Obj
-from fakeapi.rest.call import Call
+from fakeapi.rest.draft import as_sent
+from fakeapi.rest.strategy import WriteContext
 from fakeapi.schema.decode import dropped_empties
 
 
-def sent_empty(call: Call, draft: Obj, top: str) -> Iterator[tuple[Obj, str]]:
+def sent_empty(call: WriteContext, draft: Obj, top: str) -> Iterator[tuple[Obj, str]]:
     """Where the client spelt one out below the field `top`: the part of the draft that lacks it, and its name."""
-    return dropped_empties(call.resource.schema.fields[top].schema, call.sent.get(top), draft.get(top))
+    return dropped_empties(call.resource.schema.fields[top].schema, as_sent(draft).get(top), draft.get(top))
 
 
-def count_as_change(call: Call, draft: Obj, old: Obj, top: str) -> None:
+def count_as_change(call: WriteContext, draft: Obj, old: Obj, top: str) -> None:
     """Starts a generation. Storage keeps no empty list, so to a kind that compares strictly each one is new."""
-    if call.sent.get(top) is not old.get(top) and any(sent_empty(call, draft, top)):
+    if as_sent(draft).get(top) is not old.get(top) and any(sent_empty(call, draft, top)):
         draft["metadata"]["generation"] = old["metadata"].get("generation", 0) + 1

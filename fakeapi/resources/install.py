@@ -7,7 +7,6 @@ from functools import cache
 from types import ModuleType
 from typing import NamedTuple
 
-from fakeapi.admission.chain import Admission
 from fakeapi.meta.objects import Obj
 from fakeapi.meta.settings import Settings
 from fakeapi.rest.interfaces import Resource
@@ -28,19 +27,17 @@ class Bootstrap(NamedTuple):
 
 class Declared(NamedTuple):
     resources: list[Resource]
-    admission: list[Admission]
-    seeds: list[Bootstrap]
+    bootstrap: list[Bootstrap]
 
 
 @cache
 def declared(*, openshift: bool) -> Declared:
-    """Every Resource, Admission and Seed that is the value of a module-level name."""
+    """Every Resource and Bootstrap that is the value of a module-level name."""
     modules = _modules(__name__.rpartition(".")[0], skip=() if openshift else ("openshift",))
     values = {id(value): value for module in modules for value in vars(module).values()}.values()
     return Declared(
         [value for value in values if isinstance(value, Resource)],
-        [value for value in values if isinstance(value, Admission)],
-        sorted((value for value in values if isinstance(value, Bootstrap)), key=lambda seed: seed.order),
+        sorted((value for value in values if isinstance(value, Bootstrap)), key=lambda each: each.order),
     )
 
 

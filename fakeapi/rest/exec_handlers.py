@@ -1,15 +1,14 @@
 """The Python callbacks that answer commands sent to containers. Nothing is ever run on the host."""
 
-import asyncio
 import inspect
 import logging
-import threading
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Self
+
+from fakeapi.meta.threads import on_own_thread
 
 log = logging.getLogger("fakeapi")
 
@@ -63,7 +62,7 @@ class Registration:
 
 
 class ExecHandlers:
-    """Those of one cluster. Only `answer` needs the cluster's thread."""
+    """The exec handlers of one cluster. Any thread may use this, except that `answer` runs on the cluster's."""
 
     def __init__(self) -> None:
         self._registered: list[Registration] = []
@@ -88,19 +87,10 @@ class ExecHandlers:
         raise failure
 
     async def answer(self, request: ExecRequest) -> ExecResult | None:
-        """From the newest handler that does not pass.
-
-        Each command has a thread of its own: handlers may call the cluster and wait for each other, and one that
-        hangs must not keep the cluster from stopping.
-        """
+        """Returns the answer of the newest handler that does not pass."""
         if not (handlers := [registration._handler for registration in self._registered[::-1]]):
             return None
-        result: Future[ExecResult | None] = Future()
-        result.set_running_or_notify_cancel()
-        thread = threading.Thread(target=lambda: result.set_result(self._ask(handlers, request)), daemon=True)
-        thread.name = "fakeapi exec"
-        thread.start()
-        return await asyncio.wrap_future(result)
+        return await on_own_thread("exec", lambda: self._ask(handlers, request))
 
     def _ask(self, handlers: list[ExecHandler], request: ExecRequest) -> ExecResult | None:
         try:

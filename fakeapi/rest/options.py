@@ -1,18 +1,12 @@
-"""What answers the calls to a resource or subresource."""
+"""The options and the results of the calls that a Storage answers."""
 
 from collections.abc import AsyncGenerator, Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from fakeapi.meta import errors
 from fakeapi.meta.objects import Obj
 from fakeapi.meta.selectors import EVERYTHING, Selector
-from fakeapi.registry import apply
 from fakeapi.store.indexer import StoredObject
-from fakeapi.store.watch import Watch
-
-from .call import Call
-from .streams import Session
 
 Edit = Callable[[Obj | None], Obj]
 """Makes a fresh draft, given the current object or None. It runs again if the object changes meanwhile."""
@@ -59,30 +53,12 @@ class RawReply:
     code: int = 200
 
 
-class Storage:
-    """Refuses everything. A subclass answers the verbs that its resource declares; patches arrive at `update`."""
+@dataclass(slots=True)
+class Response:
+    """Collects what goes into a reply besides its body. Whoever makes a call owns this, and reads it afterwards."""
 
-    async def get(self, call: Call) -> Obj:
-        raise errors.method_not_allowed()
-
-    async def list(self, call: Call, query: Query) -> Page | Obj:
-        raise errors.method_not_allowed()
-
-    def watch(self, call: Call, query: Query) -> Watch:
-        raise errors.method_not_allowed()
-
-    async def create(self, call: Call, draft: Obj) -> Obj:
-        raise errors.method_not_allowed()
-
-    async def update(self, call: Call, edit: Edit) -> Obj:
-        raise errors.method_not_allowed()
-
-    async def apply(self, call: Call, config: Obj, *, force: bool) -> Obj:
-        """Server-side apply."""
-        return await self.update(call, lambda old: apply.draft_of(call, config, old, force=force))
-
-    async def delete(self, call: Call, options: DeleteOptions) -> Obj:
-        raise errors.method_not_allowed()
-
-    async def connect(self, call: Call, request: RawRequest) -> RawReply | Session:
-        raise errors.method_not_allowed()
+    warnings: list[str] = field(default_factory=list)
+    code: int = 200
+    """The HTTP status, if the call succeeds."""
+    name: str = ""
+    """The name of the object, where that came in the body or was generated."""

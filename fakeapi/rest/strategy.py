@@ -1,17 +1,37 @@
-"""What one kind does differently on the write path."""
-
-from __future__ import annotations
+"""What one kind does differently on the write path. Upstream: RESTCreateStrategy and RESTUpdateStrategy."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from fakeapi.meta import names
 from fakeapi.meta.field import FieldError
+from fakeapi.meta.identity import User
 from fakeapi.meta.objects import Obj
 from fakeapi.schema.decode import zero
 
-if TYPE_CHECKING:
-    from .call import Call
+from .reader import APIResource, ClusterView
+
+
+class WriteContext(Protocol):
+    """The part of a `Call` that a strategy sees. It can read the cluster through `registry`, but not write to it."""
+
+    @property
+    def registry(self) -> ClusterView: ...
+    @property
+    def resource(self) -> APIResource: ...
+    @property
+    def verb(self) -> str: ...
+    @property
+    def namespace(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def subresource(self) -> str: ...
+    @property
+    def user(self) -> User: ...
+    @property
+    def dry_run(self) -> bool: ...
+    def warn(self, message: str) -> None: ...
 
 
 class Strategy:
@@ -50,13 +70,13 @@ class Strategy:
     def default_status(self, draft: Obj) -> None:
         """Runs on every write, and may edit only `draft["status"]`."""
 
-    def unowned(self, call: Call, draft: Obj) -> tuple[str, ...]:
+    def unowned(self, call: WriteContext, draft: Obj) -> tuple[str, ...]:
         """The top-level fields that this write cannot set, and so gains no ownership of."""
         if call.subresource == "status":
             return (*(name for name in draft if name not in ("status", "metadata")), *self.status_unowned)
         return ("status",) if "status" in call.resource.subresource else ()
 
-    def reset_status(self, draft: Obj, old: Obj | None, call: Call) -> None:
+    def reset_status(self, draft: Obj, old: Obj | None, call: WriteContext) -> None:
         """For a kind with a `status` subresource, on any other write. Afterwards the status may be the stored one."""
         field = call.resource.schema.fields.get("status")
         if old is not None and "status" in old:
@@ -66,13 +86,13 @@ class Strategy:
         else:
             draft.pop("status", None)
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         """The draft has its name and UID by now."""
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         pass
 
-    def prepare_status(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_status(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         """May edit only `draft["status"]`."""
 
     def is_new_generation(self, new: Obj, old: Obj) -> bool:
@@ -84,6 +104,10 @@ class Strategy:
     def validate_create(self, obj: Obj) -> Iterable[FieldError]:
         return self.validate(obj)
 
+    def as_created(self, obj: Obj) -> Obj:
+        """Returns the object without what only an update can add, so that an imported one is valid as a create."""
+        return obj
+
     def validate_update(self, new: Obj, old: Obj) -> Iterable[FieldError]:
         return self.validate(new)
 
@@ -91,17 +115,17 @@ class Strategy:
         return ()
 
     def warnings(self, new: Obj, old: Obj | None) -> Iterable[str]:
-        """For a valid create or update by an outside client."""
+        """Returns the warnings for an outside client whose create or update is valid."""
         return ()
 
-    def before_commit(self, draft: Obj, old: Obj | None, call: Call) -> None:
+    def before_commit(self, draft: Obj, old: Obj | None, call: WriteContext) -> None:
         """Nothing else runs between this and the commit, so here a kind can make sure that something is unique."""
 
     def grace_period(self, obj: Obj, requested: int | None) -> int | None:
         """How long a deleted object stays. None for a kind that knows no grace."""
         return None
 
-    def on_delete(self, marked: Obj, call: Call) -> Obj:
+    def on_delete(self, marked: Obj, call: WriteContext) -> Obj:
         """The object as it is when first marked for deletion. Only `marked` and its metadata are fresh dicts."""
         return marked
 

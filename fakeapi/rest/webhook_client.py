@@ -7,15 +7,15 @@ from contextlib import contextmanager
 from fakeapi.meta.objects import Obj
 
 
-class OutboundError(Exception):
+class WebhookError(Exception):
     """A webhook could not be reached, or gave no usable answer. The message follows the real server's."""
 
 
-class UnusableConfig(OutboundError):
+class UnusableConfig(WebhookError):
     """No request could even be made of the client config."""
 
 
-class Outbound:
+class WebhookClient:
     """Reaches nothing. The server's subclass does."""
 
     def __init__(self) -> None:
@@ -28,7 +28,7 @@ class Outbound:
             return await self._send(client_config, body, timeout)
 
     async def _send(self, client_config: Obj, body: Obj, timeout: float) -> Obj:
-        raise OutboundError("this control plane has no network")
+        raise WebhookError("this control plane has no network")
 
     @contextmanager
     def busy(self) -> Iterator[None]:

@@ -1,40 +1,21 @@
-"""The base class of controllers."""
+"""The base class of controllers. Upstream: Reconciler and its builder in controller-runtime."""
 
 from collections.abc import Callable, Hashable, Iterable
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any
 
 from fakeapi.meta.clock import Timer
-from fakeapi.meta.identity import User
+from fakeapi.meta.identity import User, controller_user
 from fakeapi.meta.objects import Key, Obj, controller_of, key_of, namespace_of
-from fakeapi.registry.registry import Registry
 from fakeapi.rest.interfaces import Resource
 from fakeapi.store.indexer import Change
 from fakeapi.store.indexes import Index, by_controller_kind, everything
 
-from .client import Client
-from .events import EventSink, Recorder
-from .manager import Manager
+from .context import Context
+from .events import Recorder
 
 Mapper = Callable[[Obj | None, Obj | None], Iterable[Key]]
 """From the old and the new state of an object, either of which may be None, to the keys that need a look."""
-
-
-class Context:
-    """What the controllers of one cluster share. Closing it detaches them all."""
-
-    def __init__(self, registry: Registry) -> None:
-        self.registry = registry
-        self.runner = Manager(registry.clock, registry.settings)
-        self.events = EventSink(registry, self.runner)
-        self.cleanups: dict[Callable[[], object], None] = {}
-
-    async def close(self) -> None:
-        await self.runner.stop()
-        for cleanup in list(self.cleanups):
-            cleanup()
-        self.cleanups.clear()
-        self.registry.clock.cancel_all()
 
 
 class Controller:
@@ -44,31 +25,39 @@ class Controller:
     that it can rebuild: at the start, each watch is told of every object that exists.
     """
 
-    name: ClassVar[str]
+    name: str
     """What `--disable-controller` calls it."""
-    resource: ClassVar[Resource]
+    resource: Resource
     """Each change to one of these queues its key."""
-    owns: ClassVar[tuple[Resource, ...]] = ()
+    owns: tuple[Resource, ...] = ()
     """Each change to one of these queues the key of its controller, if that is a `resource`."""
-    component: ClassVar[str] = ""
+    component: str = ""
     """The source of its events, and its service account. By default `<name>-controller`."""
-    manager: ClassVar[str] = "kube-controller-manager"
-    openshift: ClassVar[bool] = False
+    manager: str = "kube-controller-manager"
+    """Its field manager."""
+    user: User | None = None
+    """Who it writes as, if not as its service account."""
+    openshift: bool = False
     """It runs only where OpenShift is served."""
 
     def __init__(self, context: Context) -> None:
         self.context = context
-        self.clock = context.registry.clock
+        self.clock, self.entropy = context.clock, context.entropy
+        self._watches: list[Callable[[], object]] = []
         component = self.component or f"{self.name}-controller"
-        user = User(f"system:serviceaccount:kube-system:{component}", ("system:masters", "system:authenticated"))
-        self.api = Client(context.registry, context.runner, user, self.manager)
-        self.events = Recorder(context.events, component, self.manager)
+        self.api = context.client(self.user or controller_user(self.name, "kube-system", component), self.manager)
+        self.events = Recorder(context.events, self.api, component)
 
     def start(self) -> None:
         """Sets up the watches. Extend it to add more."""
         self.watch(self.resource, self.own_key)
         for owned in self.owns:
             self.watch(owned, self.owner_keys, by_controller_kind, self.resource.kind)
+
+    def stop(self) -> None:
+        """Ends its watches. Keys that are queued already still reach `reconcile`."""
+        while self._watches:
+            self._watches.pop()()
 
     async def reconcile(self, key: Key) -> None:
         """An ApiError that escapes brings a retry with back-off. Any other exception also fails `settle()`."""
@@ -82,14 +71,15 @@ class Controller:
 
         With an index, it hears only of objects that are or were filed under `value`, and other writes cost nothing.
         """
-        table, enqueue = self.context.registry.table(resource), partial(self.context.runner.enqueue, self)
+        table, enqueue = self.api.table(resource), partial(self.context.runner.enqueue, self)
 
         def changed(change: Change) -> None:
-            _, _, old, new = change
+            old, new = change.old, change.new
             for key in mapper(None if old is None else old.obj, None if new is None else new.obj):
                 enqueue(key)
 
-        self.context.cleanups[table.listen(changed, index, value)] = None
+        self._watches.append(table.listen(changed, index, value))
+        self.context.cleanups[self.stop] = None
         for key, revision in list(table.rows.items()):
             if value in index(revision.obj):
                 changed(Change(revision.born, key, None, revision))
@@ -111,7 +101,7 @@ class Controller:
         self.context.runner.enqueue(self, key)
 
     def enqueue_at(self, key: Hashable, when: float) -> None:
-        """At a cluster time. Any pass over the key cancels this, so each pass asks again for what it still needs."""
+        """Queues the key at a cluster time. Any earlier pass over the key cancels this, so ask again in each pass."""
         self.context.runner.enqueue_at(self, key, when)
 
     def pause(self, seconds: float, then: Callable[[], object]) -> Timer:

@@ -1,4 +1,7 @@
-"""Which objects are a workload's own: it adopts the orphans that its selector matches, and releases the rest."""
+"""Which objects are a workload's own: it adopts the orphans that its selector matches, and releases the rest.
+
+Upstream: pkg/controller/controller_ref_manager.go.
+"""
 
 from collections.abc import Callable, Collection, Hashable, Iterable
 
@@ -90,7 +93,7 @@ class ControllerRefManager:
         ]
 
     def _orphans(self, namespace: str, selector: Selector) -> list[Obj]:
-        table = self._api.registry.table(self._dependents)
+        table = self._api.table(self._dependents)
         values: list[Hashable] = [namespace, *((namespace, label) for label in selector.equalities())]
         rows = min((table.bucket(indexes.orphans_by_label, value) for value in values), key=len)
         return [row.obj for row in rows.values() if selector.matches(labels_of(row.obj))]

@@ -1,4 +1,7 @@
-"""Records Events as client-go does: repeats are counted, near-repeats combined, and floods dropped."""
+"""Records Events as client-go does: repeats are counted, near-repeats combined, and floods dropped.
+
+Upstream: k8s.io/client-go/tools/record.
+"""
 
 from collections import OrderedDict
 from collections.abc import Hashable
@@ -6,12 +9,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from fakeapi.meta import times
+from fakeapi.meta.clock import Clock
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Key, Obj
-from fakeapi.registry.registry import Registry
 from fakeapi.resources.core.event import EVENTS
-from fakeapi.rest.call import Call
 
+from .client import Client
 from .manager import Manager
 
 BURST, REFILL_SECONDS = 25, 300
@@ -45,8 +48,8 @@ class _History:
 
 class Recorder(NamedTuple):
     sink: "EventSink"
+    api: Client
     component: str
-    manager: str
     host: str = ""
 
     def normal(self, about: Obj, reason: str, message: str, *, field_path: str = "", action: str = "") -> None:
@@ -60,54 +63,52 @@ class Recorder(NamedTuple):
 class EventSink:
     name = "events"
 
-    def __init__(self, registry: Registry, runner: Manager) -> None:
-        self._registry, self._runner, self.clock = registry, runner, registry.clock
+    def __init__(self, clock: Clock, runner: Manager) -> None:
+        self._runner, self.clock = runner, clock
         self._pending: list[PendingEvent] = []
         self._histories: OrderedDict[Hashable, _History] = OrderedDict()
         self._last_nanos = 0
 
-    def add(self, note: PendingEvent) -> None:
-        self._pending.append(note)
+    def add(self, pending: PendingEvent) -> None:
+        self._pending.append(pending)
         self._runner.enqueue(self, None)
 
     async def work(self, key: Hashable) -> None:
-        notes, self._pending = self._pending, []
-        for note in notes:
-            history = self._history(note)
-            message, identity = _combine(history, note)
-            if history.allowance >= 1 or note.action:
+        batch, self._pending = self._pending, []
+        for pending in batch:
+            history = self._history(pending)
+            message, identity = _combine(history, pending)
+            if history.allowance >= 1 or pending.action:
                 history.allowance -= 1
-                await self._runner.breathe()
                 try:
-                    await self._write(note, message, history, identity)
+                    await self._write(pending, message, history, identity)
                 except ApiError:
                     continue  # as when the namespace is being deleted; real recorders drop these too
 
-    def _history(self, note: PendingEvent) -> _History:
-        subject = note.recorder.component, note.about["metadata"].get("uid"), note.type
-        history = self._histories.pop(subject, None) or _History(BURST, note.time)
-        history.allowance = min(BURST, history.allowance + (note.time - history.at) / REFILL_SECONDS)
-        history.at = note.time
+    def _history(self, pending: PendingEvent) -> _History:
+        subject = pending.recorder.component, pending.about["metadata"].get("uid"), pending.type
+        history = self._histories.pop(subject, None) or _History(BURST, pending.time)
+        history.allowance = min(BURST, history.allowance + (pending.time - history.at) / REFILL_SECONDS)
+        history.at = pending.time
         _remember(self._histories, subject, history, REMEMBERED)
         return history
 
-    async def _write(self, note: PendingEvent, message: str, history: _History, identity: Hashable) -> None:
-        registry, manager = self._registry, note.recorder.manager
-        if (key := history.written.get(identity)) is not None and registry.find(EVENTS, key) is not None:
-            call = Call(registry, "patch", EVENTS, *key, manager=manager)
-            await registry.modify(call, lambda event: _repeated(event, note, message))
+    async def _write(self, pending: PendingEvent, message: str, history: _History, identity: Hashable) -> None:
+        api = pending.recorder.api
+        if (key := history.written.get(identity)) is not None and api.find(EVENTS, key) is not None:
+            await api.modify(EVENTS, key, lambda event: _repeated(event, pending, message))
             return
-        key = self._free_key(note)
-        await registry.create(Call(registry, "create", EVENTS, key[0], manager=manager), _first(note, message, key[1]))
+        key = self._free_key(pending)
+        await api.create(EVENTS, _first(pending, message, key))
         _remember(history.written, identity, key, 2 * BURST)
 
-    def _free_key(self, note: PendingEvent) -> Key:
+    def _free_key(self, pending: PendingEvent) -> Key:
         """Under a frozen clock, an Event from before a restore may have the name that is next in turn."""
-        meta = note.about["metadata"]
+        meta = pending.about["metadata"]
         while True:
-            self._last_nanos = max(self._last_nanos + 1, int(note.time * 1e9))
+            self._last_nanos = max(self._last_nanos + 1, int(pending.time * 1e9))
             key = meta.get("namespace", "default"), f"{meta['name'][:236]}.{self._last_nanos:x}"
-            if self._registry.find(EVENTS, key) is None:
+            if pending.recorder.api.find(EVENTS, key) is None:
                 return key
 
 
@@ -117,40 +118,40 @@ def _remember(cache: OrderedDict[Hashable, T], key: Hashable, value: T, limit: i
         cache.popitem(last=False)
 
 
-def _combine(history: _History, note: PendingEvent) -> tuple[str, Hashable]:
+def _combine(history: _History, pending: PendingEvent) -> tuple[str, Hashable]:
     """The message to write, and what identifies the Event that takes it."""
-    at, messages = history.similar.get(note.reason, (note.time, []))
-    messages = [] if note.time - at > SIMILAR_SECONDS else messages
-    if note.message not in messages:
-        messages = [*messages, note.message]
-    history.similar[note.reason] = note.time, messages[1 - SIMILAR :]
-    if len(messages) < SIMILAR or note.action:
-        return note.message, (note.reason, note.field_path, note.message)
-    return f"(combined from similar events): {note.message}", note.reason
+    at, messages = history.similar.get(pending.reason, (pending.time, []))
+    messages = [] if pending.time - at > SIMILAR_SECONDS else messages
+    if pending.message not in messages:
+        messages = [*messages, pending.message]
+    history.similar[pending.reason] = pending.time, messages[1 - SIMILAR :]
+    if len(messages) < SIMILAR or pending.action:
+        return pending.message, (pending.reason, pending.field_path, pending.message)
+    return f"(combined from similar events): {pending.message}", pending.reason
 
 
-def _first(note: PendingEvent, message: str, name: str) -> Obj:
-    about, meta, recorder = note.about, note.about["metadata"], note.recorder
-    involved = {"kind": about["kind"], "apiVersion": about["apiVersion"], "fieldPath": note.field_path}
+def _first(pending: PendingEvent, message: str, key: Key) -> Obj:
+    about, meta, recorder = pending.about, pending.about["metadata"], pending.recorder
+    involved = {"kind": about["kind"], "apiVersion": about["apiVersion"], "fieldPath": pending.field_path}
     involved |= {part: meta.get(part) for part in ("namespace", "name", "uid", "resourceVersion")}
     event = {
-        "metadata": {"name": name},
+        "metadata": {"name": key[1], "namespace": key[0]},
         "involvedObject": involved,
-        "type": note.type,
-        "reason": note.reason,
+        "type": pending.type,
+        "reason": pending.reason,
         "message": message,
         "reportingComponent": recorder.component,
         "reportingInstance": recorder.host,
     }
-    if note.action:
+    if pending.action:
         reported = {"reportingInstance": recorder.host or f"{recorder.component}-fakeapi", "message": message[:1024]}
-        return event | reported | {"action": note.action, "eventTime": times.micro_stamp(note.time)}
-    now, source = times.stamp(note.time), {"component": recorder.component, "host": recorder.host}
+        return event | reported | {"action": pending.action, "eventTime": times.micro_stamp(pending.time)}
+    now, source = times.stamp(pending.time), {"component": recorder.component, "host": recorder.host}
     return event | {"source": source, "count": 1, "firstTimestamp": now, "lastTimestamp": now}
 
 
-def _repeated(event: Obj, note: PendingEvent, message: str) -> Obj:
-    if note.action:
+def _repeated(event: Obj, pending: PendingEvent, message: str) -> Obj:
+    if pending.action:
         count = event.get("series", {}).get("count", 1) + 1
-        return event | {"series": {"count": count, "lastObservedTime": times.micro_stamp(note.time)}}
-    return event | {"message": message, "count": event.get("count", 0) + 1, "lastTimestamp": times.stamp(note.time)}
+        return event | {"series": {"count": count, "lastObservedTime": times.micro_stamp(pending.time)}}
+    return event | {"message": message, "count": event.get("count", 0) + 1, "lastTimestamp": times.stamp(pending.time)}

@@ -1,4 +1,21 @@
-"""Runs the work of all controllers, one piece at a time and in a repeatable order."""
+"""Runs the work of all controllers, one piece at a time and in a repeatable order.
+
+It does the jobs of controller-runtime's Manager and of client-go's work queue. A job is a worker and a key. All workers
+share one queue, which holds a job at most once, so many changes to an object cost one pass. One task takes the jobs in
+the order in which they came, and so the same requests always lead to the same writes. It lets HTTP have a turn every
+few milliseconds. A job that fails comes back after a back-off in cluster time.
+
+Work can wait in two ways. A timer waits for cluster time, and is for what changes an outcome, such as a deadline. A
+pause is a delay that a real cluster has but that changes nothing, such as a container's start-up.
+
+At the instant pace, pauses take no time, yet they must not reorder a rollout. So they have a time line of their own,
+which moves only when the queue is empty. Say that two pods each pause 1 s to start, and a deployer pauses 2 s between
+polls. When no other work is left, the line jumps to 1 s and both pods start. When all that follows from this is done,
+it jumps to 2 s and the deployer sees them both, as it would have on a real cluster. At the real pace, a pause is an
+ordinary timer of roughly its length.
+
+The cluster has settled when neither a job nor a pause is left. Timers in the future do not count.
+"""
 
 import asyncio
 import heapq

@@ -1,4 +1,7 @@
-"""How a workload's controller makes and deletes pods, and the events that tell of it."""
+"""How a workload's controller makes and deletes pods, and the events that tell of it.
+
+Upstream: pkg/controller/controller_utils.go.
+"""
 
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj, name_of, namespace_of, owner_reference

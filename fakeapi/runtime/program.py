@@ -6,13 +6,12 @@ from collections.abc import Awaitable, Callable, Coroutine, Generator, Hashable,
 from typing import Any, NamedTuple, TypeVar
 
 from fakeapi.meta.errors import ApiError
-from fakeapi.meta.identity import User
+from fakeapi.meta.identity import controller_user
 from fakeapi.meta.objects import Obj, name_of, namespace_of, uid_of
 from fakeapi.rest.interfaces import Resource
 from fakeapi.store.indexes import Index
 
-from .client import Client
-from .controller import Context
+from .context import Context
 from .events import Recorder
 
 Subject = tuple[Resource, Index, Hashable]
@@ -52,11 +51,11 @@ class Process:
         log: Callable[[str], object],
         on_exit: Callable[[int], object],
     ) -> None:
-        self.pod, self.log, self.clock = pod, log, context.registry.clock
-        account = f"system:serviceaccount:{namespace_of(pod)}:{pod['spec'].get('serviceAccountName', 'default')}"
-        user = User(account, ("system:masters", "system:authenticated"))
-        self.api = Client(context.registry, context.runner, user, program.manager)
-        self.events = Recorder(context.events, name_of(pod), program.manager)
+        self.pod, self.log, self.clock = pod, log, context.clock
+        self.entropy = context.entropy
+        account = pod["spec"].get("serviceAccountName", "default")
+        self.api = context.client(controller_user(program.manager, namespace_of(pod), account), program.manager)
+        self.events = Recorder(context.events, self.api, name_of(pod))
         self._context, self._on_exit = context, on_exit
         self._coroutine: Coroutine[Any, Any, int] | None = self._main(program)
         context.cleanups[self.kill] = None
@@ -68,13 +67,11 @@ class Process:
 
     def noted(self, name: str) -> Any:
         """What this run of the container last noted under the name, or None."""
-        return self._context.registry.store.notes.get(uid_of(self.pod), {}).get(self._full(name))
+        return self.api.notes(uid_of(self.pod)).get(self._full(name))
 
     def note(self, name: str, value: object) -> None:
         """The value must be JSON. It is part of the cluster's state for as long as the pod is."""
-        store, uid = self._context.registry.store, uid_of(self.pod)
-        if uid in store.places:
-            store.notes.setdefault(uid, {})[self._full(name)] = value
+        self.api.note(uid_of(self.pod), self._full(name), value)
 
     def _full(self, name: str) -> str:
         restarts = sum(status["restartCount"] for status in self.pod["status"].get("containerStatuses", ()))
@@ -128,8 +125,7 @@ class Process:
         """Tests the condition after each change to the subjects. False if the cluster time `until` comes first."""
         if condition():
             return True
-        registry = self._context.registry
-        stops = [registry.table(resource).listen(self._resume, index, value) for resource, index, value in on]
+        stops = [self.api.table(resource).listen(self._resume, index, value) for resource, index, value in on]
         if until is not None:
             stops.append(self.clock.call_at(until, self._resume).cancel)
         try:

@@ -1,28 +1,28 @@
-"""Who is asking, and whether they may."""
+"""Finds out who a request is from. Upstream: k8s.io/apiserver/pkg/endpoints/filters/authentication.go."""
 
-from collections.abc import Mapping
+from aiohttp import web
 
-from fakeapi.auth import tokens
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.identity import ANONYMOUS, User
-from fakeapi.registry.registry import Registry
+from fakeapi.rest.authenticator import Credentials, InvalidToken
+from fakeapi.rest.interfaces import Registry
 
-from .impersonation import _impersonate
+from .impersonation import impersonate
 
 _IMPERSONATE = "impersonate-"
 
 
-def authenticate(registry: Registry, headers: Mapping[str, str]) -> User:
-    """The bearer of the token, or whom they impersonate."""
-    scheme, _, token = headers.get("Authorization", "").strip().partition(" ")
-    user = ANONYMOUS
-    if token and scheme.lower() == "bearer":
-        try:
-            user, _ = tokens.authenticate(registry, token.partition(" ")[0])
-        except tokens.InvalidToken:
-            raise ApiError(401, "Unauthorized", "Unauthorized") from None
+def authenticate(registry: Registry, request: web.BaseRequest) -> User:
+    """Returns the user whom the credentials stand for, or whom that user impersonates."""
+    scheme, _, token = request.headers.get("Authorization", "").strip().partition(" ")
+    token = token.partition(" ")[0] if scheme.lower() == "bearer" else ""
+    try:
+        found = registry.authenticator.authenticate(Credentials(token, connection=request.get_extra_info("ssl_object")))
+    except InvalidToken:
+        raise ApiError(401, "Unauthorized", "Unauthorized") from None
+    user = ANONYMOUS if found is None else found.user
     asked: dict[str, list[str]] = {}
-    for name, value in headers.items():
+    for name, value in request.headers.items():
         if (name := name.lower()).startswith(_IMPERSONATE):
             asked.setdefault(name.removeprefix(_IMPERSONATE), []).append(value)
-    return _impersonate(registry, user, asked) if asked else user
+    return impersonate(registry, user, asked) if asked else user

@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from fakeapi.auth.openshift import as_authorized
-from fakeapi.auth.rbac import Attributes, require
 from fakeapi.meta import names, selectors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.identity import User
-from fakeapi.registry.registry import Registry
+from fakeapi.rest.authorizer import Attributes
+from fakeapi.rest.interfaces import Registry
 
 from .request_info import RequestInfo
 
 
 def authorize_path(registry: Registry, user: User, method: str, path: str) -> None:
-    require(registry, user, Attributes(method.lower(), path=path))
+    registry.authorizer.require(user, Attributes(method.lower(), path=path))
 
 
 def authorize(registry: Registry, user: User, target: RequestInfo, params: Mapping[str, str]) -> None:
@@ -26,7 +26,7 @@ def authorize(registry: Registry, user: User, target: RequestInfo, params: Mappi
     if not name and verb in ("list", "watch"):
         name = selected_name(params.get("fieldSelector", ""))
     attributes = Attributes(verb, target.group, plural, subresource, namespace, name)
-    require(registry, user, as_authorized(attributes) if registry.settings.openshift else attributes)
+    registry.authorizer.require(user, as_authorized(attributes) if registry.settings.openshift else attributes)
 
 
 def selected_name(selector: str) -> str:

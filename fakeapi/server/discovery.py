@@ -1,30 +1,21 @@
-"""Discovery, in its aggregated form and as a document for each group and version."""
+"""Discovery, in its aggregated form and as a document for each group and version.
+
+Upstream: k8s.io/apiserver/pkg/endpoints/discovery.
+"""
 
 from collections.abc import Iterable
 
 from fakeapi.meta.objects import Obj, put
 from fakeapi.rest.interfaces import Resource, Subresource
-from fakeapi.rest.served import version_rank
 
 AGGREGATED = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"
-# Clients resolve an ambiguous name, such as `events`, to the first group that has it.
-_GROUP_ORDER = """apiregistration.k8s.io apps events.k8s.io authentication.k8s.io authorization.k8s.io autoscaling batch
-certificates.k8s.io networking.k8s.io policy rbac.authorization.k8s.io storage.k8s.io admissionregistration.k8s.io
-apiextensions.k8s.io scheduling.k8s.io coordination.k8s.io node.k8s.io discovery.k8s.io resource.k8s.io
-flowcontrol.apiserver.k8s.io""".split()  # noqa: SIM905
-
-
-def _rank(resource: Resource) -> tuple[object, ...]:
-    group = resource.group
-    position = _GROUP_ORDER.index(group) if group in _GROUP_ORDER else len(_GROUP_ORDER)
-    return position, not resource.strategy.built_in, group, version_rank(resource.version), resource.plural
 
 
 class Discovery:
     def __init__(self, resources: Iterable[Resource]) -> None:
         self.groups: dict[str, dict[str, list[Resource]]] = {}
         """By group, then by API version."""
-        for resource in sorted(resources, key=_rank):
+        for resource in sorted(resources, key=lambda each: (each.priority, each.plural)):
             self.groups.setdefault(resource.group, {}).setdefault(resource.api_version, []).append(resource)
 
     def resources(self, api_version: str) -> list[Resource]:

@@ -8,7 +8,7 @@ from fakeapi.resources.simulation.fault import Asked
 
 
 def timed_out() -> ApiError:
-    """For a request that outlasts its own `timeout`."""
+    """Returns the error for a request that outlasts its own `timeout`."""
     message = "Timeout: request did not complete within requested timeout - context deadline exceeded"
     return ApiError(504, "Timeout", message, {})
 

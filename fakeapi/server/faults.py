@@ -8,10 +8,10 @@ from random import Random
 from aiohttp import web
 
 from fakeapi.meta.errors import ApiError
+from fakeapi.meta.identity import API_SERVER_USER
 from fakeapi.meta.objects import Key, Obj, dig, key_of, name_of
-from fakeapi.registry.registry import Registry
 from fakeapi.resources.simulation.fault import FAULTS, Asked, applies, hits_of, is_spent
-from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Call, Registry
 from fakeapi.store.indexer import Change, StoredObject
 
 from . import authorization, fault_status, options, request_body, responses
@@ -63,7 +63,7 @@ class Faults:
 
     @contextmanager
     def following(self, stream: WatchStream, call: Call, entry: Entry, spec: Obj) -> Iterator[None]:
-        """For as long as a watch is open. `spec` is from `strike`."""
+        """Lets Faults act on a watch for as long as it is open. `spec` is what `strike` returned."""
         self._watches[stream] = call, entry
         if "watch" in spec:
             self._end(stream, spec)
@@ -78,7 +78,7 @@ class Faults:
         if is_spent(fault) or not applies(fault["spec"], asked) or not self._by_chance(row):
             return False
         counted = fault | {"metadata": dict(fault["metadata"]), "status": {"hits": hits_of(fault) + 1}}
-        self._registry.store.put(self.table, key_of(fault), counted)
+        self._registry.store.put(self.table, key_of(fault), counted, API_SERVER_USER)
         return True
 
     def _by_chance(self, row: StoredObject) -> bool:
@@ -92,7 +92,7 @@ class Faults:
         return bool(self._dice[key][1].random() < fault["spec"]["probability"])
 
     def _changed(self, change: Change) -> None:
-        _, key, old, new = change
+        key, old, new = change.key, change.old, change.new
         self._dice.pop(key, None)
         if new is not None and "watch" in new.obj["spec"] and (old is None or old.obj["spec"] != new.obj["spec"]):
             # Counting is a write, which must not begin within this one.

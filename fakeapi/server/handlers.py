@@ -1,4 +1,7 @@
-"""Turns a request for a resource into a call to the registry, and its result into a response."""
+"""Turns a request for a resource into a call to the registry, and its result into a response.
+
+Upstream: k8s.io/apiserver/pkg/endpoints/handlers.
+"""
 
 import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
@@ -9,9 +12,9 @@ from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj
 from fakeapi.registry import patch
-from fakeapi.registry.registry import storage_of
-from fakeapi.rest.call import Call
-from fakeapi.rest.options import Page, RawReply, RawRequest
+from fakeapi.registry.stored import storage_of
+from fakeapi.rest.interfaces import Call
+from fakeapi.rest.options import Page, RawReply, RawRequest, Response
 from fakeapi.rest.streams import Session
 
 from . import fault_status, negotiation, options, request_body, responses
@@ -25,7 +28,8 @@ _Result = Obj | Page | WatchStream | RawReply | Session
 async def answer(
     request: web.BaseRequest, call: Call, rest: tuple[str, ...], entry: Entry, faults: Faults
 ) -> web.StreamResponse:
-    warnings = call.warnings = []
+    call = call._replace(params=request.query, response=(outcome := Response()))
+    warnings = outcome.warnings
     sub, view = call.sub, negotiation.View()
     pretty = options.is_pretty(request.query, entry.user_agent)
     if warning := (sub and sub.warning) or call.resource.warning:
@@ -46,10 +50,11 @@ async def answer(
                 if request.method == "HEAD":
                     raise errors.method_not_allowed()
                 view = negotiation.negotiate(request.headers.get("Accept", ""), streams=call.verb in ("list", "watch"))
-                result = _watch(request, call, view) if call.verb == "watch" else await _in_time(request, call, body)
+                result = (
+                    _watch(request, call, view) if call.verb == "watch" else await _in_time(request, call, entry, body)
+                )
         finally:
-            entry.name = call.name or entry.name  # both may have come in the body
-            entry.dry_run |= call.dry_run
+            entry.name = outcome.name or entry.name
             if fault.get("disconnect") == "After":
                 responses.disconnect(request)
         if isinstance(result, WatchStream):
@@ -62,14 +67,14 @@ async def answer(
             and view == negotiation.View()
             and not pretty
         ):
-            result = RawReply(_in_turns(negotiation.pieces_of(call, result)), request_body.JSON, code=call.code)
+            result = RawReply(_in_turns(negotiation.pieces_of(call, result)), request_body.JSON, code=outcome.code)
         if isinstance(result, RawReply):
             return await _raw(request, result, warnings, entry)
         if isinstance(result, Session):
             from .streams import upgrade
 
             return await upgrade.run(request, result, warnings, entry)
-        response = _respond(call, view, result, pretty=pretty)
+        response = _respond(call, view, result, outcome.code, pretty=pretty)
     except ApiError as error:
         response = responses.refusal(entry.refused(error), view.media_type, pretty=pretty)
     if warnings:
@@ -89,10 +94,13 @@ async def _in_turns(pieces: Iterable[bytes]) -> AsyncGenerator[bytes, None]:
         await asyncio.sleep(0)
 
 
-async def _in_time(request: web.BaseRequest, call: Call, body: bytes | None) -> Obj | Page:
+async def _in_time(request: web.BaseRequest, call: Call, entry: Entry, body: bytes | None) -> Obj | Page:
     """`body` is that of a create, if it has been read already."""
     seconds = options.timeout(request.query)
-    work = _VERBS[call.verb](request, call) if body is None else _write(request, call, body)
+    if call.verb in ("delete", "deletecollection"):
+        work: Awaitable[Obj | Page] = _delete(request, call, entry)
+    else:
+        work = _VERBS[call.verb](request, call) if body is None else _write(request, call, body)
     if seconds is None:
         return await work
     try:
@@ -102,12 +110,12 @@ async def _in_time(request: web.BaseRequest, call: Call, body: bytes | None) -> 
         raise fault_status.timed_out() from None
 
 
-def _respond(call: Call, view: negotiation.View, result: Obj | Page, *, pretty: bool) -> web.Response:
+def _respond(call: Call, view: negotiation.View, result: Obj | Page, code: int, *, pretty: bool) -> web.Response:
     if isinstance(result, Page):
-        return responses.encoded(negotiation.of_page(call, view, result), call.code, view.media_type, pretty=pretty)
-    if call.code == 204:
+        return responses.encoded(negotiation.of_page(call, view, result), code, view.media_type, pretty=pretty)
+    if code == 204:
         return web.Response(status=204)
-    return responses.document(negotiation.of_object(call, view, result), call.code, view.media_type, pretty=pretty)
+    return responses.document(negotiation.of_object(call, view, result), code, view.media_type, pretty=pretty)
 
 
 def _watch(request: web.BaseRequest, call: Call, view: negotiation.View) -> WatchStream:
@@ -127,7 +135,7 @@ async def _list(request: web.BaseRequest, call: Call) -> Obj | Page:
 
 async def _write(request: web.BaseRequest, call: Call, data: bytes | None = None) -> Obj:
     if request.query:
-        options.read_write_options(call, request.query)
+        call = options.with_write_options(call, request.query)
     duplicates: list[str] = []
     body = request_body.object_of(request, call, await request_body.read(request) if data is None else data, duplicates)
     write = call.registry.create if call.verb == "create" else call.registry.update
@@ -139,13 +147,15 @@ async def _patch(request: web.BaseRequest, call: Call) -> Obj:
         if call.strategy.built_in:
             raise ApiError(415, "UnsupportedMediaType", "415: Unsupported Media Type", {})
         raise request_body.unsupported(patch.accepted_types(call.strategy))
-    options.read_write_options(call, request.query, applies=media_type == patch.APPLY_PATCH)
+    call = options.with_write_options(call, request.query, applies=media_type == patch.APPLY_PATCH)
     force = bool(options.flag(request.query, "force"))
     return await patch.patch(call, media_type, await request_body.read(request), force=force)
 
 
-async def _delete(request: web.BaseRequest, call: Call) -> Obj | Page:
-    chosen = options.delete_options(call, request.query, await request_body.delete_options_of(request, call))
+async def _delete(request: web.BaseRequest, call: Call, entry: Entry) -> Obj | Page:
+    chosen, dry_run = options.delete_options(request.query, await request_body.delete_options_of(request, call))
+    entry.dry_run |= dry_run  # it may have come in the body
+    call = call._replace(dry_run=dry_run)
     if call.verb == "delete":
         return await call.registry.delete(call, chosen)
     return await call.registry.delete_collection(call, options.query(call, request.query), chosen)
@@ -157,6 +167,4 @@ _VERBS: dict[str, Callable[[web.BaseRequest, Call], Awaitable[Obj | Page]]] = {
     "create": _write,
     "update": _write,
     "patch": _patch,
-    "delete": _delete,
-    "deletecollection": _delete,
 }

@@ -4,12 +4,10 @@ import re
 from collections.abc import Mapping
 from urllib.parse import unquote
 
-from fakeapi.auth import tokens
-from fakeapi.auth.rbac import Attributes, require
-from fakeapi.auth.tokens import AUTHENTICATED, UNAUTHENTICATED
 from fakeapi.meta import names
-from fakeapi.meta.identity import ANONYMOUS, User
-from fakeapi.registry.registry import Registry
+from fakeapi.meta.identity import ANONYMOUS, AUTHENTICATED, UNAUTHENTICATED, User, account_user
+from fakeapi.rest.authorizer import Attributes
+from fakeapi.rest.interfaces import Registry
 
 _ACCOUNT = re.compile(r"system:serviceaccount:([^:]+):([^:]+)")
 
@@ -18,7 +16,7 @@ class NobodyToImpersonate(Exception):
     """Groups or the like were asked for without a user. The real server answers with a 500 in plain text."""
 
 
-def _impersonate(registry: Registry, user: User, asked: Mapping[str, list[str]]) -> User:
+def impersonate(registry: Registry, user: User, asked: Mapping[str, list[str]]) -> User:
     name, uid, groups = asked.get("user", [""])[0], asked.get("uid", [""])[0], tuple(asked.get("group", ()))
     extra = {unquote(key.removeprefix("extra-")): values for key, values in asked.items() if key.startswith("extra-")}
     if not name:
@@ -27,12 +25,12 @@ def _impersonate(registry: Registry, user: User, asked: Mapping[str, list[str]])
         return user
 
     def check(group: str, resource: str, value: str, subresource: str = "", namespace: str = "") -> None:
-        require(registry, user, Attributes("impersonate", group, resource, subresource, namespace, value))
+        registry.authorizer.require(user, Attributes("impersonate", group, resource, subresource, namespace, value))
 
     account = _ACCOUNT.fullmatch(name)
     if account and not names.dns_label(account[1]) and not names.dns_subdomain(account[2]):
         check("", "serviceaccounts", account[2], namespace=account[1])
-        implied = tokens.account_user(account[1], account[2]).groups
+        implied = account_user(account[1], account[2]).groups
     else:
         check("", "users", name)
         implied = ()

@@ -1,4 +1,7 @@
-"""The form in which a client wants objects: whole, as a Table, or their metadata alone."""
+"""The form in which a client wants objects: whole, as a Table, or their metadata alone.
+
+Upstream: k8s.io/apiserver/pkg/endpoints/handlers/negotiation.
+"""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +12,7 @@ import orjson
 
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj, dig
-from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Call
 from fakeapi.rest.options import Page
 
 from .request_body import JSON, PROTOBUF, YAML

@@ -1,11 +1,14 @@
 """The paths that are no resource: version, health, discovery, OpenAPI and the keys that verify tokens."""
 
+import hashlib
+
 import orjson
 from aiohttp import web
 
 from fakeapi.auth.jwt import Keyring
-from fakeapi.auth.tokens import ISSUER
 from fakeapi.meta.objects import Obj
+from fakeapi.rest.authenticator import ISSUER
+from fakeapi.rest.interfaces import Resource
 from fakeapi.rest.served import ServedResources
 
 from . import negotiation, openapi, responses
@@ -21,7 +24,7 @@ def not_found() -> web.Response:
 
 
 class NonResourceHandler:
-    def __init__(self, resources: ServedResources, keyring: Keyring) -> None:
+    def __init__(self, resources: ServedResources[Resource], keyring: Keyring) -> None:
         self._resources, self._keyring = resources, keyring
         self._revision = -1
         self._discovery = Discovery(())
@@ -39,7 +42,7 @@ class NonResourceHandler:
                 verbose = f"[+]ping ok\n{check} check passed\n"
                 return responses.text(verbose if "verbose" in request.query else "ok")
             case ["api" | "apis" as root] if _wants_aggregated(request):
-                return responses.document(self.discovery.aggregated(core=root == "api"), content_type=AGGREGATED)
+                return _cacheable(request, orjson.dumps(self.discovery.aggregated(core=root == "api")), AGGREGATED)
             case ["openapi", "v2"]:
                 # kubectl insists on v2 for a `kind: List` and reads it only as protobuf, in which this is a valid,
                 # empty document. With it, validation is left to the server.
@@ -80,6 +83,13 @@ class NonResourceHandler:
         if api_version not in self._openapi:
             self._openapi[api_version] = orjson.dumps(openapi.document(resources))
         return responses.encoded(self._openapi[api_version])
+
+
+def _cacheable(request: web.BaseRequest, body: bytes, content_type: str) -> web.Response:
+    headers = {"Cache-Control": "public", "Vary": "Accept", "ETag": f'"{hashlib.sha512(body).hexdigest().upper()}"'}
+    if request.headers.get("If-None-Match") == headers["ETag"]:
+        return web.Response(status=304, headers=headers)
+    return web.Response(body=body, headers=headers | {"Content-Type": content_type})
 
 
 def _openid_configuration(host: str) -> Obj:

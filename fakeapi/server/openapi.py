@@ -39,7 +39,7 @@ def index(api_versions: list[str]) -> Obj:
 
 
 def document(resources: list[Resource]) -> Obj:
-    """For the resources of one group and version."""
+    """Returns the OpenAPI v3 document of the resources of one group and version."""
     components: Obj = {}
     paths = {}
     for resource in resources:

@@ -12,7 +12,7 @@ from fakeapi.meta.errors import ApiError
 from fakeapi.meta.field import FieldError, quote
 from fakeapi.meta.objects import Obj
 from fakeapi.registry import delete, reads
-from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Call
 from fakeapi.rest.options import DeleteOptions, Query
 
 Params = MultiMapping[str]
@@ -58,12 +58,10 @@ def _refuse(kind: str, problems: Iterable[FieldError]) -> None:
     errors.refuse_invalid("meta.k8s.io", kind, "", problems)
 
 
-def read_write_options(call: Call, params: Params, *, applies: bool = False) -> None:
-    """Sets them on the call."""
+def with_write_options(call: Call, params: Params, *, applies: bool = False) -> Call:
     _refuse(f"{call.verb.title()}Options", _check_write_options(call, params, applies=applies))
-    call.manager = params.get("fieldManager") or call.manager
-    call.dry_run = "dryRun" in params
-    call.validation = params.get("fieldValidation") or "Warn"
+    manager, validation = params.get("fieldManager") or call.manager, params.get("fieldValidation") or "Warn"
+    return call._replace(manager=manager, dry_run="dryRun" in params, validation=validation)
 
 
 def _check_write_options(call: Call, params: Params, *, applies: bool) -> Errors:
@@ -84,8 +82,8 @@ def _check_write_options(call: Call, params: Params, *, applies: bool) -> Errors
     yield from checks.one_of("fieldValidation", params.get("fieldValidation", ""), ("", "Ignore", "Strict", "Warn"))
 
 
-def delete_options(call: Call, params: Params, body: Obj | None) -> DeleteOptions:
-    """A body, decoded already, takes the place of the query. Sets `call.dry_run`."""
+def delete_options(params: Params, body: Obj | None) -> tuple[DeleteOptions, bool]:
+    """Returns the options, and whether it is a dry run. A decoded body takes the place of the query."""
     given: dict[str, Any] = body or {}
     if body is None:
         given = {
@@ -95,7 +93,7 @@ def delete_options(call: Call, params: Params, body: Obj | None) -> DeleteOption
             "dryRun": params.getall("dryRun", []),
             "preconditions": {name: params.get(name) for name in ("uid", "resourceVersion")},
         }
-    return delete.options_of(call, given)
+    return delete.options_of(given), bool(given.get("dryRun"))
 
 
 def query(call: Call, params: Params) -> Query:

@@ -8,7 +8,7 @@ from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj
 from fakeapi.registry.decoding import TYPE_META, excerpt
-from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Call
 from fakeapi.schema import json, types
 from fakeapi.schema.decode import decode
 from fakeapi.schema.model import Schema

@@ -1,4 +1,4 @@
-"""What a URL asks for."""
+"""What a URL asks for. Upstream: k8s.io/apiserver/pkg/endpoints/request/requestinfo.go."""
 
 from typing import NamedTuple
 
@@ -48,7 +48,7 @@ def parse(method: str, parts: list[str], *, watch: bool) -> RequestInfo | None:
     return RequestInfo(verb, api_version, namespace, plural, name, subresource, tuple(parts[3:]))
 
 
-def resolve(resources: ServedResources, target: RequestInfo) -> Resource:
+def resolve(resources: ServedResources[Resource], target: RequestInfo) -> Resource:
     """Raises 404 for a path that does not exist, and 405 for a verb that it does not take."""
     verb, api_version, namespace, plural, name, subresource, rest = target
     resource = resources.at(api_version, plural)

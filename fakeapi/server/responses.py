@@ -1,5 +1,6 @@
 """Makes HTTP responses."""
 
+import uuid
 from collections.abc import Iterable
 from contextlib import aclosing, suppress
 from typing import NoReturn
@@ -10,10 +11,13 @@ from aiohttp import web
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj
 from fakeapi.rest.options import RawReply
+from fakeapi.schema.json import valid_text
 
 from .request_body import JSON, YAML
 
 _MAX_WARNING_CHARACTERS = 4096
+_CACHE_CONTROL = "no-cache, private"
+NO_SNIFFING = {"X-Content-Type-Options": "nosniff"}
 
 
 def encoded(body: bytes, code: int = 200, content_type: str = JSON, *, pretty: bool = False) -> web.Response:
@@ -32,7 +36,7 @@ def document(obj: Obj, code: int = 200, content_type: str = JSON, *, pretty: boo
 
 
 def text(body: str, code: int = 200) -> web.Response:
-    return web.Response(text=body, status=code)
+    return web.Response(text=body, status=code, headers=NO_SNIFFING)
 
 
 def refusal(error: ApiError, content_type: str = JSON, *, pretty: bool = False) -> web.Response:
@@ -42,13 +46,19 @@ def refusal(error: ApiError, content_type: str = JSON, *, pretty: bool = False) 
     return response
 
 
+def add_common_headers(request: web.BaseRequest, response: web.StreamResponse) -> None:
+    """Adds what the real server's filters add to every reply."""
+    response.headers["Audit-Id"] = valid_text(request.headers.get("Audit-Id", "")) or str(uuid.uuid4())
+    response.headers.setdefault("Cache-Control", _CACHE_CONTROL)
+
+
 def hang_up(request: web.BaseRequest) -> None:
     if request.transport is not None:
         request.transport.abort()
 
 
 def disconnect(request: web.BaseRequest) -> NoReturn:
-    """In place of a reply, or of the rest of one."""
+    """Hangs up in place of sending a reply, or the rest of one."""
     hang_up(request)
     raise ConnectionAbortedError
 
@@ -66,13 +76,14 @@ def add_warnings(response: web.StreamResponse, warnings: Iterable[str]) -> None:
 
 
 async def raw(request: web.BaseRequest, reply: RawReply, warnings: Iterable[str]) -> web.StreamResponse:
-    headers = {"Content-Type": reply.content_type}
+    headers = {} if reply.code == 204 else {"Content-Type": reply.content_type}
     if isinstance(reply.body, bytes):
         whole = web.Response(body=reply.body, status=reply.code, headers=headers)
         add_warnings(whole, warnings)
         return whole
     response = web.StreamResponse(status=reply.code, headers=headers)
     add_warnings(response, warnings)
+    add_common_headers(request, response)
     async with aclosing(reply.body) as chunks:
         with suppress(ConnectionError):
             await response.prepare(request)

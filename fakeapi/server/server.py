@@ -1,4 +1,7 @@
-"""Takes each request through authentication, routing and authorization."""
+"""Takes each request through authentication, routing and authorization.
+
+Upstream: k8s.io/apiserver/pkg/server/config.go.
+"""
 
 import asyncio
 import logging
@@ -7,10 +10,10 @@ from collections.abc import Awaitable, Callable
 from aiohttp import web
 
 from fakeapi.auth import pki
+from fakeapi.auth.jwt import Keyring
 from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
-from fakeapi.registry.registry import Registry
-from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Call, Registry
 from fakeapi.schema.json import valid_text
 
 from . import (
@@ -37,12 +40,12 @@ log = logging.getLogger("fakeapi")
 
 
 class ApiServer:
-    def __init__(self, registry: Registry, control: Control | None = None) -> None:
+    def __init__(self, registry: Registry, keyring: Keyring, control: Control | None = None) -> None:
         self._registry, self._control = registry, control
         self.request_log = RequestLog()
         self._faults = Faults(registry)
-        self._nonresource = nonresource.NonResourceHandler(registry.resources, registry.keyring)
-        self._tls = pki.ssl_context(registry.keyring)
+        self._nonresource = nonresource.NonResourceHandler(registry.resources, keyring)
+        self._tls = pki.ssl_context(keyring)
         self._listener: Listener | None = None
         self.url = ""
 
@@ -53,7 +56,7 @@ class ApiServer:
         self._listener = listener
 
     async def stop(self) -> None:
-        """At once: open watches are cut."""
+        """Stops listening at once, and cuts open watches."""
         listener, self._listener = self._listener, None
         if listener is not None:
             await listener.close()
@@ -64,6 +67,8 @@ class ApiServer:
         try:
             response = await self._answer(request, entry)
             status = response.status
+            if not response.prepared:
+                responses.add_common_headers(request, response)
             return response
         finally:
             if not request.path.startswith(CONTROL_PATH):
@@ -73,7 +78,10 @@ class ApiServer:
         try:
             return await self._route(request, entry)
         except ApiError as error:
-            return responses.refusal(entry.refused(error))
+            response = responses.refusal(entry.refused(error))
+            if error.code == 403:  # from the filters for impersonation and authorization
+                response.headers.update(responses.NO_SNIFFING)
+            return response
         except impersonation.NobodyToImpersonate as error:
             return responses.text(f'Internal Server Error: "{valid_text(request.raw_path)}": {error}\n', 500)
         except ConnectionError:
@@ -87,13 +95,13 @@ class ApiServer:
         return any(each.group == group and each.strategy.built_in for each in self._registry.resources)
 
     async def _route(self, request: web.BaseRequest, entry: Entry) -> web.StreamResponse:
-        headers, params, path = request.headers, request.query, request.path
+        params, path = request.query, request.path
         if path in oauth.PATHS and self._registry.settings.openshift:
             return oauth.answer(request)
         parts = [part for part in path.split("/") if part]
         target = entry.target = request_info.parse(request.method, parts, watch=bool(options.flag(params, "watch")))
         entry.dry_run = "dryRun" in params
-        user = authentication.authenticate(self._registry, headers)
+        user = authentication.authenticate(self._registry, request)
         entry.user = user.name
         if self._control is not None and path.startswith(CONTROL_PATH):
             if not user.is_admin:
@@ -115,5 +123,4 @@ class ApiServer:
         call = Call(
             self._registry, target.verb, resource, target.namespace, target.name, target.subresource, user, manager
         )
-        call.params = params
         return await handlers.answer(request, call, target.rest, entry, self._faults)

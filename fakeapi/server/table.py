@@ -2,8 +2,8 @@
 
 from fakeapi.meta import errors
 from fakeapi.meta.objects import Obj
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import CREATED_AT, NAME, Column
+from fakeapi.rest.columns import CREATED_AT, NAME, Column
+from fakeapi.rest.interfaces import Call
 
 
 def table_of(call: Call, api_version: str, objects: list[Obj], metadata: Obj, *, headers: bool = True) -> Obj:

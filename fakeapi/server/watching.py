@@ -1,4 +1,4 @@
-"""Streams a watch: one event a line."""
+"""Streams a watch: one event a line. Upstream: k8s.io/apiserver/pkg/endpoints/handlers/watch.go."""
 
 import asyncio
 from collections.abc import AsyncGenerator, Callable
@@ -8,8 +8,8 @@ import orjson
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj
 from fakeapi.registry import reads
-from fakeapi.registry.registry import storage_of
-from fakeapi.rest.call import Call
+from fakeapi.registry.stored import storage_of
+from fakeapi.rest.interfaces import Call
 from fakeapi.rest.options import Query
 from fakeapi.schema.decode import zero
 from fakeapi.store.watch import Event, Watch

@@ -1,4 +1,7 @@
-"""The HTTPS client for webhooks. It uses no proxy and follows no redirect."""
+"""The HTTPS client for webhooks. It uses no proxy and follows no redirect.
+
+Upstream: k8s.io/apiserver/pkg/util/webhook.
+"""
 
 import asyncio
 import base64
@@ -14,9 +17,9 @@ import orjson
 
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, annotations_of
-from fakeapi.registry.registry import Registry
 from fakeapi.resources.core.service.service import SERVICES
-from fakeapi.rest.webhook_client import Outbound, OutboundError, UnusableConfig
+from fakeapi.rest.interfaces import Registry
+from fakeapi.rest.webhook_client import UnusableConfig, WebhookClient, WebhookError
 from fakeapi.schema import json
 from fakeapi.schema.scalars import json_type
 
@@ -48,7 +51,7 @@ class _Route(NamedTuple):
     """For a mapped Service, its DNS name and port."""
 
 
-class HttpsOutbound(Outbound):
+class HttpsWebhookClient(WebhookClient):
     def __init__(self, registry: Registry) -> None:
         super().__init__()
         self._registry = registry
@@ -67,9 +70,9 @@ class HttpsOutbound(Outbound):
             async with asyncio.timeout(timeout):
                 code, data = await self._exchange(route, context, orjson.dumps(body))
         except TimeoutError:
-            raise OutboundError(f"Post {quote(shown)}: context deadline exceeded") from None
+            raise WebhookError(f"Post {quote(shown)}: context deadline exceeded") from None
         except (aiohttp.ClientError, OSError, ValueError) as error:
-            raise OutboundError(f"Post {quote(shown)}: {_cause(error)}") from None
+            raise WebhookError(f"Post {quote(shown)}: {_cause(error)}") from None
         return _answer(code, data)
 
     def _trusting(self, bundle: str) -> ssl.SSLContext:
@@ -173,11 +176,11 @@ def _answer(code: int, data: bytes) -> Obj:
         other = f"the server responded with the status code {code} but did not return more information"
         if code >= 500:
             other = f"an error on the server ({quote(text)}) has prevented the request from succeeding"
-        raise OutboundError(text if code == 403 else _REFUSALS.get(code, other))
+        raise WebhookError(text if code == 403 else _REFUSALS.get(code, other))
     try:
         answer = json.load(data)
         if not isinstance(answer, dict):
             raise ValueError(f"json: cannot unmarshal {json_type(answer)} into Go value of type struct")
     except ValueError as error:
-        raise OutboundError(f"couldn't get version/kind; json parse error: {error}") from None
+        raise WebhookError(f"couldn't get version/kind; json parse error: {error}") from None
     return answer

@@ -1,4 +1,4 @@
-"""The objects of one resource."""
+"""The objects of one resource, with their indexes and their history. Upstream: Indexer in client-go's tools/cache."""
 
 import itertools
 from collections import deque
@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Hashable
 from typing import NamedTuple, cast
 
 from fakeapi.meta import errors
+from fakeapi.meta.identity import User
 from fakeapi.meta.objects import Key, Obj, json_to_keep
 
 from .indexes import Index, by_name, everything
@@ -36,6 +37,10 @@ class Change(NamedTuple):
     key: Key
     old: StoredObject | None
     new: StoredObject | None
+    time: float = 0.0
+    """The cluster time of the write."""
+    actor: User | None = None
+    """Who made the write. It is None for a change that only tells a new listener of an object."""
 
 
 Listener = Callable[[Change], object]
@@ -72,7 +77,7 @@ class Indexer:
         return [revision.obj for revision in self.bucket(index, value).values()]
 
     def listen(self, listener: Listener, index: Index = everything, value: Hashable = None) -> Callable[[], None]:
-        """Calls `listener`, within the write, when what is or was filed under a value changes. Returns its end."""
+        """Calls `listener` within each write to what is or was filed under a value. Returns a function to stop that."""
         by_value = self._listeners.setdefault(index, {})
         by_value.setdefault(value, {})[listener] = next(self._turns)
 
@@ -98,7 +103,7 @@ class Indexer:
         return changes[::-1]
 
     def apply(self, change: Change) -> None:
-        _, key, old, new = change
+        key, old, new = change.key, change.old, change.new
         if new is None:
             del self.rows[key]
         else:
@@ -129,7 +134,7 @@ class Indexer:
             self._oldest = self._history.popleft().version
 
     def _notify(self, change: Change) -> None:
-        _, _, old, new = change
+        old, new = change.old, change.new
         concerned: dict[Listener, int] = {}
         for index, by_value in self._listeners.items():
             filed = () if new is None else index(new.obj)

@@ -44,7 +44,7 @@ class Logs:
         self.streams = {uid: {name: deque(own[name], MAX_LINES) for name in own} for uid, own in saved.items()}
 
     def follow(self, uid: str, stream: str, follower: Callable[[Line], object]) -> Callable[[], None]:
-        """Calls `follower` with each line from now on. Returns its end."""
+        """Calls `follower` with each line from now on. Returns a function that stops this."""
         followers = self._followers.setdefault((uid, stream), {})
         followers[follower] = None
 

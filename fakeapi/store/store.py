@@ -1,9 +1,19 @@
-"""All tables of a cluster, under one sequence of resource versions."""
+"""All objects of a cluster, under one sequence of resource versions. It stands in for etcd and the watch cache.
+
+Each resource has a table, which is an `Indexer`. A stored object is a plain dict that never changes: a write stores a
+new dict, which shares its unchanged parts with the old one. So readers need no copies and no locks, a snapshot is a
+copy of a few dicts, and an object is encoded once however many clients read it.
+
+Each write takes the next resource version and becomes a `Change`, which says who made it and when. Listeners hear of it
+within the write. The latest changes are kept, so that a watch can start in the past, a list can be paged as of one
+moment, and a report can replay a rollout.
+"""
 
 from collections import deque
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from fakeapi.meta.identity import User
 from fakeapi.meta.objects import Key, Obj
 
 from .indexer import Change, Indexer, StoredObject
@@ -30,7 +40,8 @@ class Contents(NamedTuple):
 
 
 class Store:
-    def __init__(self) -> None:
+    def __init__(self, now: Callable[[], float]) -> None:
+        self._now = now
         self.version = 1
         self.tables: dict[str, Indexer] = {}
         self.places: dict[str, Place] = {}
@@ -50,24 +61,24 @@ class Store:
             table = self.tables[name] = Indexer(name, self._oldest)
         return table
 
-    def put(self, table: Indexer, key: Key, obj: Obj) -> StoredObject:
+    def put(self, table: Indexer, key: Key, obj: Obj, actor: User) -> StoredObject:
         """Takes over `obj`, which must never change again, and gives it the next resource version."""
         self.version += 1
         obj["metadata"]["resourceVersion"] = str(self.version)
         if (old := table.rows.get(key)) is None:
             self.places[obj["metadata"]["uid"]] = Place(table, key)
         new = StoredObject(obj, self.version if old is None else old.born)
-        self._apply(table, Change(self.version, key, old, new))
+        self._apply(table, Change(self.version, key, old, new, self._now(), actor))
         return new
 
-    def remove(self, table: Indexer, key: Key) -> None:
+    def remove(self, table: Indexer, key: Key, actor: User) -> None:
         self.version += 1
         old = table.rows[key]
         uid = old.obj["metadata"]["uid"]
         del self.places[uid]
         self.logs.streams.pop(uid, None)
         self.notes.pop(uid, None)
-        self._apply(table, Change(self.version, key, old, None))
+        self._apply(table, Change(self.version, key, old, None, self._now(), actor))
 
     def _apply(self, table: Indexer, change: Change) -> None:
         self._written.append(table)

@@ -52,7 +52,7 @@ class Watch:
         self.end(errors.expired("too old resource version: the cluster was reset or restored"))
 
     def _receive(self, change: Change) -> None:
-        version, _, old, new = change
+        version, old, new = change.version, change.old, change.new
         was = old is not None and self._test(old.obj)
         if new is not None and self._test(new.obj):
             self._events.append(Event("MODIFIED" if was else "ADDED", new))

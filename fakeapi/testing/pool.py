@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from fakeapi.cluster import not_simulated
 from fakeapi.cluster.base import ClusterBase, ThreadedCluster
 from fakeapi.cluster.options import Options
 from fakeapi.cluster.running_cluster import RunningCluster
@@ -44,6 +45,7 @@ class Pool:
             if idle is not None:
                 thread.wait(instance.resume())
             kept = idle or _Kept(running, thread.wait(_good_until(instance)))
+            not_simulated.warn(instance.load_warnings, stacklevel=1)
             yield running
             thread.wait(instance.suspend(LAST_SETTLE_TIMEOUT))
             unless_kept.pop_all()

@@ -1,21 +1,21 @@
 """`RemoteCluster`: the part of `Cluster` that a real cluster can do, through the real kubectl."""
 
-import asyncio
 import builtins
 import os
 import re
 import secrets
 import tempfile
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from itertools import groupby
 from pathlib import Path
-from typing import Any, NoReturn, Self
+from typing import Any, Self
 
 import orjson
 
 from fakeapi.cluster import kubectl, restmapper, waiting
+from fakeapi.cluster.access import Access, api_client, environment
 from fakeapi.cluster.kubectl import Argument
 from fakeapi.cluster.load import manifests
 from fakeapi.meta import conditions, realtime
@@ -23,9 +23,8 @@ from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj
 
 from .isolation import redirect
+from .simulator_only import NeedsSimulator, Real, RealCluster, SimulatorOnly
 
-_SIMULATED = "settle pod_behavior fault on_exec snapshot restore reset requests controller kubeconfig_for"
-_AWAITED = "kubectl oc apply get list condition delete wait_for wait_for_deletion"
 _CODES = {
     "BadRequest": 400,
     "Unauthorized": 401,
@@ -40,34 +39,26 @@ _CODES = {
 _POLL_SECONDS = 0.2
 
 
-class NeedsSimulator(BaseException):
-    """The test asked a real cluster for what only the simulator can do. `except Exception` does not swallow it."""
+class RemoteClock(Real):
+    advance = SimulatorOnly("clock.")
 
-    def __init__(self, what: str) -> None:
-        super().__init__(f"{what} needs the simulator, and this test runs on a real cluster")
-
-
-class RemoteClock:
     def now(self) -> float:
         return realtime.wall()
 
-    def advance(self, seconds: object) -> NoReturn:
-        raise NeedsSimulator("clock.advance")
 
-
-class RemoteCluster:
+class RemoteCluster(RealCluster):
     """The cluster of a kubeconfig's current context, for the length of a `with` block.
 
     A fresh namespace stands in for `default`. It is deleted afterwards, and nothing outside it ever is.
     """
 
-    clock = RemoteClock()
-
-    def __init__(self, kubeconfig: str | os.PathLike[str]) -> None:
+    def __init__(self, kubeconfig: str | os.PathLike[str], refusal: type[NeedsSimulator] = NeedsSimulator) -> None:
+        super().__init__(refusal)
+        self.clock = RemoteClock(refusal)
         self._source = Path(kubeconfig).expanduser().absolute()
         if not self._source.is_file():
             raise FileNotFoundError(f"the kubeconfig {self._source} is not a file")
-        self._entered: redirect.Access | None = None
+        self._entered: Access | None = None
         self._undo = ExitStack()
 
     def __enter__(self) -> Self:
@@ -77,7 +68,7 @@ class RemoteCluster:
             folder = Path(undo.enter_context(tempfile.TemporaryDirectory(prefix="fakeapi-")))
             namespace, path, cache = f"fakeapi-{secrets.token_hex(6)}", folder / "kubeconfig", str(folder / "cache")
             # Through the user's own file, which the test cannot have switched to another cluster.
-            own = redirect.environment(redirect.Access("", "", "", str(self._source), cache))
+            own = environment(Access("", "", "", str(self._source), cache))
 
             def own_kubectl(*arguments: str) -> str:
                 return kubectl.run("kubectl", arguments, own, "", None)
@@ -92,17 +83,12 @@ class RemoteCluster:
             own_kubectl("create", "namespace", namespace)
             undo.callback(own_kubectl, "delete", "namespace", namespace, "--wait=false", "--ignore-not-found")
             url = config["clusters"][0]["cluster"]["server"]
-            self._entered, self._undo = redirect.Access(url, "", "", str(path), cache, namespace), undo.pop_all()
+            self._entered, self._undo = Access(url, "", "", str(path), cache, namespace), undo.pop_all()
         return self
 
     def __exit__(self, *exception: object) -> None:
         self._entered = None
         self._undo.close()
-
-    def __getattr__(self, name: str) -> Any:
-        if name in _SIMULATED.split():
-            raise NeedsSimulator(name)
-        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
 
     @property
     def url(self) -> str:
@@ -119,14 +105,16 @@ class RemoteCluster:
         return self._run("oc", arguments, input, timeout)
 
     def api_client(self) -> Any:
-        return self._undo.enter_context(redirect.api_client(self._access))
+        made = self._undo.enter_context(api_client(self._access))
+        redirect.keep_in_namespace(made, self._access)
+        return made
 
     def apply(self, source: manifests.Source, *, namespace: str | None = None) -> None:
         if not (wanted := [manifest.obj for manifest in manifests.read(source)]):
             raise ValueError("no objects passed to apply")
         for obj in wanted:
             if obj["apiVersion"].startswith("fakeapi.test/"):
-                raise NeedsSimulator(f"applying a {obj['kind']}")
+                raise self._refusal(f"applying a {obj['kind']}")
         flags = [f"--namespace={namespace}"] if namespace else []
         for are_definitions, group in groupby(wanted, lambda obj: obj["kind"] == "CustomResourceDefinition"):
             items = [redirect.in_namespace(obj, self._access.namespace) for obj in group]
@@ -155,9 +143,9 @@ class RemoteCluster:
         return conditions.of(self.get(reference, namespace=namespace), type)
 
     def delete(self, reference: str, *, namespace: str = "default") -> None:
-        """Only an object in the test's own namespace."""
+        """Deletes an object, which must be in the test's own namespace."""
         if self.get(reference, namespace=namespace)["metadata"].get("namespace") != self._access.namespace:
-            raise NeedsSimulator("deleting an object outside the test's namespace")
+            raise self._refusal("deleting an object outside the test's namespace")
         self._ask("delete", "--wait=false", "--", reference)
 
     def wait_for(
@@ -190,7 +178,7 @@ class RemoteCluster:
             return None
 
     @property
-    def _access(self) -> redirect.Access:
+    def _access(self) -> Access:
         if self._entered is None:
             raise RuntimeError("the cluster is not in use; use it inside `with RemoteCluster(path) as cluster:`")
         return self._entered
@@ -203,44 +191,13 @@ class RemoteCluster:
         try:
             return self.kubectl(*arguments, input=input)
         except kubectl.CommandFailed as failure:
-            if refusal := _refusal(failure.stderr):
+            if refusal := _api_error(failure.stderr):
                 raise refusal from None
             raise
 
     def _run(self, program: str, arguments: Sequence[Argument], stdin: str, timeout: float | None) -> str:
         moved = _in_namespace(arguments, self._access.namespace)
-        return kubectl.run(program, moved, redirect.environment(self._access), stdin, timeout)
-
-
-class AsyncRemoteClock:
-    async def now(self) -> float:
-        return realtime.wall()
-
-    advance = RemoteClock.advance
-
-
-class AsyncRemoteCluster:
-    """The same for asyncio callers: what runs a program is awaited, and runs on a thread."""
-
-    clock = AsyncRemoteClock()
-
-    def __init__(self, kubeconfig: str | os.PathLike[str]) -> None:
-        self._cluster = RemoteCluster(kubeconfig)
-
-    async def __aenter__(self) -> Self:
-        await asyncio.to_thread(self._cluster.__enter__)
-        return self
-
-    async def __aexit__(self, *exception: object) -> None:
-        await asyncio.to_thread(self._cluster.__exit__)
-
-    def __getattr__(self, name: str) -> Any:
-        member = getattr(self._cluster, name)
-        return _awaited(member) if name in _AWAITED.split() else member
-
-
-def _awaited(method: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda *arguments, **keywords: asyncio.to_thread(method, *arguments, **keywords)
+        return kubectl.run(program, moved, environment(self._access), stdin, timeout)
 
 
 def _in_namespace(arguments: Sequence[Argument], namespace: str) -> list[Argument]:
@@ -256,7 +213,7 @@ def _in_namespace(arguments: Sequence[Argument], namespace: str) -> list[Argumen
     return moved
 
 
-def _refusal(stderr: str) -> ApiError | None:
+def _api_error(stderr: str) -> ApiError | None:
     """The refusal of the API that kubectl has put into words."""
     if found := re.search(r"^Error from server \((\w+)\): (.*)", stderr, re.MULTILINE | re.DOTALL):
         return ApiError(_CODES.get(found[1], 500), found[1], found[2].strip())

@@ -8,6 +8,7 @@ from fakeapi import Cluster
 from fakeapi.meta.errors import ApiError
 from tests.openshift.configs import config, state
 from tests.openshift.replay import Api
+from tests.support import manifests
 
 PODS = "/api/v1/namespaces/default/pods"
 
@@ -27,9 +28,7 @@ def quota(hard):
 
 
 def pod(name, **limits):
-    return manifest(
-        "Pod", name, spec={"containers": [{"name": "app", "image": "a:1", "resources": {"limits": limits}}]}
-    )
+    return manifests.pod(name, containers=[manifests.container("app", "a:1", resources={"limits": limits})])
 
 
 def used(cluster):

@@ -11,6 +11,7 @@ import pytest
 from fakeapi import Cluster
 from fakeapi.cli import connection, main
 from fakeapi.cli.connection import Refused, connect
+from tests.support import manifests
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +39,7 @@ def fails(capsys):
 
 
 def config_map(name, text=""):
-    return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}, "data": {"text": text}}
+    return manifests.config_map(name, text=text)
 
 
 def names(cluster):

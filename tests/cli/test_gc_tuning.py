@@ -9,12 +9,12 @@ from fakeapi.cli.gc_tuning import is_due
 
 OLD_CYCLE = """
 import gc, threading, weakref
-from fakeapi.cli import collector
+from fakeapi.cli import gc_tuning
 
 class Cycle:
     pass
 
-collector.resume()
+gc_tuning.resume()
 full, freed = gc.get_stats()[2]["collections"], threading.Event()
 cycle = Cycle()
 cycle.own, cycle.load = cycle, [[] for _ in range(700_000)]

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from tests.support import manifests
+
 CHART_ADDITIONS = Path(__file__).parent / "chart"
 WIDGETS = CHART_ADDITIONS / "crds" / "widgets.yaml"
 
@@ -12,9 +14,8 @@ def behavior(name, match, **spec):
 
 
 def deployment(name="web", replicas=1):
-    template = {"metadata": {"labels": {"app": name}}, "spec": {"containers": [{"name": "app", "image": "shop:1"}]}}
-    spec = {"replicas": replicas, "selector": {"matchLabels": {"app": name}}, "template": template}
-    return {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": name}, "spec": spec}
+    template = manifests.template(name, containers=[manifests.container("app")])
+    return manifests.deployment(name, replicas=replicas, template=template)
 
 
 def widget(name="web", replicas=1):

@@ -14,6 +14,7 @@ from fakeapi.cluster import control_plane
 from fakeapi.resources.core.configmap import CONFIG_MAPS
 from fakeapi.runtime import manager
 from fakeapi.runtime.controller import Controller
+from tests.support import manifests
 
 WEB = """
 apiVersion: apps/v1
@@ -29,7 +30,7 @@ spec:
 
 
 def config_map(name, **metadata):
-    return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name, **metadata}}
+    return manifests.with_metadata(manifests.config_map(name), **metadata)
 
 
 def names(objects):

@@ -7,11 +7,12 @@ import yaml
 
 from conformance.harness.webhook import Webhook
 from fakeapi import ApiError, Cluster
+from fakeapi.auth.jwt import Keyring
 from fakeapi.cluster.control_plane import ControlPlane
 from fakeapi.meta.settings import Settings
 from fakeapi.resources.apiextensions.definition import DEFINITIONS
 from fakeapi.resources.apiextensions.serving import serve_definitions
-from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Call
 from tests.support.pages import run_page
 
 SCHEMA = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
@@ -104,7 +105,7 @@ def test_a_webhook_that_is_down_fails_reads_but_not_the_deletion(fake_cluster):
 
 def test_what_is_served_follows_a_swapped_store():
     async def swap():
-        registry = ControlPlane(Settings(), "").registry
+        registry = ControlPlane(Settings(), Keyring(ca_certificate="")).registry
         await registry.create(Call(registry, "create", DEFINITIONS), definition())
         table, served = registry.table(DEFINITIONS), []
         for rows in ({}, dict(table.rows)):

@@ -5,11 +5,7 @@ import pytest
 from fakeapi import Cluster
 from fakeapi.helpers.pod_state import limits_of, requests_of
 from fakeapi.meta.errors import ApiError
-
-
-def pod(name, **spec):
-    containers = [{"name": "main", "image": "shop:1"}]
-    return {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": {"containers": containers, **spec}}
+from tests.support.manifests import pod
 
 
 def default_class(name, value):

@@ -5,12 +5,12 @@ import json
 import pytest
 from kubernetes import client, dynamic, watch
 
+from tests.support import manifests
+
 
 def deployment(*env):
-    container = {"name": "web", "image": "shop:1", "env": [{"name": name, "value": "1"} for name in env]}
-    template = {"metadata": {"labels": {"app": "web"}}, "spec": {"containers": [container]}}
-    spec = {"selector": {"matchLabels": {"app": "web"}}, "template": template}
-    return {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web"}, "spec": spec}
+    web = manifests.container("web", env=[{"name": name, "value": "1"} for name in env])
+    return manifests.deployment("web", template=manifests.template("web", containers=[web]))
 
 
 def test_kubectl_apply_removes_a_list_entry_by_its_merge_key(fake_cluster):

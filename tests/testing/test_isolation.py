@@ -177,3 +177,17 @@ def test_a_stopped_client_works_again_afterwards(monkeypatch):
         with redirect.as_default(blocking.access_to(fake)), pytest.raises(RuntimeError, match="before the fixture"):
             api.list_namespace()
         assert api.list_namespace().items
+
+
+def test_a_client_that_has_changed_is_an_error(monkeypatch, tmp_path):
+    with Cluster() as fake:
+        before = dict(os.environ)
+        with monkeypatch.context() as patch:
+            patch.delattr(client.rest.RESTClientObject, "request")
+            with pytest.raises(RuntimeError, match=r"no kubernetes.client.rest.RESTClientObject.request"):
+                redirect.as_default(blocking.access_to(fake)).__enter__()
+        with monkeypatch.context() as patch:
+            patch.setattr("kubernetes.__path__", [str(tmp_path)])
+            with pytest.raises(RuntimeError, match=r"it has no kubernetes.config"):
+                redirect.as_default(blocking.access_to(fake)).__enter__()
+        assert dict(os.environ) == before

@@ -1,4 +1,4 @@
-"""Carries out a DaemonSet's plan, and tells of it in events."""
+"""Carries out a DaemonSet's plan, and tells of it in events. Upstream: pkg/controller/daemon."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial

@@ -1,4 +1,4 @@
-"""What a DaemonSet does next on each node, and its status."""
+"""What a DaemonSet does next on each node, and its status. Upstream: pkg/controller/daemon/update.go."""
 
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple

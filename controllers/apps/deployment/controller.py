@@ -1,4 +1,7 @@
-"""Takes a Deployment one step on in each pass. What that step changes brings the next."""
+"""Takes a Deployment one step on in each pass. What that step changes brings the next.
+
+Upstream: pkg/controller/deployment.
+"""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,7 @@
-"""A Deployment's ReplicaSets as its revisions: their names, their annotations, and which have expired."""
+"""A Deployment's ReplicaSets as its revisions: their names, their annotations, and which have expired.
+
+Upstream: pkg/controller/deployment/util.
+"""
 
 import re
 import zlib

@@ -1,4 +1,11 @@
-"""The arithmetic of a rollout: how large each ReplicaSet should be next."""
+"""The arithmetic of a rollout: how large each ReplicaSet should be next.
+
+Upstream: rolling.go and sync.go in pkg/controller/deployment.
+
+With 10 replicas, a surge of 3 and 2 unavailable, the ceiling is 13 and the floor is 8. `new_rs_replicas` first gives
+the new ReplicaSet 13 - 10 = 3 pods. `scale_down_old` takes the old one to the floor of 8, which lets the new one grow
+to 5. From then on, each new pod that becomes available lets one old pod go, and that makes room for one more new pod.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,4 +1,7 @@
-"""A Deployment's status: its counts, and the conditions Available, Progressing and ReplicaFailure."""
+"""A Deployment's status: its counts, and the conditions Available, Progressing and ReplicaFailure.
+
+Upstream: pkg/controller/deployment/progress.go.
+"""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,7 @@
-"""A Deployment and its ReplicaSets during one pass, and the writes that keep that view current."""
+"""A Deployment and its ReplicaSets during one pass, and the writes that keep that view current.
+
+Upstream: pkg/controller/deployment/sync.go.
+"""
 
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj, annotations_of, key_of, merged, name_of, uid_of

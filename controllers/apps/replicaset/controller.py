@@ -1,4 +1,4 @@
-"""Keeps the number of pods that a ReplicaSet or ReplicationController asks for."""
+"""Keeps the number of pods that a ReplicaSet or ReplicationController asks for. Upstream: pkg/controller/replicaset."""
 
 import math
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""The status of a ReplicaSet or ReplicationController."""
+"""The status of a ReplicaSet or ReplicationController. Upstream: pkg/controller/replicaset/replica_set_utils.go."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""Carries out a StatefulSet's plan, and tells of it in events."""
+"""Carries out a StatefulSet's plan, and tells of it in events. Upstream: pkg/controller/statefulset."""
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from contextlib import contextmanager

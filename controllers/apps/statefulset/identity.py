@@ -1,4 +1,7 @@
-"""What an ordinal stands for: a pod's name and labels, its claims, and who owns those."""
+"""What an ordinal stands for: a pod's name and labels, its claims, and who owns those.
+
+Upstream: pkg/controller/statefulset/stateful_set_utils.go.
+"""
 
 import re
 

@@ -1,4 +1,4 @@
-"""What a StatefulSet does next, and its status."""
+"""What a StatefulSet does next, and its status. Upstream: pkg/controller/statefulset/stateful_set_control.go."""
 
 from bisect import bisect_left
 from collections.abc import Hashable, Iterator, Sequence

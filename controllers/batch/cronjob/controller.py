@@ -1,4 +1,4 @@
-"""Starts a CronJob's Jobs when they are due, and deletes the old ones."""
+"""Starts a CronJob's Jobs when they are due, and deletes the old ones. Upstream: pkg/controller/cronjob."""
 
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from contextlib import suppress

@@ -1,4 +1,7 @@
-"""What a CronJob decides: which run is due, the Job for it, and which old Jobs go."""
+"""What a CronJob decides: which run is due, the Job for it, and which old Jobs go.
+
+Upstream: pkg/controller/cronjob/utils.go.
+"""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -60,7 +63,7 @@ def outcome_of(job: Obj) -> str | None:
 
 
 def beyond_history(cron_job: Obj, jobs: Sequence[Obj]) -> list[Obj]:
-    """Of each outcome, those that started first."""
+    """Returns the finished Jobs that exceed the history limits. Those that started first go first."""
     expired = []
     for outcome, limit in _HISTORY.items():
         ended = sorted((job for job in jobs if outcome_of(job) == outcome), key=_start_order)

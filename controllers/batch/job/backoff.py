@@ -1,4 +1,7 @@
-"""How long a Job waits before it replaces a pod that failed: 10 s, doubling up to 10 min, until a pod succeeds."""
+"""How long a Job waits before it replaces a pod that failed: 10 s, doubling up to 10 min, until a pod succeeds.
+
+Upstream: pkg/controller/job/backoff_utils.go.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple

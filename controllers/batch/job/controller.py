@@ -1,4 +1,4 @@
-"""Runs a Job's pods until enough have succeeded, or too many have failed."""
+"""Runs a Job's pods until enough have succeeded, or too many have failed. Upstream: pkg/controller/job."""
 
 import math
 from collections.abc import Awaitable, Callable, Hashable, Iterable

@@ -1,4 +1,4 @@
-"""Which pods an undecided Job deletes, and which it makes."""
+"""Which pods an undecided Job deletes, and which it makes. Upstream: pkg/controller/job/job_controller.go."""
 
 import math
 from collections.abc import Sequence

@@ -59,7 +59,7 @@ def index_of(pod: Obj) -> int:
 
 
 def earlier_failures(pod: Obj) -> int:
-    """Of its index, ignored ones included."""
+    """Counts the earlier failures of the pod's index, ignored ones included."""
     return number(pod, FAILURES) + number(pod, IGNORED_FAILURES)
 
 
@@ -86,7 +86,7 @@ def ended_at(pod: Obj) -> float:
 
 
 def usefulness(pod: Obj) -> tuple[float, ...]:
-    """Of too many pods, the least useful go."""
+    """Ranks a pod. When a Job has too many, the least useful are deleted."""
     return (
         "nodeName" in pod["spec"],
         {"Unknown": 1, "Running": 2}.get(pod["status"].get("phase"), 0),

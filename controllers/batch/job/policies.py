@@ -1,4 +1,7 @@
-"""A Job's podFailurePolicy and successPolicy. In both, the first rule that matches decides."""
+"""A Job's podFailurePolicy and successPolicy. In both, the first rule that matches decides.
+
+Upstream: pkg/controller/job/pod_failure_policy.go.
+"""
 
 from typing import NamedTuple
 

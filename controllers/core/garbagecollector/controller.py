@@ -1,4 +1,7 @@
-"""The garbage collector: deletes what has lost all its owners, and carries out foreground and orphan deletion."""
+"""The garbage collector: deletes what has lost all its owners, and carries out foreground and orphan deletion.
+
+Upstream: pkg/controller/garbagecollector.
+"""
 
 from collections.abc import Callable, Collection, Sequence
 from enum import Enum, auto
@@ -7,10 +10,11 @@ from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, is_terminating, key_of, namespace_of, uid_of
 from fakeapi.resources.core.event import EVENTS
 from fakeapi.rest.interfaces import Resource
-from fakeapi.runtime.controller import Context, Controller
+from fakeapi.runtime.context import Context
+from fakeapi.runtime.controller import Controller
 from fakeapi.store.indexer import Change, Indexer
 
-from ..tables import Tables, observe, states
+from ..tables import Tables, states
 from .graph import OwnerGraph
 
 ORPHAN, FOREGROUND = "orphan", "foregroundDeletion"
@@ -63,15 +67,15 @@ class GarbageCollector(Controller):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._store, self._served = context.registry.store, context.registry.resources
+        self._served = self.api.resources
         self._tables, self._graph = Tables(self._served), OwnerGraph()
         # Objects that get another look when the served kinds change.
         self._undecided: dict[str, None] = {}
         self._revision = self._served.revision
 
     def start(self) -> None:
-        observe(self.context, self._changed)
-        for table in list(self._store.tables.values()):
+        self.context.observe(self._changed)
+        for table in list(self.api.tables.values()):
             for key, revision in table.rows.items():
                 self._changed(table, Change(revision.born, key, None, revision))
 
@@ -128,7 +132,7 @@ class GarbageCollector(Controller):
         return Owner.WAITING if _awaits(owner, FOREGROUND) else Owner.PRESENT
 
     def _locate(self, uid: str) -> tuple[Resource, Obj] | None:
-        if (place := self._store.places.get(uid)) is None:
+        if (place := self.api.places.get(uid)) is None:
             return None
         if (resource := self._tables.resources.get(place.table.name)) is None:
             self._undecided[uid] = None
@@ -168,7 +172,7 @@ class GarbageCollector(Controller):
     def _report_other_namespaces(self, obj: Obj) -> None:
         namespace = namespace_of(obj)
         for each in _references(obj):
-            if (place := self._store.places.get(each["uid"])) is not None and place.key[0] not in ("", namespace):
+            if (place := self.api.places.get(each["uid"])) is not None and place.key[0] not in ("", namespace):
                 kind = f"{each['apiVersion']}/{each['kind']}"
                 owner = f"[{kind}, namespace: {namespace}, name: {each['name']}, uid: {each['uid']}]"
                 message = f"ownerRef {owner} does not exist in namespace {quote(namespace)}"

@@ -1,4 +1,4 @@
-"""Who owns whom, by UID, across all tables."""
+"""Who owns whom, by UID, across all tables. Upstream: pkg/controller/garbagecollector/graph.go."""
 
 from collections.abc import Sequence
 

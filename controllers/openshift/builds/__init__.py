@@ -1,4 +1,7 @@
-"""Builds: the controllers of BuildConfigs and of Builds, and the builder that runs in a build's pod."""
+"""Builds: the controllers of BuildConfigs and of Builds, and the builder that runs in a build's pod.
+
+Upstream: pkg/build in openshift/openshift-controller-manager.
+"""
 
 from .build_controller import BuildController
 from .builder import BUILDER

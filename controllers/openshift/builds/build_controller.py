@@ -104,7 +104,7 @@ class BuildController(OpenShiftController):
             return
         try:
             pod = pod or await self.api.create(PODS, manifests.pod_for(resolved))
-            for config_map in manifests.config_maps_for(build, pod, self.api.registry.ca_certificate):
+            for config_map in manifests.config_maps_for(build, pod, self.api.ca_certificate):
                 await self._ensure_config_map(config_map)
         except ApiError as error:
             if error.reason == "AlreadyExists":
@@ -136,7 +136,7 @@ class BuildController(OpenShiftController):
         if output:
             draft["spec"]["output"]["to"], draft["status"]["outputDockerImageReference"] = output, output["name"]
         for part in model.inputs_of(draft["spec"]):
-            if (image := resolve(self.api.registry, part["from"], namespace)) is None:
+            if (image := resolve(self.api, part["from"], namespace)) is None:
                 return "InvalidImageReference"
             part["from"] = {"kind": "DockerImage", "name": image}
         if self.api.find(SERVICE_ACCOUNTS, (namespace, manifests.account_of(draft))) is None:

@@ -28,7 +28,7 @@ async def main(process: Process) -> int:
     if not (target := build["status"].get("outputDockerImageReference")):
         process.say("Build complete, no image push requested")
         return 0
-    digest = process.recall("digest", f"sha256:{process.api.registry.entropy.getrandbits(256):064x}")
+    digest = process.recall("digest", f"sha256:{process.entropy.getrandbits(256):064x}")
     process.say(f"Pushing image {target} ...")
     await process.once("push", lambda: _push(process, build, target, digest))
     pushed = {"status": {"output": {"to": {"imageDigest": digest}}}}

@@ -59,7 +59,7 @@ class BuildConfigController(OpenShiftController):
             return [{"message": "Build configuration change"}]
         causes = []
         for settings, source in model.image_triggers(config):
-            image = None if settings.get("paused") else resolve(self.api.registry, source, namespace_of(config))
+            image = None if settings.get("paused") else resolve(self.api, source, namespace_of(config))
             if image and image != model.trigger_status(config, source).get("lastTriggeredImageID"):
                 causes.append({"message": "Image change", "imageChangeBuild": {"imageID": image, "fromRef": source}})
         return causes

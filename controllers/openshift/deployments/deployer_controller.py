@@ -22,7 +22,7 @@ from fakeapi.resources.core.replicationcontroller import REPLICATION_CONTROLLERS
 from fakeapi.resources.openshift.apps import rollouts
 from fakeapi.resources.openshift.apps.defaults import TIMEOUT_SECONDS
 from fakeapi.resources.openshift.apps.rollouts import PHASE, REASON
-from fakeapi.runtime.controller import Context
+from fakeapi.runtime.context import Context
 from fakeapi.store import indexes
 
 from ..base import OpenShiftController

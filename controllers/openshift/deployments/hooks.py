@@ -79,7 +79,7 @@ async def _run_pod(run: Run, moment: str, hook: Obj) -> None:
 
 async def _attend(process: Process, moment: str, pod: Obj) -> Obj | None:
     """Copies the output of each of the pod's tries to the deployer's log. Returns the finished pod, unless it went."""
-    logs, uid = process.api.registry.store.logs, uid_of(pod)
+    logs, uid = process.api.logs, uid_of(pod)
     attempt, copied = process.noted(f"{moment} relayed") or (0, 0)
 
     def relay() -> bool:

@@ -13,7 +13,7 @@ async def stop_old(run: Run, old: Obj) -> None:
     process.say(f"--> Scaling {name_of(old)} down to zero")
     await _scale(run, old, 0)
     subject = PODS, indexes.by_owner, uid_of(old)
-    pods = process.api.registry.table(PODS)
+    pods = process.api.table(PODS)
 
     def are_gone() -> bool:
         return all(pod_state.is_finished(row.obj) for row in pods.bucket(*subject[1:]).values())

@@ -1,1 +1,4 @@
-"""Imports the tags of image streams, and hands their images to the workloads that ask for them."""
+"""Imports the tags of image streams, and hands their images to the workloads that ask for them.
+
+Upstream: pkg/image in openshift/openshift-controller-manager.
+"""

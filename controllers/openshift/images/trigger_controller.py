@@ -69,7 +69,7 @@ class ImageTriggerController(OpenShiftController):
         if (workload := self.api.find(kind, place)) is None or is_terminating(workload):
             return
         with_images = config_with_images if kind is DEPLOYMENT_CONFIGS else annotation.with_images
-        changed = with_images(workload, partial(references.resolve, self.api.registry, namespace=place[0]))
+        changed = with_images(workload, partial(references.resolve, self.api, namespace=place[0]))
         if changed["spec"] != workload["spec"]:
             await self.api.update(kind, changed)
 

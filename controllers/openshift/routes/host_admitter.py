@@ -1,4 +1,7 @@
-"""Which of the Routes that want one host get it, under the default policy of OpenShift's router."""
+"""Which of the Routes that want one host get it, under the default policy of OpenShift's router.
+
+Upstream: pkg/router/controller/host_admitter.go in openshift/router.
+"""
 
 from collections.abc import Iterator, Sequence
 

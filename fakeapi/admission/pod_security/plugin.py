@@ -1,11 +1,13 @@
-"""Holds pods to the level that their namespace's labels name, and warns of templates and pods that fall short."""
+"""Holds pods to the level that their namespace's labels name, and warns of templates and pods that fall short.
+
+Upstream: k8s.io/pod-security-admission/admission.
+"""
 
 import math
 import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from fakeapi.admission.chain import Admission
 from fakeapi.meta import errors, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.field import quote
@@ -13,7 +15,7 @@ from fakeapi.meta.objects import Obj, dig, labels_of, name_of
 from fakeapi.resources.core.namespace import NAMESPACES
 from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.core.podspec.walk import all_containers
-from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Admission, Call
 from fakeapi.store.indexes import by_namespace
 
 from ..errors import forbidden
@@ -22,15 +24,14 @@ from .standards import violations
 _PREFIX = "pod-security.kubernetes.io/"
 _LEVELS = ("privileged", "baseline", "restricted")
 _VERSION = re.compile(r"latest|v1\.(0|[1-9][0-9]{0,17})")
-_ORDER = 25
 _TEMPLATES = {
     "podtemplates": ("template",),
     "cronjobs.batch": ("spec", "jobTemplate", "spec", "template"),
     **dict.fromkeys(("replicationcontrollers", "jobs.batch"), ("spec", "template")),
     **{f"{kind}s.apps": ("spec", "template") for kind in ("replicaset", "deployment", "statefulset", "daemonset")},
 }
-_OPENSHIFT = ("openshift-controller-manager", "openshift-deploy")
-"""They make deployer, hook and build pods, which a real cluster exempts or amends by SecurityContextConstraints."""
+_EXEMPT = ("deployer", "build", "openshift-deploy")
+"""These controllers make deployer, build and hook pods, which a real cluster amends by SecurityContextConstraints."""
 
 
 class _Policy(NamedTuple):
@@ -80,7 +81,7 @@ def _namespace_labels(call: Call) -> Mapping[str, str]:
 
 
 def _warn(call: Call, pod: Obj) -> None:
-    if call.warnings is not None and (faults := (policy := _warning_policy(_namespace_labels(call))).faults(pod)):
+    if call.response is not None and (faults := (policy := _warning_policy(_namespace_labels(call))).faults(pod)):
         call.warn(f"would violate PodSecurity {policy}: {faults}")
 
 
@@ -89,12 +90,11 @@ def _images(pod: Obj) -> list[str | None]:
 
 
 class PodSecurity(Admission):
-    order = _ORDER
     resources = ("pods", "pods/ephemeralcontainers")
 
     async def validate(self, call: Call, new: Obj | None, old: Obj | None) -> None:
         assert new is not None
-        if call.manager in _OPENSHIFT or (old is not None and _images(new) == _images(old)):
+        if call.user.controller in _EXEMPT or (old is not None and _images(new) == _images(old)):
             return
         if faults := (policy := _policy(_namespace_labels(call), "enforce")).faults(new):
             raise forbidden(call, new, f"violates PodSecurity {policy}: {faults}")
@@ -102,7 +102,6 @@ class PodSecurity(Admission):
 
 
 class TemplateSecurity(Admission):
-    order = _ORDER
     resources = tuple(_TEMPLATES)
 
     async def validate(self, call: Call, new: Obj | None, old: Obj | None) -> None:
@@ -111,7 +110,6 @@ class TemplateSecurity(Admission):
 
 
 class NamespaceSecurity(Admission):
-    order = _ORDER
     resources = (NAMESPACES.name,)
 
     async def validate(self, call: Call, new: Obj | None, old: Obj | None) -> None:
@@ -119,7 +117,7 @@ class NamespaceSecurity(Admission):
         problems = list(_label_errors(labels_of(new)))
         if old is None or problems != list(_label_errors(labels_of(old))):
             errors.refuse_invalid("", NAMESPACES.kind, call.name, problems)
-        if old is not None and call.warnings is not None:
+        if old is not None and call.response is not None:
             before, after = (_policy(labels_of(each), "enforce") for each in (old, new))
             if after.version != before.version or after.strictness > before.strictness:
                 for warning in _of_existing_pods(call, after):
@@ -139,8 +137,3 @@ def _of_existing_pods(call: Call, policy: _Policy) -> Iterator[str]:
 
 def _and_others(count: int) -> str:
     return f" (and {count} other pod{'s' * (count > 1)})" if count else ""
-
-
-POD_SECURITY = PodSecurity()
-TEMPLATE_SECURITY = TemplateSecurity()
-NAMESPACE_SECURITY = NamespaceSecurity()

@@ -1,4 +1,7 @@
-"""The Pod Security Standards: what the levels `baseline` and `restricted` forbid, version by version."""
+"""The Pod Security Standards: what the levels `baseline` and `restricted` forbid, version by version.
+
+Upstream: k8s.io/pod-security-admission/policy.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple

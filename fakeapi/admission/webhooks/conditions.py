@@ -3,7 +3,7 @@
 from fakeapi.meta import errors, field
 from fakeapi.meta.objects import Obj
 from fakeapi.resources.admissionregistration.rules import assumed_true
-from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Call
 from fakeapi.schema import cel
 
 

@@ -1,9 +1,10 @@
-"""The two plugins that call webhooks: the mutating ones in turn, and then the validating ones at once."""
+"""The two plugins that call webhooks: the mutating ones in turn, and then the validating ones at once.
+
+Upstream: k8s.io/apiserver/pkg/admission/plugin/webhook.
+"""
 
 import asyncio
-from dataclasses import replace
 
-from fakeapi.admission.chain import Admission
 from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.field import quote
@@ -13,9 +14,8 @@ from fakeapi.resources.admissionregistration.configurations import (
     MUTATING_WEBHOOK_CONFIGURATIONS,
     VALIDATING_WEBHOOK_CONFIGURATIONS,
 )
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import Resource
-from fakeapi.rest.webhook_client import OutboundError
+from fakeapi.rest.interfaces import Admission, Call, Resource
+from fakeapi.rest.webhook_client import WebhookError
 
 from ..attributes import Attributes
 from . import conditions, matching, patches, review
@@ -41,7 +41,7 @@ async def _request(webhook: Obj, attributes: Attributes) -> tuple[Resource, Obj]
     return (resource, request) if conditions.hold(attributes.call, webhook, request) else None
 
 
-def _failure(webhook: Obj, error: OutboundError) -> ApiError | None:
+def _failure(webhook: Obj, error: WebhookError) -> ApiError | None:
     if webhook["failurePolicy"] == "Ignore":
         return None
     return errors.internal(f"failed calling webhook {quote(webhook['name'])}: {error}")
@@ -50,7 +50,7 @@ def _failure(webhook: Obj, error: OutboundError) -> ApiError | None:
 async def _verdict(call: Call, webhook: Obj, request: Obj, *, mutating: bool) -> Verdict:
     try:
         return await review.ask(call, webhook, request, mutating=mutating)
-    except OutboundError as error:
+    except WebhookError as error:
         return Verdict(_failure(webhook, error), [], b"")
 
 
@@ -64,11 +64,13 @@ def _heed(call: Call, *verdicts: Verdict) -> None:
 
 
 class _Webhooks(Admission):
-    order = 900
     operations = ("CREATE", "UPDATE", "DELETE", "CONNECT")
 
 
 class MutatingWebhooks(_Webhooks):
+    def __init__(self, earlier: Admission) -> None:
+        self._earlier = earlier
+
     async def mutate(self, call: Call, draft: Obj | None, old: Obj | None) -> None:
         """If a webhook changes the draft, the built-in plugins get a second turn, and so does each `IfNeeded`
         webhook after whose turn anything changed."""
@@ -84,7 +86,7 @@ class MutatingWebhooks(_Webhooks):
         if not changes:
             return
         before = copy(draft)
-        await call.registry.admission.mutate_again(call, draft, old, before=self)
+        await self._earlier.mutate(call, draft, old)
         changes += draft != before
         for index, seen in changes_seen.items():
             if seen != changes:
@@ -99,7 +101,7 @@ async def _mutate(webhook: Obj, attributes: Attributes) -> bool | None:
     _heed(call, verdict := await _verdict(call, webhook, request, mutating=True))
     try:
         operations = patches.operations_in(verdict.patch)
-    except OutboundError as error:
+    except WebhookError as error:
         if failure := _failure(webhook, error):
             raise failure from None
         return False
@@ -108,7 +110,7 @@ async def _mutate(webhook: Obj, attributes: Attributes) -> bool | None:
     if request["object"] is None:
         misdeed = "attempted to modify the object, which is not supported for this operation"
         raise errors.internal(f"admission webhook {quote(webhook['name'])} {misdeed}")
-    patched = patches.applied(replace(call, resource=resource), request["object"], operations)
+    patched = patches.applied(call.inner(resource=resource), request["object"], operations)
     if changed := bool(patched != request["object"]):
         await attributes.take(patched, resource)
     return changed
@@ -121,9 +123,5 @@ class ValidatingWebhooks(_Webhooks):
         attributes = Attributes(call, new, old)
         wanted = [(webhook, found[1]) for webhook in webhooks if (found := await _request(webhook, attributes))]
         if wanted:
-            with call.registry.outbound.busy():
+            with call.registry.webhook_client.busy():
                 _heed(call, *await asyncio.gather(*(_verdict(call, *each, mutating=False) for each in wanted)))
-
-
-MUTATING_WEBHOOKS = MutatingWebhooks()
-VALIDATING_WEBHOOKS = ValidatingWebhooks()

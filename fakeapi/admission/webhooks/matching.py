@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from fakeapi.meta import selectors
 from fakeapi.meta.objects import Obj, labels_of
 from fakeapi.resources.core.namespace import NAMESPACES
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.interfaces import Call, Resource
 
 from ..attributes import Attributes
 

@@ -1,6 +1,5 @@
 """What a mutating webhook's JSON patch does to a draft."""
 
-from dataclasses import replace
 from typing import Any
 
 from fakeapi.meta import errors
@@ -8,8 +7,8 @@ from fakeapi.meta.errors import ApiError
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, put
 from fakeapi.registry import decoding, patch
-from fakeapi.rest.call import Call
-from fakeapi.rest.webhook_client import OutboundError
+from fakeapi.rest.interfaces import Call
+from fakeapi.rest.webhook_client import WebhookError
 from fakeapi.schema import json
 from fakeapi.schema.fieldmanager import managed_fields
 from fakeapi.schema.scalars import DecodeError, json_type
@@ -21,7 +20,7 @@ def operations_in(patch: bytes) -> list[Obj]:
         if not isinstance(operations, list) or not all(isinstance(operation, dict) for operation in operations):
             raise ValueError(f"json: cannot unmarshal {json_type(operations)} into Go value of type jsonpatch.Patch")
     except ValueError as error:
-        raise OutboundError(f"received undecodable patch in webhook response: {error}") from None
+        raise WebhookError(f"received undecodable patch in webhook response: {error}") from None
     return operations
 
 
@@ -36,7 +35,7 @@ def applied(call: Call, obj: Obj, operations: list[Obj]) -> Obj:
     if call.verb == "connect":
         return dict(patched)
     try:
-        draft = decoding.decoded(replace(call, validation="Ignore"), patched, None)
+        draft = decoding.decoded(call.inner(validation="Ignore"), patched, None)
     except DecodeError as error:
         raise errors.internal(str(error)) from None
     before, meta = obj["metadata"].get("managedFields", []), draft["metadata"]

@@ -2,7 +2,6 @@
 
 import base64
 import uuid
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from fakeapi.meta.errors import ApiError
@@ -10,9 +9,8 @@ from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj
 from fakeapi.resources.admissionregistration.configurations import REVIEW_VERSIONS
 from fakeapi.resources.core.namespace import NAMESPACES
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import Resource
-from fakeapi.rest.webhook_client import OutboundError, UnusableConfig
+from fakeapi.rest.interfaces import Call, Resource
+from fakeapi.rest.webhook_client import UnusableConfig, WebhookError
 from fakeapi.schema.scalars import json_type
 
 from ..attributes import Attributes
@@ -31,7 +29,7 @@ async def request_for(attributes: Attributes, resource: Resource) -> Obj:
     extra = {key: list(values) for key, values in user.extra.items()}
     about = {
         "uid": str(uuid.uuid4()),
-        "kind": _kind(replace(call, resource=resource), new),
+        "kind": _kind(call.inner(resource=resource), new),
         "resource": _resource(resource),
         "subResource": call.subresource,
         "requestKind": _kind(call, new),
@@ -81,31 +79,31 @@ async def ask(call: Call, webhook: Obj, request: Obj, *, mutating: bool) -> Verd
     version = next(version for version in webhook["admissionReviewVersions"] if version in REVIEW_VERSIONS)
     sent = {"kind": "AdmissionReview", "apiVersion": f"admission.k8s.io/{version}", "request": request}
     try:
-        answer = await call.registry.outbound.post(webhook["clientConfig"], sent, webhook["timeoutSeconds"])
+        answer = await call.registry.webhook_client.post(webhook["clientConfig"], sent, webhook["timeoutSeconds"])
         verdict = _verdict(webhook["name"], _typed(answer, "response", dict) or {})
     except UnusableConfig as error:
-        raise OutboundError(f"could not get REST client: {error}") from None
-    except OutboundError as error:
-        raise OutboundError(f"failed to call webhook: {error}") from None
+        raise WebhookError(f"could not get REST client: {error}") from None
+    except WebhookError as error:
+        raise WebhookError(f"failed to call webhook: {error}") from None
     if answer.get("response") is None:
         fault = "webhook response was absent"
     else:
         fault = _fault_in_v1(sent, answer, mutating=mutating) if version == "v1" else ""
     if fault:
-        raise OutboundError(f"received invalid webhook response: {fault}")
+        raise WebhookError(f"received invalid webhook response: {fault}")
     if (
         version == "v1"
         and verdict.patch
         and not verdict.denial
         and (form := answer["response"]["patchType"]) != "JSONPatch"
     ):
-        raise OutboundError(f"unsupported patch type {quote(str(form))}")
+        raise WebhookError(f"unsupported patch type {quote(str(form))}")
     return verdict
 
 
 def _typed(parent: Obj, name: str, wanted: type) -> Any:
     if (value := parent.get(name)) is not None and type(value) is not wanted:
-        raise OutboundError(f"json: cannot unmarshal {json_type(value)} into the field {name} of an AdmissionReview")
+        raise WebhookError(f"json: cannot unmarshal {json_type(value)} into the field {name} of an AdmissionReview")
     return value
 
 
@@ -113,7 +111,7 @@ def _verdict(name: str, response: Obj) -> Verdict:
     try:
         patch = base64.b64decode((_typed(response, "patch", str) or "").replace("\n", ""), validate=True)
     except ValueError:
-        raise OutboundError("illegal base64 data in response.patch") from None
+        raise WebhookError("illegal base64 data in response.patch") from None
     warnings = [_typed({"warnings": each}, "warnings", str) for each in _typed(response, "warnings", list) or ()]
     denial = None if _typed(response, "allowed", bool) else _denial(name, _typed(response, "status", dict) or {})
     return Verdict(denial, [text for text in warnings if text and min(text) >= " " and "\x7f" not in text], patch)

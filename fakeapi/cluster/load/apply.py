@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import orjson
 
-from fakeapi.meta import errors
+from fakeapi.meta import errors, last_applied
 from fakeapi.meta.errors import ApiError
+from fakeapi.meta.last_applied import LAST_APPLIED
 from fakeapi.meta.objects import Obj, annotations_of, dig, merged, name_of
-from fakeapi.registry.apply import LAST_APPLIED
-from fakeapi.registry.registry import Registry
-from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Call, Registry
+from fakeapi.rest.options import Response
 from fakeapi.schema.model import ANY
 from fakeapi.schema.patch.strategic import apply_patch
 from fakeapi.schema.patch.three_way import patch_for
@@ -29,11 +29,10 @@ _FOUNDATIONS = (
     _DEFINITION,
 )
 """What other objects rest on. These are written first, wherever they stand."""
-_GO_ESCAPES = {ord(character): f"\\u{ord(character):04x}" for character in "<>&\u2028\u2029"}
 
 
-async def apply_all(plane: ControlPlane, manifests: Sequence[Manifest], namespace: str | None) -> None:
-    """Stops at the first refusal. What was written before it stays."""
+async def apply_all(plane: ControlPlane, manifests: Sequence[Manifest], namespace: str | None) -> list[str]:
+    """Returns the warnings about what is not simulated. It stops at the first error, and earlier writes stay."""
     await plane.settle()
     _check(plane.registry, manifests, namespace)
     dumped: list[Manifest] = []
@@ -42,22 +41,22 @@ async def apply_all(plane: ControlPlane, manifests: Sequence[Manifest], namespac
         (dumped if dump.is_dumped(plane.registry, manifest) else written).append(manifest)
     first = [manifest for kind in _FOUNDATIONS for manifest in written if _type_of(manifest) == kind]
     rest = [manifest for manifest in written if _type_of(manifest) not in _FOUNDATIONS]
-    await _apply_each(plane, first, namespace or "default")
+    warnings = await _apply_each(plane, first, namespace or "default")
     if dumped:
-        present = await dump.take_in(plane.registry, dumped, namespace or "default")
-        await _apply_each(plane, present, namespace or "default")
+        present = await dump.take_in(plane.registry, dumped, namespace or "default", warnings)
+        warnings += await _apply_each(plane, present, namespace or "default")
         await plane.settle()
-    await _apply_each(plane, rest, namespace or "default")
+    return warnings + await _apply_each(plane, rest, namespace or "default")
 
 
-async def _apply_each(plane: ControlPlane, manifests: Sequence[Manifest], namespace: str) -> None:
+async def _apply_each(plane: ControlPlane, manifests: Sequence[Manifest], namespace: str) -> list[str]:
+    warnings: list[str] = []
     for manifest in manifests:
-        try:
-            await _apply(plane.registry, manifest, namespace)
-        except ApiError as error:
-            raise ApiError(error.code, error.reason, manifest.about(error), error.details) from None
+        with manifest.reporting(warnings) as response:
+            await _apply(plane.registry, manifest, namespace, response)
     if manifests:
         await plane.settle()
+    return warnings
 
 
 def _type_of(manifest: Manifest) -> tuple[str, str]:
@@ -83,13 +82,13 @@ def _no_match(api_version: str, kind: str) -> str:
     return f'no matches for kind "{kind}" in version "{api_version}"'
 
 
-async def _apply(registry: Registry, manifest: Manifest, default_namespace: str) -> None:
+async def _apply(registry: Registry, manifest: Manifest, default_namespace: str, response: Response) -> None:
     if (resource := registry.resources.of_kind(*_type_of(manifest))) is None:
         raise ApiError(404, "NotFound", _no_match(*_type_of(manifest)))
     namespace = (manifest.obj["metadata"].get("namespace") or default_namespace) if resource.namespaced else ""
     wanted = _annotated(manifest.obj, namespace)
     call = Call(registry, "get", resource, namespace, name_of(wanted), manager=MANAGER, validation="Strict")
-    call.verb = "patch" if await _exists(call) else "create"
+    call = call._replace(verb="patch" if await _exists(call) else "create", response=response)
     if call.verb not in resource.verbs:
         raise errors.method_not_allowed()
     if call.verb == "patch":
@@ -115,9 +114,10 @@ def _annotated(obj: Obj, namespace: str) -> Obj:
     """In its namespace, and with the record of itself that the next apply compares with."""
     meta = {name: value for name, value in obj["metadata"].items() if name != "namespace"}
     meta |= {"namespace": namespace} if namespace else {}
-    annotations = {name: value for name, value in (meta.get("annotations") or {}).items() if name != LAST_APPLIED}
-    record = orjson.dumps(obj | {"metadata": meta | {"annotations": annotations}}, option=orjson.OPT_SORT_KEYS)
-    annotations[LAST_APPLIED] = record.decode().translate(_GO_ESCAPES) + "\n"
+    annotations = meta.get("annotations") or {}
+    annotations = annotations | {
+        LAST_APPLIED: last_applied.encode(obj | {"metadata": meta | {"annotations": annotations}})
+    }
     return obj | {"metadata": meta | {"annotations": annotations}}
 
 

@@ -7,24 +7,20 @@ ages and status, so that no controller sees an owner without what it owns.
 import hashlib
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from itertools import chain
 from typing import NamedTuple
 
 import orjson
 
-from fakeapi.meta import errors, times
+from fakeapi.meta import times
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Key, Obj, annotations_of, controller_of, dig, labels_of, merged, name_of, put, uid_of
-from fakeapi.registry import decoding, metadata
-from fakeapi.registry.registry import Registry
+from fakeapi.registry import decoding, writes
 from fakeapi.resources.apiextensions.definition import DEFINITIONS
 from fakeapi.resources.core.namespace import NAMESPACES
-from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.core.service import allocation, service_types
 from fakeapi.resources.core.service.service import SERVICES
 from fakeapi.resources.core.serviceaccount import SERVICE_ACCOUNTS
-from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Call, Registry
 
 from . import placeholders
 from .manifests import Manifest
@@ -65,21 +61,28 @@ def is_dumped(registry: Registry, manifest: Manifest) -> bool:
     return _SOURCE in store.notes.get(meta["uid"], ()) and live["resourceVersion"] != meta["resourceVersion"]
 
 
-async def take_in(registry: Registry, dumped: Sequence[Manifest], namespace: str) -> list[Manifest]:
+async def take_in(
+    registry: Registry, dumped: Sequence[Manifest], namespace: str, warnings: list[str]
+) -> list[Manifest]:
     """Returns what is left to apply, because the cluster has objects of those names already."""
     definitions = [manifest for manifest in dumped if manifest.obj["kind"] == DEFINITIONS.kind]
     others = [manifest for manifest in dumped if manifest.obj["kind"] != DEFINITIONS.kind]
-    return [*await _take_in(registry, definitions, namespace), *await _take_in(registry, others, namespace)]
+    return [
+        *await _take_in(registry, definitions, namespace, warnings),
+        *await _take_in(registry, others, namespace, warnings),
+    ]
 
 
-async def _take_in(registry: Registry, dumped: Sequence[Manifest], namespace: str) -> list[Manifest]:
+async def _take_in(
+    registry: Registry, dumped: Sequence[Manifest], namespace: str, warnings: list[str]
+) -> list[Manifest]:
     stored = {resource.table for resource in registry.resources.stored()}
     arrivals: dict[tuple[str, Key], _Arrival] = {}
     uids: set[str] = set()
     left = []
     for manifest in dumped:
-        with _naming(manifest):
-            call = _call_for(registry, manifest.obj, namespace)
+        with manifest.reporting(warnings) as response:
+            call = _call_for(registry, manifest.obj, namespace)._replace(response=response)
             if call.resource.table not in stored or "create" not in call.resource.verbs:
                 log.warning("%s", manifest.about(f"left out, because a {call.resource.kind} is not stored"))
                 continue
@@ -116,14 +119,6 @@ def _moments(obj: Obj) -> Iterator[float]:
         yield from map(times.parse, filter(None, changes))
 
 
-@contextmanager
-def _naming(manifest: Manifest) -> Iterator[None]:
-    try:
-        yield
-    except ApiError as error:
-        raise ApiError(error.code, error.reason, manifest.about(error), error.details) from None
-
-
 def _call_for(registry: Registry, obj: Obj, default_namespace: str) -> Call:
     if (resource := registry.resources.of_kind(obj["apiVersion"], obj["kind"])) is None:
         raise ApiError(404, "NotFound", f'no matches for kind "{obj["kind"]}" in version "{obj["apiVersion"]}"')
@@ -156,22 +151,9 @@ def _without_addresses(service: Obj) -> Obj:
 
 
 async def _checked(call: Call, raw: Obj) -> Obj:
-    resource, strategy = call.resource, call.strategy
     if raw["kind"] == "ControllerRevision" and dig(raw, "data", "spec", "template", "metadata"):
         raw = merged(raw, {"data": {"spec": {"template": {"metadata": {"creationTimestamp": None}}}}})  # before 1.34
-    draft = decoding.from_body(call, raw)
-    meta = draft["metadata"]
-    meta.pop("selfLink", None)
-    meta["creationTimestamp"] = meta.get("creationTimestamp") or call.registry.clock.stamp()
-    if strategy.counts_generations:
-        meta.setdefault("generation", 1)
-    if "status" in resource.subresource and not raw.get("status"):
-        strategy.reset_status(draft, None, call)
-    as_created = merged(draft, {"spec": {"ephemeralContainers": None}}) if resource is PODS else draft
-    in_metadata = metadata.validate_create(meta, strategy, namespaced=resource.namespaced)
-    problems = chain(in_metadata, strategy.validate_create(as_created))
-    errors.refuse_invalid(resource.group, resource.kind, call.name, problems)
-    return await resource.conversion.inward(call, draft) if resource.conversion else draft
+    return await writes.check_imported(call, decoding.from_body(call, raw))
 
 
 def _store(registry: Registry, arrivals: dict[tuple[str, Key], _Arrival]) -> None:
@@ -204,11 +186,11 @@ def _store(registry: Registry, arrivals: dict[tuple[str, Key], _Arrival]) -> Non
         if call.resource is SERVICES and not taken.isdisjoint(_addresses(obj)):
             clashing.append((call, _without_addresses(obj)))
         else:
-            registry.store.put(call.table, call.key, obj)
+            registry.store.put(call.table, call.key, obj, call.user)
     for call, service in clashing:
         allocation.allocate(service["spec"], {}, call)
         allocation.confirm(service["spec"], {}, call)
-        registry.store.put(call.table, call.key, service)
+        registry.store.put(call.table, call.key, service, call.user)
 
 
 def _addresses(service: Obj) -> set[object]:

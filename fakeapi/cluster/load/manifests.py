@@ -5,11 +5,16 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
+from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Obj, copy
+from fakeapi.rest.options import Response
 from fakeapi.schema import yaml
+
+from ..not_simulated import is_about_fakeapi
 
 Source: TypeAlias = "str | bytes | os.PathLike[str] | Obj | Iterable[Source]"
 
@@ -32,6 +37,15 @@ class Manifest(NamedTuple):
 
     def about(self, problem: object) -> str:
         return f"{self.origin}: {problem}" if self.origin else str(problem)
+
+    @contextmanager
+    def reporting(self, warnings: list[str]) -> Iterator[Response]:
+        """Names this manifest in the error of a call, and in its warnings about what is not simulated."""
+        try:
+            yield (response := Response())
+        except ApiError as error:
+            raise ApiError(error.code, error.reason, self.about(error), error.details) from None
+        warnings += map(self.about, filter(is_about_fakeapi, response.warnings))
 
 
 def read(source: Source) -> list[Manifest]:

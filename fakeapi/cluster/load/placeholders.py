@@ -15,8 +15,8 @@ from fakeapi.meta.objects import (
     owner_reference,
     uid_of,
 )
-from fakeapi.registry.registry import Registry
 from fakeapi.resources.core.node import FIRST_NODES
+from fakeapi.rest.interfaces import Registry
 
 ACCOUNT_NAME, ACCOUNT_UID = "kubernetes.io/service-account.name", "kubernetes.io/service-account.uid"
 _HASH = "controller-revision-hash"

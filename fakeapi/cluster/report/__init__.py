@@ -8,9 +8,8 @@ from collections.abc import Mapping
 
 from fakeapi.meta import errors
 from fakeapi.meta.objects import Obj
-from fakeapi.registry.registry import Registry
 from fakeapi.resources.core.namespace import NAMESPACES
-from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.interfaces import Registry, Resource
 
 from .. import restmapper
 from . import chart, rollout
@@ -24,7 +23,7 @@ _ROLLED_OUT = ("deployments.apps", "deploymentconfigs.apps.openshift.io")
 
 
 def tree_of(registry: Registry, query: Mapping[str, str]) -> Obj:
-    """Of one `object`, of a `namespace`, or of everything."""
+    """Draws the tree of the query's `object`, of its `namespace`, or of the whole cluster."""
     namespace, top = query.get("namespace") or None, None
     if "object" in query:
         resource, name = _resolve(registry, query["object"])
@@ -40,7 +39,7 @@ def tree_of(registry: Registry, query: Mapping[str, str]) -> Obj:
 
 
 def timeline_of(registry: Registry, query: Mapping[str, str]) -> Obj:
-    """Of the `revision` of an `object`, or of its latest."""
+    """Draws the rollout of the query's `object` to its `revision`, which by default is the latest."""
     resource, name = _resolve(registry, query.get("object", ""))
     if resource.name not in _ROLLED_OUT:
         raise errors.bad_request(f"a timeline is of a Deployment or a DeploymentConfig, not of {resource.name}")

@@ -7,8 +7,8 @@ from typing import Any
 import orjson
 
 from fakeapi.meta.objects import Obj, dig, name_of
-from fakeapi.registry.registry import Registry
 from fakeapi.resources.core.event import EVENTS
+from fakeapi.rest.interfaces import Registry
 from fakeapi.server.request_log import Request
 
 from . import tree

@@ -1,8 +1,5 @@
 """Reads the past out of the store's bounded history. Nothing is recorded for the sake of a report."""
 
-from collections.abc import Iterable
-
-from fakeapi.meta import times
 from fakeapi.meta.objects import Key, Obj
 from fakeapi.store import indexes
 from fakeapi.store.indexer import Change, Indexer, StoredObject
@@ -20,7 +17,7 @@ def subject(change: Change) -> Obj:
 
 
 def changes_in(table: Indexer, namespace: str, after: int = 0) -> list[Change]:
-    """As far back as they are kept."""
+    """Returns a namespace's changes after a version, as far back as the history keeps them."""
     return [change for change in table.since(max(after, table.oldest)) if change.key[0] == namespace]
 
 
@@ -30,13 +27,3 @@ def objects_at(table: Indexer, namespace: str, version: int) -> list[Obj]:
     for change in reversed(changes_in(table, namespace, version)):
         rows[change.key] = change.old
     return [row.obj for row in rows.values() if row is not None]
-
-
-def time_of(obj: Obj) -> float:
-    """When it was last written, as far as it tells: a change itself has no time."""
-    meta = obj["metadata"]
-    stamps: Iterable[str] = (entry.get("time") or "" for entry in meta.get("managedFields", ()))
-    written = times.parse(max([meta["creationTimestamp"], *stamps]))
-    if "deletionTimestamp" not in meta:
-        return written
-    return max(written, times.parse(meta["deletionTimestamp"]) - int(meta.get("deletionGracePeriodSeconds", 0)))

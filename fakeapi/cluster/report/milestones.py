@@ -33,7 +33,7 @@ def of_deployment(old: Obj, new: Obj) -> Caption | None:
 
 
 def of_set(old: Obj, new: Obj) -> Caption | None:
-    """Of the new ReplicaSet or ReplicationController."""
+    """Describes a change to the new ReplicaSet or ReplicationController."""
     if conditions.is_true(new, "ReplicaFailure") and not conditions.is_true(old, "ReplicaFailure"):
         return Caption("new pods refused", True)
     if rollouts.is_cancelled(new) and not rollouts.is_cancelled(old):
@@ -44,7 +44,7 @@ def of_set(old: Obj, new: Obj) -> Caption | None:
 
 
 def task_of(pod: Obj) -> str:
-    """Of a pod that works for a rollout: `deployer`, or such as `pre hook`."""
+    """Returns what a pod does for a rollout, such as `deployer` or `pre hook`."""
     kind = labels_of(pod).get("openshift.io/deployer-pod.type", "")
     return f"{kind.removeprefix('hook-')} hook" if kind.startswith("hook-") else "deployer"
 

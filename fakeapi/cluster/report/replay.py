@@ -7,15 +7,15 @@ from typing import NamedTuple
 from fakeapi.helpers import pod_state
 from fakeapi.meta import conditions
 from fakeapi.meta.objects import Obj, dig, is_terminating, labels_of, name_of, namespace_of, uid_of
-from fakeapi.registry.registry import Registry
 from fakeapi.resources.core.event import EVENTS
 from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.openshift.apps import rollouts
+from fakeapi.rest.interfaces import Registry
 from fakeapi.store.indexer import Change
 from fakeapi.store.logs import Logs
 
 from . import milestones
-from .history import changes_in, object_of, objects_at, subject, time_of
+from .history import changes_in, object_of, objects_at, subject
 from .milestones import Caption
 from .rollout import Limits, Rollout, forgotten, limits_of, owner_uid
 from .states import pod_trouble, state_of
@@ -91,7 +91,7 @@ class _Stage:
         self._workers: dict[str, Obj] = {}
         """The deployer and the hook pods, by their tasks."""
         self._deployer_refusal = ""
-        self._began = self._now = time_of(subject(rollout.start))
+        self._began = self._now = rollout.start.time // 1
         self._limits = limits_of(rollout.owner if rollout.has_deployer else self._owner)
         self._reasons: dict[str, None] = {}
         self._run: tuple[tuple[str, str], int] | None = None
@@ -148,7 +148,7 @@ class _Stage:
 
     def play(self, change: Change) -> None:
         obj, old, new = subject(change), object_of(change.old), object_of(change.new)
-        self._now = max(self._now, time_of(obj))
+        self._now = max(self._now, change.time // 1)
         note = None
         if obj["kind"] == "Pod":
             note = self._play_pod(obj, old, new)

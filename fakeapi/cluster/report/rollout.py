@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from fakeapi.meta import errors
 from fakeapi.meta.objects import Obj, controller_of, name_of, namespace_of, scaled, uid_of
-from fakeapi.registry.registry import Registry
 from fakeapi.resources.apps.deployment import DEPLOYMENTS
 from fakeapi.resources.apps.replicaset import REPLICA_SETS
 from fakeapi.resources.core.replicationcontroller import REPLICATION_CONTROLLERS
 from fakeapi.resources.openshift.apps import rollouts
+from fakeapi.rest.interfaces import Registry
 from fakeapi.store import indexes
 from fakeapi.store.indexer import Change, Indexer
 
@@ -69,7 +69,7 @@ def forgotten(owner: Obj, revision: int) -> errors.ApiError:
 
 
 def find(registry: Registry, owner: Obj, revision: int | None) -> Rollout:
-    """Without a revision, the latest."""
+    """Finds the rollout to a revision, or the latest rollout if no revision is given."""
     is_deployment = owner["kind"] == "Deployment"
     sets = registry.table(REPLICA_SETS if is_deployment else REPLICATION_CONTROLLERS)
 

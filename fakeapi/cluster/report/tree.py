@@ -4,9 +4,8 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from fakeapi.meta.objects import Key, Obj, controller_of, key_of, labels_of, name_of, namespace_of, uid_of
-from fakeapi.registry.registry import Registry
 from fakeapi.resources.install import declared
-from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.interfaces import Registry, Resource
 from fakeapi.store import indexes
 
 from .states import State, state_of
@@ -61,7 +60,7 @@ class _Entry(NamedTuple):
 
 
 def forest(registry: Registry, namespace: str | None = None, top: Obj | None = None) -> Forest:
-    """Of one namespace or of all. With `top`, only that object and what it owns."""
+    """Returns the trees of one namespace or of all. With `top`, it returns only that object and what it owns."""
     entries = {uid_of(entry.obj): entry for entry in _entries(registry, namespace, top)}
     owned: dict[str | None, list[str]] = {}
     for uid, entry in entries.items():
@@ -87,7 +86,7 @@ def _entries(registry: Registry, namespace: str | None, top: Obj | None) -> Iter
     """Oldest first. What every cluster has shows only when it is in trouble, as a node may be."""
     seeded = {
         (obj["kind"], key_of(obj))
-        for seed in declared(openshift=registry.settings.openshift).seeds
+        for seed in declared(openshift=registry.settings.openshift).bootstrap
         for obj in seed.objects(registry.settings)
     }
     found = []

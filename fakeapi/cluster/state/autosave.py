@@ -57,11 +57,10 @@ class Autosaver:
         if (saved := await resume(self._path)) is None:
             await self._plane.start()
             return
-        registry, self.port = self._plane.registry, saved.port or 0
+        self.port = saved.port or 0
         try:
             if saved.keyring is not None:
-                registry.keyring = self._usable(saved.keyring, names)
-                registry.ca_certificate = registry.keyring.ca_certificate
+                self._plane.use_keyring(self._usable(saved.keyring, names))
             self._plane.check(saved.snapshot)
         except ValueError as error:
             raise ValueError(f"cannot resume from {self._path}: {error}") from None
@@ -129,13 +128,13 @@ class Autosaver:
 
     async def _save(self) -> None:
         self._changed.clear()
-        self._plane.registry.keyring.make_signing_key()  # or tokens could outlive the key that signed them
+        self._plane.keyring.make_signing_key()  # or tokens could outlive the key that signed them
         snapshot = self._plane.snapshot()
         contents = snapshot.contents._replace(version=snapshot.contents.version + HEADROOM)
         await asyncio.to_thread(self._write, replace(snapshot, contents=contents))
 
     def _write(self, snapshot: Snapshot) -> None:
-        statefile.write(self._path, statefile.dumps(snapshot, self._plane.registry.keyring, self.port or None))
+        statefile.write(self._path, statefile.dumps(snapshot, self._plane.keyring, self.port or None))
 
 
 class _Lock:

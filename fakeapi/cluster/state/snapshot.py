@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fakeapi.meta import realtime, times
-from fakeapi.registry.registry import Registry
+from fakeapi.rest.interfaces import Registry
 from fakeapi.store.store import Contents
 
 

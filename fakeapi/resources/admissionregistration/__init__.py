@@ -1,1 +1,4 @@
-"""The admissionregistration.k8s.io group."""
+"""The admissionregistration.k8s.io group.
+
+Upstream: pkg/apis/admissionregistration and pkg/registry/admissionregistration.
+"""

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import AGE, NAME, Column, Resource
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.strategy import Strategy, WriteContext
 from fakeapi.schema import cel
 
 from .. import empty_values
@@ -30,7 +30,7 @@ class ConfigurationStrategy(Strategy):
             rules.default_matching(webhook, "rules")
             client_config.default(webhook["clientConfig"])
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         empty_values.count_as_change(call, draft, old, "webhooks")
 
     def is_new_generation(self, new: Obj, old: Obj) -> bool:

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from fakeapi.meta import checks, field, names, selectors
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
-from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import STATUS, Resource
 from fakeapi.rest.strategy import Strategy
 
 from . import rules

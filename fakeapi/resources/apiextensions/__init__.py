@@ -1,1 +1,4 @@
-"""apiextensions.k8s.io: CustomResourceDefinitions, and the resources that they define."""
+"""apiextensions.k8s.io: CustomResourceDefinitions, and the resources that they define.
+
+Upstream: k8s.io/apiextensions-apiserver.
+"""

@@ -9,7 +9,7 @@ import orjson
 
 from fakeapi.meta import field, times
 from fakeapi.meta.objects import Obj, dig
-from fakeapi.rest.interfaces import NAME, Column
+from fakeapi.rest.columns import NAME, Column
 
 _AGE = {"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"}
 _STEP = re.compile(r"""(?P<dots>\.\.?)(?P<name>(?:\\.|[^.\[\\])*)|\[(?:"[^"]*"|'[^']*'|\[[^\]]*\]|[^\]\["'])*\]""")

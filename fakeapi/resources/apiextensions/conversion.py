@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from fakeapi.meta.objects import Obj
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import Conversion
+from fakeapi.rest.interfaces import Call, Conversion
 from fakeapi.schema.decode import decode
 from fakeapi.schema.model import Schema
 from fakeapi.schema.scalars import DecodeError

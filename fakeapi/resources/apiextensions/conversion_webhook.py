@@ -4,8 +4,8 @@ from typing import Any
 
 from fakeapi.meta import checks, errors, field
 from fakeapi.meta.objects import Obj, dig, put
-from fakeapi.rest.call import Call
-from fakeapi.rest.webhook_client import OutboundError
+from fakeapi.rest.interfaces import Call
+from fakeapi.rest.webhook_client import WebhookError
 
 from .validation import REVIEW_VERSIONS
 
@@ -22,8 +22,8 @@ async def convert(call: Call, webhook: Obj, objects: list[Obj], api_version: str
     review = {"kind": "ConversionReview", "apiVersion": f"apiextensions.k8s.io/{version}", "request": request}
     try:
         try:
-            answer = await call.registry.outbound.post(webhook["clientConfig"], review, TIMEOUT)
-        except OutboundError as error:
+            answer = await call.registry.webhook_client.post(webhook["clientConfig"], review, TIMEOUT)
+        except WebhookError as error:
             raise _BadAnswer(f"failed: {error}") from None
         converted = _objects_of(answer, review)
         if len(converted) != len(objects):

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 from fakeapi.meta import conditions, errors, field
 from fakeapi.meta.field import FieldError
 from fakeapi.meta.objects import Obj, dig
-from fakeapi.rest.call import Call
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from .definition import DEFINITIONS
 from .scaling import CustomScale
@@ -32,10 +31,10 @@ class CustomStrategy(Strategy):
         paths = dig(version, "subresources", "scale")
         self.scale = None if paths is None else CustomScale(paths)
 
-    def unowned(self, call: Call, draft: Obj) -> tuple[str, ...]:
+    def unowned(self, call: WriteContext, draft: Obj) -> tuple[str, ...]:
         return ("spec",) if call.subresource == "status" else super().unowned(call, draft)
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         definition = call.registry.find(DEFINITIONS, ("", call.resource.name))
         if definition is None:
             raise errors.no_such_resource()
@@ -44,10 +43,10 @@ class CustomStrategy(Strategy):
             raise errors.forbidden(call.resource, call.name, why)
         self._check_kind(draft, call)
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         self._check_kind(draft, call)
 
-    def _check_kind(self, draft: Obj, call: Call) -> None:
+    def _check_kind(self, draft: Obj, call: WriteContext) -> None:
         if (kind := draft["kind"]) != call.resource.kind:
             problem = field.invalid("kind", kind, f"must be {call.resource.kind}")
             raise errors.invalid(call.resource.group, kind, call.name, [problem])

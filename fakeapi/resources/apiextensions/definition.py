@@ -1,19 +1,18 @@
 """CustomResourceDefinition."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.field import FieldError, quote
 from fakeapi.meta.identity import API_SERVER_USER
 from fakeapi.meta.objects import Obj, dig, is_terminating, name_of, put
-from fakeapi.registry.registry import Registry
 from fakeapi.registry.stored import Stored
 from fakeapi.resources.admissionregistration import client_config
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import STATUS, Resource
+from fakeapi.rest.interfaces import STATUS, Call, Registry, Resource
 from fakeapi.rest.options import Edit
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.reader import Reader
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from .. import empty_values
 from . import naming, validation
@@ -27,7 +26,7 @@ def storage_version(crd: Obj) -> str | None:
     return next((version["name"] for version in crd["spec"]["versions"] or () if version["storage"]), None)
 
 
-def _keep_empty_dependencies(draft: Obj, call: Call) -> None:
+def _keep_empty_dependencies(draft: Obj, call: WriteContext) -> None:
     """Of the keywords that are not supported, this one is refused even if it is empty."""
     for props, name in empty_values.sent_empty(call, draft, "spec"):
         if name == "dependencies":
@@ -54,11 +53,11 @@ class DefinitionStrategy(Strategy):
         if not draft["status"]["storedVersions"] and (version := storage_version(draft)) is not None:
             draft["status"]["storedVersions"] = [version]
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         self.default_status(draft)
         _keep_empty_dependencies(draft, call)
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         _keep_empty_dependencies(draft, call)
         stored = draft["status"]["storedVersions"] or []
         if (version := storage_version(draft)) is not None and version not in stored:
@@ -81,9 +80,9 @@ class DefinitionStrategy(Strategy):
         for version in new["spec"]["versions"]:
             yield from Structural(version["schema"]["openAPIV3Schema"], name_of(new)).unenforced
 
-    def on_delete(self, marked: Obj, call: Call) -> Obj:
+    def on_delete(self, marked: Obj, call: WriteContext) -> Obj:
         """The first delete only asks for the clean-up: it sets no grace period, generation or propagation."""
-        meta = call.table.rows[call.key].obj["metadata"] | {
+        meta = call.registry.table(call.resource).rows[(call.namespace, call.name)].obj["metadata"] | {
             "deletionTimestamp": marked["metadata"]["deletionTimestamp"]
         }
         put(meta, "finalizers", list(dict.fromkeys([*meta.get("finalizers", ()), CLEANUP])))
@@ -102,8 +101,8 @@ class DefinitionREST(Stored):
     async def update(self, call: Call, edit: Edit) -> Obj:
         return await self._followed_up(call, await super().update(call, edit))
 
-    async def apply(self, call: Call, config: Obj, *, force: bool) -> Obj:
-        return await self._followed_up(call, await super().apply(call, config, force=force))
+    async def apply(self, call: Call, config: Obj, edit: Edit, *, force: bool) -> Obj:
+        return await self._followed_up(call, await super().apply(call, config, edit, force=force))
 
     async def _followed_up(self, call: Call, written: Obj) -> Obj:
         if not call.dry_run and not call.subresource:
@@ -125,15 +124,26 @@ DEFINITIONS = Resource(
 )
 
 
+def status_updates(cluster: Reader, name: str, now: str) -> Iterator[Callable[[Obj], Obj]]:
+    """Yields the changes that bring a definition's status up to date, in the steps that a real server takes.
+
+    Write each change before asking for the next.
+    """
+    table = cluster.table(DEFINITIONS)
+
+    def setting(decide: Callable[[Obj], Obj]) -> Callable[[Obj], Obj]:
+        return lambda crd: crd | {"status": decide(crd)}
+
+    for change in (
+        setting(lambda crd: naming.approved(crd, now)),
+        setting(lambda crd: naming.named(crd, table.lookup(naming.by_group, crd["spec"]["group"]), now)),
+        setting(lambda crd: naming.established(crd, now)),
+    ):
+        if (crd := table.find(("", name))) is not None and not is_terminating(crd) and change(crd) != crd:
+            yield change
+
+
 async def establish(registry: Registry, name: str) -> None:
-    """Brings the status of a definition up to date, in the steps that a watcher of a real server sees."""
-    table, now = registry.table(DEFINITIONS), registry.clock.stamp()
-
-    async def step(decide: Callable[[Obj], Obj]) -> None:
-        if (crd := table.find(("", name))) is not None and not is_terminating(crd) and decide(crd) != crd["status"]:
-            call = Call(registry, "update", DEFINITIONS, "", name, "status", API_SERVER_USER, MANAGER)
-            await registry.modify(call, lambda current: current | {"status": decide(current)})
-
-    await step(lambda crd: naming.approved(crd, now))
-    await step(lambda crd: naming.named(crd, table.lookup(naming.by_group, crd["spec"]["group"]), now))
-    await step(lambda crd: naming.established(crd, now))
+    call = Call(registry, "update", DEFINITIONS, "", name, "status", API_SERVER_USER, MANAGER)
+    for change in status_updates(registry, name, registry.clock.stamp()):
+        await registry.modify(call, change)

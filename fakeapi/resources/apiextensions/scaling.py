@@ -7,8 +7,8 @@ from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig, merged
 from fakeapi.registry import reads
 from fakeapi.resources.autoscaling.scale import SCALE_COLUMNS, ScaleREST
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import AGE, NAME
+from fakeapi.rest.columns import AGE, NAME
+from fakeapi.rest.interfaces import Call
 from fakeapi.rest.options import Edit
 
 _MAX_REPLICAS = 2**31 - 1

@@ -1,14 +1,13 @@
 """Keeps the served resources true to the stored definitions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
 from fakeapi.meta import conditions
 from fakeapi.meta.objects import Obj, dig, uid_of
-from fakeapi.registry.registry import Registry
 from fakeapi.resources.autoscaling.scale import scale_subresource
-from fakeapi.rest.interfaces import STATUS, Resource
+from fakeapi.rest.interfaces import STATUS, Registry, Resource
 from fakeapi.rest.served import version_rank
 
 from .columns import columns_of
@@ -36,9 +35,9 @@ def serve_definitions(registry: Registry) -> None:
         _serve(registry, name)
 
 
-def is_built_in(registry: Registry, name: str) -> bool:
+def is_built_in(served: Iterable[Resource], name: str) -> bool:
     """Whether a definition's name is that of a built-in resource, which it must then leave alone."""
-    return any(resource.name == name and not _is_defined(resource) for resource in registry.resources)
+    return any(resource.name == name and not _is_defined(resource) for resource in served)
 
 
 def _is_defined(resource: Resource) -> bool:
@@ -48,7 +47,7 @@ def _is_defined(resource: Resource) -> bool:
 
 def _serve(registry: Registry, name: str) -> None:
     served, crd = registry.resources, registry.find(DEFINITIONS, ("", name))
-    if is_built_in(registry, name):
+    if is_built_in(registry.resources, name):
         return
     present = [resource for resource in served if resource.name == name]
     wanted: list[Resource] = []

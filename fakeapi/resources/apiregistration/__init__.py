@@ -1,1 +1,1 @@
-"""apiregistration.k8s.io"""
+"""apiregistration.k8s.io Upstream: k8s.io/kube-aggregator."""

@@ -6,8 +6,9 @@ from fakeapi.meta import checks, conditions, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
 from fakeapi.meta.settings import Settings
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import STATUS, Resource
+from fakeapi.rest.strategy import WriteContext
 
 from ..install import Bootstrap, declared
 from ..unenforced import InertStrategy
@@ -55,7 +56,7 @@ class APIServiceStrategy(InertStrategy):
         if "service" in draft["spec"]:
             draft["spec"]["service"].setdefault("port", 443)
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         if "service" not in draft["spec"]:
             draft |= _available(draft, call.registry.clock.stamp())
 

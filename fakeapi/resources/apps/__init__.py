@@ -1,1 +1,1 @@
-"""The apps API group."""
+"""The apps API group. Upstream: pkg/apis/apps and pkg/registry/apps."""

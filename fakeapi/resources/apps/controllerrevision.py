@@ -1,9 +1,13 @@
-"""ControllerRevision: one past template of a StatefulSet or DaemonSet."""
+"""ControllerRevision: one past template of a StatefulSet or DaemonSet.
+
+Upstream: pkg/registry/apps/controllerrevision.
+"""
 
 from fakeapi.meta import checks, errors, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, controller_of
-from fakeapi.rest.interfaces import AGE, NAME, Column, Resource
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import Resource
 from fakeapi.rest.strategy import Strategy
 
 

@@ -1,4 +1,4 @@
-"""DaemonSet."""
+"""DaemonSet. Upstream: pkg/registry/apps/daemonset."""
 
 import re
 
@@ -6,8 +6,9 @@ from fakeapi.meta import checks, errors, field, selectors
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of
 from fakeapi.resources.core import podspec
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import STATUS, Resource
+from fakeapi.rest.strategy import WriteContext
 
 from . import workload
 
@@ -76,16 +77,16 @@ class DaemonSetStrategy(workload.WorkloadStrategy):
         podspec.default_spec(spec["template"]["spec"])
         _set_template_generation(draft, template_generation(draft))
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         self.drop_disabled(draft)
         _set_template_generation(draft, max(1, template_generation(draft)))
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         self.drop_disabled(draft)
         changed = draft["spec"]["template"] != old["spec"]["template"]
         _set_template_generation(draft, template_generation(old) + changed)
 
-    def before_commit(self, draft: Obj, old: Obj | None, call: Call) -> None:
+    def before_commit(self, draft: Obj, old: Obj | None, call: WriteContext) -> None:
         if old is not None and call.subresource:  # the annotation stands for a part of the spec
             _set_template_generation(draft, template_generation(old))
 

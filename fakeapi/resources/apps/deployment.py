@@ -1,11 +1,12 @@
-"""Deployment."""
+"""Deployment. Upstream: pkg/registry/apps/deployment."""
 
 from fakeapi.meta import checks, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of
 from fakeapi.resources.autoscaling.scale import SCALE
 from fakeapi.resources.core import podspec
-from fakeapi.rest.interfaces import AGE, NAME, STATUS, Resource
+from fakeapi.rest.columns import AGE, NAME
+from fakeapi.rest.interfaces import STATUS, Resource
 
 from . import workload
 

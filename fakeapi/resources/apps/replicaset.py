@@ -1,4 +1,4 @@
-"""ReplicaSet."""
+"""ReplicaSet. Upstream: pkg/registry/apps/replicaset."""
 
 from fakeapi.meta import checks
 from fakeapi.meta.checks import Errors

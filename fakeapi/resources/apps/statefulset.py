@@ -1,4 +1,4 @@
-"""StatefulSet."""
+"""StatefulSet. Upstream: pkg/registry/apps/statefulset."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,7 +9,8 @@ from fakeapi.resources.autoscaling.scale import SCALE
 from fakeapi.resources.core import podspec
 from fakeapi.resources.core.podspec.claim import claim_spec_warnings, validate_claim_spec
 from fakeapi.resources.core.podspec.defaults import default_claim_spec, default_claim_status
-from fakeapi.rest.interfaces import AGE, NAME, STATUS, Resource
+from fakeapi.rest.columns import AGE, NAME
+from fakeapi.rest.interfaces import STATUS, Resource
 
 from . import workload
 

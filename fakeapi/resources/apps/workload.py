@@ -8,9 +8,8 @@ from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig, name_of, percentage
 from fakeapi.meta.selectors import Selector
 from fakeapi.resources.core import podspec
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import AGE, NAME, Column
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 
 class WorkloadStrategy(Strategy):
@@ -18,17 +17,17 @@ class WorkloadStrategy(Strategy):
     rechecks_name_prefix = False
     template_at: tuple[str, ...] = ("spec", "template")
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         self.drop_disabled(draft)
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         self.drop_disabled(draft)
 
     def drop_disabled(self, draft: Obj) -> None:
         if spec := dig(draft, *self.template_at, "spec"):
             podspec.drop_disabled(spec)
 
-    def prepare_status(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_status(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         draft["status"].pop("terminatingReplicas", None)  # behind a feature gate that is off
 
     def warnings(self, new: Obj, old: Obj | None) -> Iterator[str]:
@@ -145,7 +144,7 @@ def validate_counts(
 
 
 def validate_replica_status(status: Obj) -> Errors:
-    """Of a ReplicaSet or ReplicationController."""
+    """Checks the status of a ReplicaSet or ReplicationController."""
     parts = ("fullyLabeledReplicas", "readyReplicas", "availableReplicas")
     return validate_counts(status, ("replicas", *parts, "observedGeneration"), parts)
 

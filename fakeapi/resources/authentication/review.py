@@ -5,9 +5,7 @@ from collections.abc import Callable
 import orjson
 
 from fakeapi.meta.objects import Obj, put
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import Resource
-from fakeapi.rest.options import Storage
+from fakeapi.rest.interfaces import Call, Resource, Storage
 from fakeapi.schema.decode import zero
 from fakeapi.schema.fieldmanager import managed_fields
 

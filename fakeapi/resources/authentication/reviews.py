@@ -1,10 +1,10 @@
 """TokenReview and SelfSubjectReview."""
 
-from fakeapi.auth import tokens
 from fakeapi.meta import errors
 from fakeapi.meta.identity import User
 from fakeapi.meta.objects import Obj
-from fakeapi.rest.call import Call
+from fakeapi.rest.authenticator import ISSUER, Credentials, InvalidToken
+from fakeapi.rest.interfaces import Call
 
 from .review import review_resource
 
@@ -20,11 +20,15 @@ def _review_token(call: Call, review: Obj) -> Obj:
     if "token" not in spec:
         raise errors.bad_request("token is required for TokenReview in authentication")
     try:
-        user, audiences = tokens.authenticate(call.registry, spec["token"], spec.get("audiences", [tokens.ISSUER]))
-    except tokens.InvalidToken as why:
+        found = call.registry.authenticator.authenticate(Credentials(spec["token"], spec.get("audiences", [ISSUER])))
+        if found is None:
+            raise InvalidToken
+    except InvalidToken as why:
         error = f"[invalid bearer token, {why}]" if why.args else "invalid bearer token"
         return review | {"status": {"user": {}, "error": error}}
-    return review | {"status": {"authenticated": True, "user": user_info(user), "audiences": audiences}}
+    return review | {
+        "status": {"authenticated": True, "user": user_info(found.user), "audiences": list(found.audiences)}
+    }
 
 
 def _review_self(call: Call, review: Obj) -> Obj:

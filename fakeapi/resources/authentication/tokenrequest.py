@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 
-from fakeapi.auth import tokens
 from fakeapi.meta import errors, field, times
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.field import quote
-from fakeapi.meta.objects import Obj, uid_of
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import Subresource
+from fakeapi.meta.objects import Obj, name_of, uid_of
+from fakeapi.rest.authenticator import ISSUER
+from fakeapi.rest.interfaces import Call, Subresource
 
 from .review import ReviewREST
 
@@ -32,12 +31,12 @@ def _issue(call: Call, request: Obj) -> Obj:
     if meta.get("uid", uid_of(account)) != uid_of(account):
         why = f"the UID in the token request ({meta['uid']}) does not match the UID of the service account"
         raise errors.conflict(_as_token_request(call), call.name, f"{why} ({uid_of(account)})")
-    seconds, audiences = spec["expirationSeconds"], spec["audiences"] or [tokens.ISSUER]
+    seconds, audiences = spec["expirationSeconds"], spec["audiences"] or [ISSUER]
     errors.refuse_invalid(_GROUP, _KIND, "", _validate_lifetime(seconds))
     bound_to = {} if spec["boundObjectRef"] is None else _bound_to(call, spec["boundObjectRef"])
-    token = tokens.for_account(registry, account, seconds, audiences, bound_to)
+    token = registry.tokens.for_account(account, seconds, audiences, bound_to)
     return request | {
-        "metadata": meta | tokens.reference(account) | {"creationTimestamp": registry.clock.stamp()},
+        "metadata": meta | _reference(account) | {"creationTimestamp": registry.clock.stamp()},
         "spec": spec | {"audiences": audiences},
         "status": {"token": token, "expirationTimestamp": times.stamp(registry.clock.now() + seconds)},
     }
@@ -65,7 +64,7 @@ def _bound_to(call: Call, wanted: Obj) -> dict[str, Obj]:
         raise errors.bad_request("Name parameter required.")
     if (obj := registry.find(resource, (call.namespace if resource.namespaced else "", name))) is None:
         raise errors.not_found(resource, name)
-    claims = {kind.lower(): tokens.reference(obj)}
+    claims = {kind.lower(): _reference(obj)}
     if kind == "Pod":
         claims |= _node_of(call, obj)
     if wanted.get("uid", uid_of(obj)) != uid_of(obj):
@@ -82,7 +81,11 @@ def _node_of(call: Call, pod: Obj) -> dict[str, Obj]:
     if not (name := pod["spec"].get("nodeName")):
         return {}
     node = call.registry.store.table("nodes").find(("", name))
-    return {"node": {"name": name} if node is None else tokens.reference(node)}
+    return {"node": {"name": name} if node is None else _reference(node)}
 
 
 TOKEN = Subresource("token", verbs=("create",), kind=_KIND, api_version=f"{_GROUP}/v1", storage=TokenREST(_issue))
+
+
+def _reference(obj: Obj) -> Obj:
+    return {"name": name_of(obj), "uid": uid_of(obj)}

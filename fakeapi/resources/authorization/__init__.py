@@ -1,1 +1,1 @@
-"""authorization.k8s.io: asking what someone may do."""
+"""authorization.k8s.io: asking what someone may do. Upstream: pkg/apis/authorization and pkg/registry/authorization."""

@@ -1,12 +1,11 @@
 """SubjectAccessReview, its local and self forms, and SelfSubjectRulesReview."""
 
-from fakeapi.auth import rbac
-from fakeapi.auth.rbac import Attributes
 from fakeapi.meta import errors, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.identity import User
 from fakeapi.meta.objects import Obj, dig, put
-from fakeapi.rest.call import Call
+from fakeapi.rest.authorizer import Attributes
+from fakeapi.rest.interfaces import Call
 
 from ..authentication.review import review_resource
 
@@ -18,7 +17,7 @@ def _review_access(call: Call, review: Obj) -> Obj:
     spec, about_self = review["spec"], review["kind"] == "SelfSubjectAccessReview"
     errors.refuse_invalid(call.resource.group, "", "", _validate(call, review, about_self=about_self))
     user = call.user if about_self else User(spec.get("user", ""), tuple(spec.get("groups", ())))
-    allowed, reason = rbac.decide(call.registry, user, _attributes(spec))
+    allowed, reason = call.registry.authorizer.decide(user, _attributes(spec))
     status: Obj = {"allowed": allowed}
     put(status, "reason", reason)
     return review | {"status": status}
@@ -71,7 +70,7 @@ def _validate_selector(path: str, selector: Obj) -> Errors:
 def _review_rules(call: Call, review: Obj) -> Obj:
     if not (namespace := review["spec"].get("namespace")):
         raise errors.bad_request("no namespace on request")
-    rules, problems = rbac.rules_for(call.registry, call.user, namespace)
+    rules, problems = call.registry.authorizer.rules_for(call.user, namespace)
     status: Obj = {
         "resourceRules": [rule for rule in rules if "resources" in rule],
         "nonResourceRules": [rule for rule in rules if "nonResourceURLs" in rule],

@@ -1,1 +1,1 @@
-"""The autoscaling API group."""
+"""The autoscaling API group. Upstream: pkg/apis/autoscaling and pkg/registry/autoscaling."""

@@ -1,4 +1,7 @@
-"""HorizontalPodAutoscaler: stored as v2, and served as v1 too."""
+"""HorizontalPodAutoscaler: stored as v2, and served as v1 too.
+
+Upstream: pkg/registry/autoscaling/horizontalpodautoscaler.
+"""
 
 from dataclasses import replace
 from typing import Any
@@ -7,9 +10,9 @@ from fakeapi.meta import checks
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
 from fakeapi.registry.version_converter import PureConversion
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import STATUS, Call, Resource
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from . import hpa_spec
 from .hpa_versions import KIND, V1, V2, plain_metadata, to_v1, to_v2
@@ -24,16 +27,16 @@ class AutoscalerStrategy(Strategy):
         draft["metadata"] = plain_metadata(draft["metadata"])
         hpa_spec.default_spec(draft["spec"])
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         hpa_spec.drop_disabled(draft["spec"])
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         hpa_spec.drop_disabled(draft["spec"])
 
     def validate(self, obj: Obj) -> Errors:
         return hpa_spec.validate_spec(obj["spec"])
 
-    def prepare_status(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_status(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         if draft["status"].get("currentMetrics") == []:
             draft["status"]["currentMetrics"] = None
 

@@ -50,7 +50,7 @@ _NEVER_OMITTED = {
 
 
 def plain_metadata(meta: Obj) -> Obj:
-    """Without the annotations that stand for fields."""
+    """Returns the metadata without the annotations that stand for fields of the other version."""
     plain = dict(meta)
     put(plain, "annotations", without(meta.get("annotations", {}), *_CARRIERS))
     return plain

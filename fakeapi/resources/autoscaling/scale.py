@@ -5,9 +5,9 @@ from collections.abc import Callable
 from fakeapi.meta import checks, errors, selectors
 from fakeapi.meta.objects import Obj, copy, dig, merged, put
 from fakeapi.registry import apply, decoding, reads, writes
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import AGE, NAME, Column, Subresource
-from fakeapi.rest.options import Edit, Storage
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import Call, Storage, Subresource
+from fakeapi.rest.options import Edit
 from fakeapi.schema.fieldmanager import managed_fields
 
 _SHOWN_METADATA = ("name", "namespace", "uid", "resourceVersion", "creationTimestamp")
@@ -60,7 +60,7 @@ class ScaleREST(Storage):
             self._record_ownership(call, draft, old)
             return draft
 
-        return self._view(call, await writes.update(call, edit_workload))
+        return self._view(call, await writes.update(call._replace(keeps_managed_fields=True), edit_workload))
 
     def _record_ownership(self, call: Call, draft: Obj, old: Obj) -> None:
         """A Scale leaves a zero out, so scaling to zero leaves the field without an owner. It then gains none."""
@@ -73,9 +73,8 @@ class ScaleREST(Storage):
             before, after = (self.resized({}, self.sizes(workload)[0] or None) for workload in (old, draft))
             entries = managed_fields.after_update(schema, before, after, entries, manager, "")
             put(draft["metadata"], "managedFields", entries)
-        call.ownership_recorded = True
 
-    async def apply(self, call: Call, config: Obj, *, force: bool) -> Obj:
+    async def apply(self, call: Call, config: Obj, edit: Edit, *, force: bool) -> Obj:
         """The manager comes to own the workload's own field."""
         scale = decoding.from_body(call, config)
         wanted = {"apiVersion": call.resource.api_version, "kind": call.resource.kind, "metadata": scale["metadata"]}

@@ -1,1 +1,1 @@
-"""The batch API group."""
+"""The batch API group. Upstream: pkg/apis/batch and pkg/registry/batch."""

@@ -1,4 +1,4 @@
-"""CronJob."""
+"""CronJob. Upstream: pkg/registry/batch/cronjob."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,8 @@ from fakeapi.meta import checks, field, times
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
 from fakeapi.resources.apps import workload
-from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import STATUS, Resource
 
 from . import job_spec, schedule
 

@@ -1,4 +1,4 @@
-"""Job."""
+"""Job. Upstream: pkg/registry/batch/job."""
 
 from collections.abc import Iterator
 
@@ -7,9 +7,10 @@ from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, is_terminating, labels_of, merged, uid_of
 from fakeapi.registry.stored import Stored
 from fakeapi.resources.apps import workload
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import STATUS, Call, Resource
 from fakeapi.rest.options import DeleteOptions
+from fakeapi.rest.strategy import WriteContext
 
 from . import job_spec, job_status
 
@@ -88,7 +89,7 @@ class JobStrategy(workload.WorkloadStrategy):
         _inherit_labels(draft)
         job_spec.default_spec(spec)
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         self.drop_disabled(draft)
         spec, meta = draft["spec"], draft["spec"]["template"]["metadata"]
         if spec["manualSelector"]:
@@ -122,7 +123,7 @@ class JobStrategy(workload.WorkloadStrategy):
     def validate_status(self, new: Obj, old: Obj) -> Errors:
         return job_status.validate_status(new, old)
 
-    def before_commit(self, draft: Obj, old: Obj | None, call: Call) -> None:
+    def before_commit(self, draft: Obj, old: Obj | None, call: WriteContext) -> None:
         _inherit_labels(draft)
 
     def spec_warnings(self, spec: Obj) -> Iterator[str]:

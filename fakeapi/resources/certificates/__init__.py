@@ -1,1 +1,1 @@
-"""certificates.k8s.io"""
+"""certificates.k8s.io Upstream: pkg/apis/certificates and pkg/registry/certificates."""

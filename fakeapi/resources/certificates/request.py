@@ -1,22 +1,20 @@
-"""CertificateSigningRequest. No signer runs: a certificate appears only if a client writes one to `status`."""
+"""CertificateSigningRequest. No signer runs: a certificate appears only if a client writes one to `status`.
+
+Upstream: pkg/registry/certificates/certificates.
+"""
 
 from collections.abc import Iterable, Sequence
 
-from fakeapi.admission.chain import Admission
-from fakeapi.auth.rbac import Attributes, decide
-from fakeapi.meta import conditions, errors, times
+from fakeapi.meta import conditions, times
 from fakeapi.meta.checks import Errors
-from fakeapi.meta.field import FieldError, quote
+from fakeapi.meta.field import FieldError
 from fakeapi.meta.objects import Obj, put
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource, Subresource, selectable
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.columns import AGE, NAME, Column, selectable
+from fakeapi.rest.interfaces import STATUS, Resource, Subresource
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from ..unenforced import InertStrategy
 from . import validation
-
-_NAME = "certificatesigningrequests.certificates.k8s.io"
-_CLIENT_SIGNER = "kubernetes.io/kube-apiserver-client"
 
 
 def _dated(sent: Obj, old: Obj, now: str) -> list[Obj]:
@@ -33,23 +31,23 @@ def _dated(sent: Obj, old: Obj, now: str) -> list[Obj]:
 class RequestStrategy(InertStrategy):
     status_unowned = ("status.conditions",)
 
-    def unowned(self, call: Call, draft: Obj) -> tuple[str, ...]:
+    def unowned(self, call: WriteContext, draft: Obj) -> tuple[str, ...]:
         return ("spec", *super().unowned(call, draft))
 
     def check_name(self, name: str) -> Sequence[str]:
         return ()
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         spec, user = draft["spec"], call.user
         put(spec, "username", user.name)
         put(spec, "uid", user.uid)
         put(spec, "groups", list(user.groups))
         put(spec, "extra", {key: list(values) for key, values in user.extra.items()})
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         draft["spec"] = old["spec"]
 
-    def prepare_status(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_status(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         """A change to a decision is dropped in silence."""
         dated = _dated(draft, old, call.registry.clock.stamp())
         kept = [(each["type"] in validation.DECISIONS and conditions.of(old, each["type"])) or each for each in dated]
@@ -68,10 +66,10 @@ class RequestStrategy(InertStrategy):
 class ApprovalStrategy(Strategy):
     """Only the conditions and the metadata can change."""
 
-    def unowned(self, call: Call, draft: Obj) -> tuple[str, ...]:
+    def unowned(self, call: WriteContext, draft: Obj) -> tuple[str, ...]:
         return "spec", "status.certificate"
 
-    def reset_status(self, draft: Obj, old: Obj | None, call: Call) -> None:
+    def reset_status(self, draft: Obj, old: Obj | None, call: WriteContext) -> None:
         assert old is not None
         dated = _dated(draft, old, call.registry.clock.stamp())
         draft["spec"], draft["status"] = old["spec"], dict(old["status"])
@@ -85,36 +83,6 @@ class ApprovalStrategy(Strategy):
         return ["fakeapi runs no signer, so it issues no certificate for this request"] if waits else []
 
 
-class SignerPermissions(Admission):
-    """Deciding on a request, and issuing its certificate, each need a right on its signer."""
-
-    resources = (f"{_NAME}/approval", f"{_NAME}/status")
-
-    async def validate(self, call: Call, new: Obj | None, old: Obj | None) -> None:
-        assert new is not None and old is not None
-        verb, signer = "approve" if call.subresource == "approval" else "sign", old["spec"]["signerName"]
-        if verb == "sign" and new["status"] == old["status"]:
-            return
-        for name in (signer, f"{signer.partition('/')[0]}/*"):
-            if decide(call.registry, call.user, Attributes(verb, call.resource.group, "signers", "", "", name)).allowed:
-                return
-        why = f"user not permitted to {verb} requests with signerName {quote(signer)}"
-        raise errors.forbidden(call.resource, call.name, why)
-
-
-class NoMasterCertificates(Admission):
-    resources = (_NAME,)
-    operations = ("CREATE",)
-
-    async def validate(self, call: Call, new: Obj | None, old: Obj | None) -> None:
-        assert new is not None
-        if new["spec"]["signerName"] == _CLIENT_SIGNER:
-            subject = validation.parse_request(new["spec"]["request"]).subject
-            if any(part.rfc4514_string() == "O=system:masters" for part in subject):
-                why = f"use of {_CLIENT_SIGNER} signer with system:masters group is not allowed"
-                raise errors.forbidden(call.resource, call.name, why)
-
-
 def _duration(request: Obj, now: float) -> str:
     seconds = request["spec"].get("expirationSeconds")
     return "<none>" if seconds is None else times.human(seconds)
@@ -126,8 +94,6 @@ def _state(request: Obj, now: float) -> str:
     return decision + failed + (",Issued" if "certificate" in request["status"] else "")
 
 
-SIGNER_PERMISSIONS = SignerPermissions()
-NO_MASTER_CERTIFICATES = NoMasterCertificates()
 CERTIFICATE_SIGNING_REQUESTS = Resource(
     api_version="certificates.k8s.io/v1",
     kind="CertificateSigningRequest",

@@ -1,1 +1,1 @@
-"""coordination.k8s.io"""
+"""coordination.k8s.io Upstream: pkg/apis/coordination and pkg/registry/coordination."""

@@ -1,11 +1,11 @@
-"""Lease."""
+"""Lease. Upstream: pkg/registry/coordination/lease."""
 
 from fakeapi.meta import checks, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import AGE, NAME, Column, Resource
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 
 def _drop_disabled(spec: Obj) -> None:
@@ -20,10 +20,10 @@ class LeaseStrategy(Strategy):
     allows_bare_finalizers = True
     rechecks_name_prefix = False
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         _drop_disabled(draft["spec"])
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         _drop_disabled(draft["spec"])
 
     def validate(self, obj: Obj) -> Errors:

@@ -1,1 +1,1 @@
-"""The core API group."""
+"""The core API group. Upstream: pkg/apis/core and pkg/registry/core."""

@@ -1,12 +1,15 @@
-"""ComponentStatus. The control plane is this very process, so whoever gets an answer finds it healthy."""
+"""ComponentStatus. The control plane is this very process, so whoever gets an answer finds it healthy.
+
+Upstream: pkg/registry/core/componentstatus.
+"""
 
 from fakeapi.meta import errors
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj
 from fakeapi.registry import reads
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import NAME, Column, Resource
-from fakeapi.rest.options import Page, Query, Storage
+from fakeapi.rest.columns import NAME, Column
+from fakeapi.rest.interfaces import Call, Resource, Storage
+from fakeapi.rest.options import Page, Query
 from fakeapi.store.indexer import StoredObject
 
 _COMPONENTS = ("controller-manager", "scheduler", "etcd-0")

@@ -1,13 +1,14 @@
-"""ConfigMap."""
+"""ConfigMap. Upstream: pkg/registry/core/configmap."""
 
 import base64
 
 from fakeapi.meta import field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import AGE, NAME, Column, Resource
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.draft import as_sent
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 MAX_BYTES = 1024 * 1024
 
@@ -19,17 +20,17 @@ def validate_frozen(new: Obj, old: Obj, *contents: str) -> Errors:
             yield field.forbidden(name, "field is immutable when `immutable` is set")
 
 
-def keep_blanks(draft: Obj, old: Obj, call: Call, name: str) -> None:
+def keep_blanks(draft: Obj, old: Obj, name: str) -> None:
     """Immutable bytes are compared as they were sent: an empty map is not a missing one, nor is null an empty value."""
-    if not old.get("immutable") or (sent := call.sent.get(name)) is None:
+    if not old.get("immutable") or (sent := as_sent(draft).get(name)) is None:
         return
     held = draft.setdefault(name, {})
     held.update({key: None for key, value in sent.items() if value is None and held.get(key) == ""})
 
 
 class ConfigMapStrategy(Strategy):
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
-        keep_blanks(draft, old, call, "binaryData")
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
+        keep_blanks(draft, old, "binaryData")
 
     def validate(self, obj: Obj) -> Errors:
         text, binary = obj.get("data", {}), obj.get("binaryData", {})

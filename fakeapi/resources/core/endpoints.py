@@ -1,11 +1,12 @@
-"""Endpoints."""
+"""Endpoints. Upstream: pkg/registry/core/endpoint."""
 
 from collections.abc import Iterator, Sequence
 
 from fakeapi.meta import addresses, checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, labels_of
-from fakeapi.rest.interfaces import AGE, NAME, Column, Resource
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import Resource
 from fakeapi.rest.strategy import Strategy
 
 from .service.validation import PROTOCOLS
@@ -71,7 +72,7 @@ def _validate_port(at: str, port: Obj, *, needs_name: bool) -> Errors:
 
 
 def first_few(items: Sequence[str]) -> str:
-    """As a table shows a long list."""
+    """Shortens a long list to its first items, as a table shows it."""
     return ",".join(items[:3]) + (f" + {len(items) - 3} more..." if len(items) > 3 else "")
 
 

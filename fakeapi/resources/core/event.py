@@ -1,13 +1,13 @@
-"""Event, in its core form."""
+"""Event, in its core form. Upstream: pkg/registry/core/event."""
 
 from collections.abc import Sequence
 
 from fakeapi.meta import checks, field, names, times
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, put
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import NAME, Column, Resource, selectable
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.columns import NAME, Column, selectable
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 _LIMITS = {"reportingInstance": 128, "action": 128, "reason": 128, "message": 1024}
 _INVOLVED = ("kind", "namespace", "name", "uid", "apiVersion", "resourceVersion", "fieldPath")
@@ -34,7 +34,7 @@ class EventStrategy(Strategy):
         if timed:
             yield from _validate_report(obj, self.reporter_path)
 
-    def on_delete(self, marked: Obj, call: Call) -> Obj:
+    def on_delete(self, marked: Obj, call: WriteContext) -> Obj:
         """The garbage collector passes over Events, so none may wait for it."""
         meta = marked["metadata"]
         kept = [each for each in meta.get("finalizers", ()) if each not in ("orphan", "foregroundDeletion")]

@@ -1,13 +1,12 @@
-"""LimitRange."""
+"""LimitRange. Upstream: pkg/registry/core/limitrange."""
 
 from fractions import Fraction
 
 from fakeapi.meta import checks, field, names, quantity
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import NOTHING, Obj, put
-from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import Resource
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from .podspec.defaults import round_up
 from .podspec.resources import is_native, validate_any_name, validate_container_name
@@ -37,12 +36,12 @@ class LimitRangeStrategy(Strategy):
             for section in _SECTIONS:
                 round_up(item.get(section, {}))
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         if "name" not in draft["metadata"]:
-            call.name = draft["metadata"]["name"] = call.registry.entropy.uid()
+            draft["metadata"]["name"] = call.registry.entropy.uid()
         draft["spec"]["limits"] = draft["spec"]["limits"] or None
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         draft["spec"]["limits"] = draft["spec"]["limits"] or None
 
     def validate(self, obj: Obj) -> Errors:
@@ -102,7 +101,7 @@ def _validate_figures(path: str, name: str, given: dict[str, str]) -> Errors:
 
 
 def decimal(ratio: Fraction) -> str:
-    """With six places, however large it is."""
+    """Formats a number with six decimal places, however large it is."""
     whole, places = divmod(round(abs(ratio) * 10**6), 10**6)
     return f"{'-' * (ratio < 0)}{whole}.{places:06d}"
 

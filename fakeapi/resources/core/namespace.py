@@ -1,4 +1,4 @@
-"""Namespace, and the namespaces of a new cluster."""
+"""Namespace, and the namespaces of a new cluster. Upstream: pkg/registry/core/namespace."""
 
 from collections.abc import Sequence
 
@@ -7,9 +7,9 @@ from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, is_terminating
 from fakeapi.meta.settings import Settings
 from fakeapi.resources.install import Bootstrap
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import AGE, ALL_VERBS, NAME, STATUS, Column, Resource, Subresource, selectable
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.columns import AGE, NAME, Column, selectable
+from fakeapi.rest.interfaces import ALL_VERBS, STATUS, Resource, Subresource
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 NAME_LABEL = "kubernetes.io/metadata.name"
 FINALIZER = "kubernetes"
@@ -35,17 +35,17 @@ class NamespaceStrategy(Strategy):
     def default_status(self, draft: Obj) -> None:
         draft["status"].setdefault("phase", "Active")
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         self.default(draft)  # a generated name is known only now
         draft["status"] = {"phase": "Active"}
         if FINALIZER not in (finalizers := draft["spec"].setdefault("finalizers", [])):
             finalizers.append(FINALIZER)
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         if call.subresource != "finalize":
             draft["spec"] = old["spec"]
 
-    def prepare_status(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_status(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         meta = draft["metadata"]
         meta["labels"] = meta.get("labels", {}) | {NAME_LABEL: meta["name"]}
 
@@ -62,7 +62,7 @@ class NamespaceStrategy(Strategy):
         if (phase := new["status"]["phase"]) != wanted:
             yield field.invalid("status.Phase", phase, f"may only be '{wanted}' if `deletionTimestamp` is {state}")
 
-    def on_delete(self, marked: Obj, call: Call) -> Obj:
+    def on_delete(self, marked: Obj, call: WriteContext) -> Obj:
         del marked["metadata"]["deletionGracePeriodSeconds"]
         return marked | {"status": marked["status"] | {"phase": "Terminating"}}
 

@@ -1,4 +1,4 @@
-"""Node, and the nodes of a new cluster."""
+"""Node, and the nodes of a new cluster. Upstream: pkg/registry/core/node."""
 
 import ipaddress
 from collections.abc import Iterator
@@ -9,9 +9,9 @@ from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, labels_of, put
 from fakeapi.meta.settings import Settings
 from fakeapi.resources.install import Bootstrap
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource, selectable
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.columns import AGE, NAME, Column, selectable
+from fakeapi.rest.interfaces import STATUS, Resource
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from .proxy import proxy
 
@@ -86,16 +86,16 @@ class NodeStrategy(Strategy):
             for name, amount in amounts.items():
                 amounts[name] = quantity.render(Fraction(quantity.millis(amount), 1000), amount)
 
-    def reset_status(self, draft: Obj, old: Obj | None, call: Call) -> None:
+    def reset_status(self, draft: Obj, old: Obj | None, call: WriteContext) -> None:
         """A node registers with its status."""
         if old is not None:
             super().reset_status(draft, old, call)
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         draft["spec"].pop("configSource", None)
         draft["status"].pop("config", None)
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         draft["spec"].pop("configSource", None)
 
     def validate(self, obj: Obj) -> Errors:

@@ -1,10 +1,10 @@
-"""PodTemplate."""
+"""PodTemplate. Upstream: pkg/registry/core/podtemplate."""
 
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import NAME, Column, Resource
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.columns import NAME, Column
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from .podspec import default_spec, drop_disabled, template_warnings, validate_template
 
@@ -17,10 +17,10 @@ class PodTemplateStrategy(Strategy):
     def default(self, draft: Obj) -> None:
         default_spec(draft["template"]["spec"])
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         drop_disabled(draft["template"]["spec"])
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         drop_disabled(draft["template"]["spec"])
 
     def is_new_generation(self, new: Obj, old: Obj) -> bool:

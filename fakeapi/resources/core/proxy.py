@@ -1,9 +1,8 @@
 """Subresources that need a real node or network. Discovery lists them, and each says that it is not simulated."""
 
 from fakeapi.meta import errors
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import Subresource
-from fakeapi.rest.options import RawReply, RawRequest, Storage
+from fakeapi.rest.interfaces import Call, Storage, Subresource
+from fakeapi.rest.options import RawReply, RawRequest
 
 
 class NotSimulated(Storage):

@@ -1,4 +1,4 @@
-"""ReplicationController."""
+"""ReplicationController. Upstream: pkg/registry/core/replicationcontroller."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,8 @@ from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
 from fakeapi.resources.apps import workload
 from fakeapi.resources.autoscaling.scale import ScaleREST, scale_subresource
-from fakeapi.rest.interfaces import STATUS, Column, Resource, selectable
+from fakeapi.rest.columns import Column, selectable
+from fakeapi.rest.interfaces import STATUS, Resource
 
 from . import podspec
 

@@ -1,11 +1,12 @@
-"""ResourceQuota."""
+"""ResourceQuota. Upstream: pkg/registry/core/resourcequota."""
 
 from collections.abc import Mapping
 
 from fakeapi.meta import field, quantity
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import NOTHING, Obj, dig
-from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import STATUS, Resource
 from fakeapi.rest.strategy import Strategy
 
 from .podspec.defaults import round_up

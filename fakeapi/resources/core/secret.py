@@ -1,4 +1,4 @@
-"""Secret."""
+"""Secret. Upstream: pkg/registry/core/secret."""
 
 import base64
 import re
@@ -9,9 +9,9 @@ import orjson
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import AGE, NAME, Column, Resource, selectable
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.columns import AGE, NAME, Column, selectable
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from .configmap import MAX_BYTES, keep_blanks, validate_frozen
 
@@ -92,8 +92,8 @@ class SecretStrategy(Strategy):
         for key, text in draft.pop("stringData", {}).items():
             draft.setdefault("data", {})[key] = base64.b64encode(text.encode()).decode()
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
-        keep_blanks(draft, old, call, "data")
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
+        keep_blanks(draft, old, "data")
 
     def validate(self, obj: Obj) -> Errors:
         data = _decoded(obj)

@@ -1,11 +1,11 @@
-"""ServiceAccount."""
+"""ServiceAccount. Upstream: pkg/registry/core/serviceaccount."""
 
 from collections.abc import Iterator
 
 from fakeapi.meta.objects import Obj, annotations_of
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import AGE, NAME, Column, Resource
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from ..authentication.tokenrequest import TOKEN
 
@@ -15,12 +15,12 @@ ENFORCE_MOUNTABLE = "kubernetes.io/enforce-mountable-secrets"
 class ServiceAccountStrategy(Strategy):
     returns_deleted = True
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         """Of a reference to a secret, only the name is kept."""
         if secrets := draft.get("secrets"):
             draft["secrets"] = [{"name": secret["name"]} if "name" in secret else {} for secret in secrets]
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         self.prepare_create(draft, call)
 
     def warnings(self, new: Obj, old: Obj | None) -> Iterator[str]:

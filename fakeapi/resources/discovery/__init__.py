@@ -1,1 +1,1 @@
-"""The discovery API group."""
+"""The discovery API group. Upstream: pkg/apis/discovery and pkg/registry/discovery."""

@@ -1,4 +1,4 @@
-"""EndpointSlice."""
+"""EndpointSlice. Upstream: pkg/registry/discovery/endpointslice."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -7,9 +7,9 @@ from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, labels_of
 from fakeapi.resources.core.endpoints import first_few
 from fakeapi.resources.core.service.validation import PROTOCOLS
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import AGE, NAME, Column, Resource
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 SERVICE_NAME = "kubernetes.io/service-name"
 MANAGED_BY = "endpointslice.kubernetes.io/managed-by"
@@ -24,13 +24,13 @@ class EndpointSliceStrategy(Strategy):
             port.setdefault("name", "")
             port.setdefault("protocol", "TCP")
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         for name in ("endpoints", "ports"):
             draft[name] = draft.get(name) or None
         for endpoint in draft["endpoints"] or ():
             endpoint.pop("deprecatedTopology", None)  # only v1beta1 could write it
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         if any("deprecatedTopology" in endpoint for endpoint in draft.get("endpoints") or ()):
             draft["metadata"]["generation"] += 1  # it counts as a change before it is dropped
         self.prepare_create(draft, call)

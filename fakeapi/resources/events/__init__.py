@@ -1,1 +1,1 @@
-"""events.k8s.io"""
+"""events.k8s.io Upstream: pkg/apis/events and pkg/registry/events."""

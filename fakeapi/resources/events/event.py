@@ -8,7 +8,7 @@ from fakeapi.meta import field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
 from fakeapi.registry.version_converter import PureConversion
-from fakeapi.rest.interfaces import Column
+from fakeapi.rest.columns import Column
 
 from ..core import event as core
 

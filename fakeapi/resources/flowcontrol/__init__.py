@@ -1,1 +1,1 @@
-"""flowcontrol.apiserver.k8s.io"""
+"""flowcontrol.apiserver.k8s.io Upstream: pkg/apis/flowcontrol and pkg/registry/flowcontrol."""

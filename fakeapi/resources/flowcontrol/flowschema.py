@@ -1,10 +1,11 @@
-"""FlowSchema."""
+"""FlowSchema. Upstream: pkg/registry/flowcontrol/flowschema."""
 
 from fakeapi.meta import checks, conditions, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
 from fakeapi.meta.settings import Settings
-from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import STATUS, Resource
 
 from ..install import Bootstrap
 from .common import API_VERSION, FlowControlStrategy, mandatory

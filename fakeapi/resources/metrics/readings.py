@@ -7,10 +7,9 @@ from fakeapi.helpers.pod_state import by_node
 from fakeapi.meta import errors
 from fakeapi.meta.objects import Obj, name_of
 from fakeapi.registry import reads
-from fakeapi.registry.registry import Registry
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import NAME, Column, Resource
-from fakeapi.rest.options import Page, Query, Storage
+from fakeapi.rest.columns import NAME, Column
+from fakeapi.rest.interfaces import Call, Registry, Resource, Storage
+from fakeapi.rest.options import Page, Query
 from fakeapi.store.indexer import StoredObject
 
 from ..core.node import NODES
@@ -40,7 +39,7 @@ class _Readings(Storage):
         self._subject, self._measure = subject, measure
 
     async def get(self, call: Call) -> Obj:
-        subject = await reads.get(replace(call, resource=self._subject))
+        subject = await reads.get(call.inner(resource=self._subject))
         for reading in self._read(call, [subject]):
             return reading
         raise errors.not_found(replace(call.resource, plural=call.resource.kind.lower()), "/".join(call.key))

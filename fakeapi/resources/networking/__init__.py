@@ -1,1 +1,1 @@
-"""networking.k8s.io"""
+"""networking.k8s.io Upstream: pkg/apis/networking and pkg/registry/networking."""

@@ -1,13 +1,16 @@
-"""Ingress. No controller gives it an address: its status is for the user's own."""
+"""Ingress. No controller gives it an address: its status is for the user's own.
+
+Upstream: pkg/registry/networking/ingress.
+"""
 
 from collections.abc import Iterator, Sequence
 
 from fakeapi.meta import addresses, checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import STATUS, Resource
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from .ingressclass import validate_reference
 
@@ -136,7 +139,7 @@ class IngressStrategy(Strategy):
         if old is None and CLASS_ANNOTATION in annotations_of(new) and "ingressClassName" not in new["spec"]:
             yield f"annotation \"{CLASS_ANNOTATION}\" is deprecated, please use 'spec.ingressClassName' instead"
 
-    def before_commit(self, draft: Obj, old: Obj | None, call: Call) -> None:
+    def before_commit(self, draft: Obj, old: Obj | None, call: WriteContext) -> None:
         """`warnings` is not asked about a status."""
         for index, point in enumerate(_points(draft) if call.subresource else ()):
             for warning in addresses.ip_warnings(f"{_POINTS}[{index}]", point.get("ip", "")):

@@ -1,9 +1,13 @@
-"""IngressClass, and the reference to another object that it shares with Ingress."""
+"""IngressClass, and the reference to another object that it shares with Ingress.
+
+Upstream: pkg/registry/networking/ingressclass.
+"""
 
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of
-from fakeapi.rest.interfaces import AGE, NAME, Column, Resource
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import Resource
 from fakeapi.rest.strategy import Strategy
 
 _MAX_CONTROLLER = 250

@@ -1,11 +1,15 @@
-"""IPAddress. It is only stored: Services get their addresses without it."""
+"""IPAddress. It is only stored: Services get their addresses without it.
+
+Upstream: pkg/registry/networking/ipaddress.
+"""
 
 from collections.abc import Iterator, Sequence
 
 from fakeapi.meta import addresses, checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
-from fakeapi.rest.interfaces import NAME, Column, Resource
+from fakeapi.rest.columns import NAME, Column
+from fakeapi.rest.interfaces import Resource
 from fakeapi.rest.strategy import Strategy
 
 _PARENT = "spec.parentRef"

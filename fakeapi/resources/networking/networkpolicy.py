@@ -1,4 +1,7 @@
-"""NetworkPolicy. No traffic flows between pods, so there is nothing to enforce."""
+"""NetworkPolicy. No traffic flows between pods, so there is nothing to enforce.
+
+Upstream: pkg/registry/networking/networkpolicy.
+"""
 
 from collections.abc import Iterator
 from ipaddress import ip_network
@@ -6,9 +9,9 @@ from ipaddress import ip_network
 from fakeapi.meta import addresses, checks, field, names, selectors
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import AGE, NAME, Column, Resource
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from .. import empty_values
 
@@ -73,7 +76,7 @@ class NetworkPolicyStrategy(Strategy):
             for port in rule.get("ports", ()):
                 port.setdefault("protocol", "TCP")
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         empty_values.count_as_change(call, draft, old, "spec")
 
     def validate(self, obj: Obj) -> Errors:

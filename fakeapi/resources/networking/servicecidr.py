@@ -1,4 +1,7 @@
-"""ServiceCIDR. It is only stored: Services get their addresses from the one range that `kubernetes` names."""
+"""ServiceCIDR. It is only stored: Services get their addresses from the one range that `kubernetes` names.
+
+Upstream: pkg/registry/networking/servicecidr.
+"""
 
 from collections.abc import Iterator, Sequence
 from ipaddress import ip_network
@@ -7,7 +10,8 @@ from fakeapi.meta import addresses, checks, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
 from fakeapi.meta.settings import Settings
-from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import STATUS, Resource
 from fakeapi.rest.strategy import Strategy
 
 from ..core.service.allocation import NETWORK

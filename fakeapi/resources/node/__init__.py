@@ -1,1 +1,1 @@
-"""node.k8s.io"""
+"""node.k8s.io Upstream: pkg/apis/node and pkg/registry/node."""

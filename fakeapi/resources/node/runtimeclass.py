@@ -1,9 +1,10 @@
-"""RuntimeClass."""
+"""RuntimeClass. Upstream: pkg/registry/node/runtimeclass."""
 
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
-from fakeapi.rest.interfaces import AGE, NAME, Column, Resource
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import Resource
 from fakeapi.rest.strategy import Strategy
 
 from ..core.podspec.placement import validate_tolerations

@@ -1,1 +1,1 @@
-"""The policy API group."""
+"""The policy API group. Upstream: pkg/apis/policy and pkg/registry/policy."""

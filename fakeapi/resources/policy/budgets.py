@@ -2,13 +2,13 @@
 
 from fakeapi.meta import conditions, selectors
 from fakeapi.meta.objects import Obj, labels_of, namespace_of
-from fakeapi.registry.registry import Registry
+from fakeapi.rest.reader import Reader
 from fakeapi.store import indexes
 
 from .pdb import POD_DISRUPTION_BUDGETS
 
 
-def budgets_of(registry: Registry, pod: Obj) -> list[Obj]:
+def budgets_of(registry: Reader, pod: Obj) -> list[Obj]:
     """An empty selector takes every pod of the namespace, and a missing one takes none."""
     return [
         budget

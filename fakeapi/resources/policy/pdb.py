@@ -1,10 +1,11 @@
-"""PodDisruptionBudget."""
+"""PodDisruptionBudget. Upstream: pkg/registry/policy/poddisruptionbudget."""
 
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
 from fakeapi.resources.apps import workload
-from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import STATUS, Resource
 from fakeapi.rest.strategy import Strategy
 
 _LIMITS = ("minAvailable", "maxUnavailable")

@@ -1,4 +1,7 @@
-"""What an object of each kind takes, by the names that a quota's `hard` may use."""
+"""What an object of each kind takes, by the names that a quota's `hard` may use.
+
+Upstream: pkg/quota/v1/evaluator/core.
+"""
 
 import math
 from functools import lru_cache

@@ -46,7 +46,7 @@ def larger(first: ResourceList, second: ResourceList) -> ResourceList:
 
 
 def of_container(container: Obj, section: str) -> ResourceList:
-    """Its `requests` or `limits`."""
+    """Returns a container's `requests` or `limits`."""
     return amounts(container.get("resources", NOTHING).get(section, NOTHING))
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import AGE, NAME, Column, Resource
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from . import escalation
 from .rules import API_VERSION, GROUP
@@ -27,10 +27,10 @@ class BindingStrategy(Strategy):
             if group := _SUBJECT_GROUPS.get(subject["kind"]):
                 subject.setdefault("apiGroup", group)
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         escalation.check_binding(call, draft, None)
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         escalation.check_binding(call, draft, old)
 
     def validate(self, obj: Obj) -> Errors:

@@ -1,13 +1,12 @@
-"""Role and ClusterRole."""
+"""Role and ClusterRole. Upstream: pkg/registry/rbac/role."""
 
 from collections.abc import Sequence
 
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
-from fakeapi.rest.call import Call
 from fakeapi.rest.interfaces import Resource
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from . import escalation
 from .rules import API_VERSION
@@ -19,11 +18,11 @@ class RoleStrategy(Strategy):
     def check_name(self, name: str) -> Sequence[str]:
         return names.path_segment(name)
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         draft["rules"] = draft["rules"] or None
         escalation.check_role(call, draft, None)
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         draft["rules"] = draft["rules"] or None
         escalation.check_role(call, draft, old)
 

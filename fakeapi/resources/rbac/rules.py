@@ -2,32 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
-from typing import NamedTuple
 
 from fakeapi.meta.objects import Obj
+from fakeapi.rest.authorizer import Attributes
 
 GROUP = "rbac.authorization.k8s.io"
 API_VERSION = f"{GROUP}/v1"
-
-
-class Attributes(NamedTuple):
-    """What someone wants to do: to a resource, or, if there is a `path`, to a URL that is no resource."""
-
-    verb: str
-    group: str = ""
-    resource: str = ""
-    subresource: str = ""
-    namespace: str = ""
-    name: str = ""
-    path: str = ""
-
-    @property
-    def plural(self) -> str:
-        return self.resource
-
-    @property
-    def full_resource(self) -> str:
-        return f"{self.resource}/{self.subresource}" if self.subresource else self.resource
 
 
 def allows(rule: Obj, wanted: Attributes) -> bool:

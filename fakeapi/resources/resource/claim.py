@@ -1,4 +1,4 @@
-"""ResourceClaim and ResourceClaimTemplate."""
+"""ResourceClaim and ResourceClaimTemplate. Upstream: pkg/registry/resource/resourceclaim."""
 
 from collections.abc import Iterable, Iterator
 
@@ -6,8 +6,9 @@ from fakeapi.meta import checks, errors, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.field import FieldError
 from fakeapi.meta.objects import Obj, is_terminating, labels_of
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import STATUS, Resource
+from fakeapi.rest.strategy import WriteContext
 from fakeapi.schema import types
 
 from ..core.namespace import NAMESPACES
@@ -41,7 +42,7 @@ class ClaimStrategy(InertStrategy):
             if wish.setdefault("allocationMode", "ExactCount") == "ExactCount":
                 wish.setdefault("count", 1)
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         self.prepare_update(draft, draft, call)
         namespace = call.registry.find(NAMESPACES, ("", call.namespace))
         if namespace is None or labels_of(namespace).get(_ADMIN_LABEL) != "true":
@@ -50,7 +51,7 @@ class ClaimStrategy(InertStrategy):
                     problem = field.forbidden(f"spec.devices.requests[{index}].adminAccess", _NO_ADMIN)
                     raise errors.invalid(call.resource.group, call.resource.kind, call.name, [problem])
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         devices = self.devices(draft)
         drop(_wishes(devices), "tolerations", "capacity")
         drop(devices.get("constraints", ()), "distinctAttribute")

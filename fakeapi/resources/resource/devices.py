@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable
 from fakeapi.meta import field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import AGE, NAME, Resource
+from fakeapi.rest.columns import AGE, NAME
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.strategy import WriteContext
 
 from ..core.podspec.volume_plugins import validate_driver_name
 from ..unenforced import InertStrategy
@@ -54,10 +55,10 @@ class DeviceClassStrategy(InertStrategy):
     counts_generations = True
     returns_deleted = True
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         drop([draft["spec"]], "extendedResourceName")
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         self.prepare_create(draft, call)
 
     def check(self, obj: Obj) -> Errors:

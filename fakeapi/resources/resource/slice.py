@@ -1,10 +1,11 @@
-"""ResourceSlice."""
+"""ResourceSlice. Upstream: pkg/registry/resource/resourceslice."""
 
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import AGE, NAME, Column, Resource, selectable
+from fakeapi.rest.columns import AGE, NAME, Column, selectable
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.strategy import WriteContext
 
 from ..core.podspec.placement import validate_node_selector
 from ..core.podspec.volume_plugins import validate_driver_name
@@ -18,14 +19,14 @@ class SliceStrategy(InertStrategy):
     counts_generations = True
     returns_deleted = True
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         devices = draft["spec"].get("devices") or []
         drop([draft["spec"]], "perDeviceNodeSelection", "sharedCounters")
         drop(devices, "consumesCounters", "nodeName", "nodeSelector", "allNodes", "taints")
         drop(devices, "bindsToNode", "bindingConditions", "bindingFailureConditions", "allowMultipleAllocations")
         drop((capacity for device in devices for capacity in device.get("capacity", {}).values()), "requestPolicy")
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         self.prepare_create(draft, call)
 
     def check(self, obj: Obj) -> Errors:

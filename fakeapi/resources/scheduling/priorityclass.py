@@ -1,13 +1,13 @@
-"""PriorityClass."""
+"""PriorityClass. Upstream: pkg/registry/scheduling/priorityclass."""
 
 from fakeapi.meta import checks, errors, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, name_of
 from fakeapi.meta.settings import Settings
 from fakeapi.resources.core.podspec.rules import chosen
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import AGE, NAME, Column, Resource
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from ..install import Bootstrap
 
@@ -43,7 +43,7 @@ class PriorityClassStrategy(Strategy):
             yield field.forbidden("value", "may not be changed in an update.")
         yield from checks.unchanged("preemptionPolicy", new["preemptionPolicy"], old["preemptionPolicy"])
 
-    def on_delete(self, marked: Obj, call: Call) -> Obj:
+    def on_delete(self, marked: Obj, call: WriteContext) -> Obj:
         if call.name in SYSTEM_CLASSES:
             raise errors.forbidden(call.resource, call.name, "this is a system priority class and cannot be deleted")
         return marked

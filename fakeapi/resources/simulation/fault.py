@@ -7,9 +7,10 @@ from typing import NamedTuple
 from fakeapi.meta import checks, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import AGE, ALL_VERBS, NAME, STATUS, Column, Resource
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import ALL_VERBS, STATUS, Resource
+from fakeapi.rest.reader import APIResource
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from .schemas import closed, closed_kind
 
@@ -52,7 +53,7 @@ class Asked(NamedTuple):
     user_agent: str
 
 
-def _spellings(resource: Resource, subresource: str) -> tuple[str, str]:
+def _spellings(resource: APIResource, subresource: str) -> tuple[str, str]:
     suffix = f"/{subresource}" if subresource else ""
     return resource.plural + suffix, resource.name + suffix
 
@@ -120,7 +121,7 @@ def _validate_effects(spec: Obj) -> Errors:
         yield field.invalid("spec.delaySeconds", delay, f"must be between 0 and {_LONGEST_DELAY}, inclusive")
 
 
-def _unserved(globs: Iterable[str], served: list[Resource]) -> Iterator[str]:
+def _unserved(globs: Iterable[str], served: list[APIResource]) -> Iterator[str]:
     """Only a warning, because a definition may come later."""
     known = [name for each in served for sub in ("", *each.subresource) for name in _spellings(each, sub)]
     for index, glob in enumerate(globs):
@@ -133,13 +134,13 @@ def _unserved(globs: Iterable[str], served: list[Resource]) -> Iterator[str]:
 class FaultStrategy(Strategy):
     counts_generations = True
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         draft["status"] = {"hits": 0}
         served = [resource for resource in call.registry.resources if resource.group != GROUP]
         for warning in _unserved(draft["spec"]["match"].get("resources", ()), served):
             call.warn(warning)
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         """A changed fault starts afresh: it must not be spent before it has done anything."""
         if self.is_new_generation(draft, old):
             self.prepare_create(draft, call)

@@ -5,12 +5,13 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from fakeapi.meta.objects import Obj, labels_of, name_of, namespace_of
-from fakeapi.registry.registry import Registry
+from fakeapi.rest.interfaces import Registry
+from fakeapi.rest.reader import Reader
 
 from .podbehavior import ANSWERS, POD_BEHAVIORS
 
 
-def newest_first(registry: Registry) -> list[Obj]:
+def newest_first(registry: Reader) -> list[Obj]:
     """All of the cluster's behaviours."""
     rows = sorted(registry.table(POD_BEHAVIORS).rows.values(), key=lambda row: row.born, reverse=True)
     return [row.obj["spec"] for row in rows]
@@ -36,7 +37,7 @@ def among(behaviors: Iterable[Obj], pod: Obj, container: Obj) -> list[Obj]:
 
 
 def behaviors_for(registry: Registry, pod: Obj, container: Obj) -> list[Obj]:
-    """Those that apply to a container, newest first."""
+    """Returns the behaviours that apply to a container, newest first."""
     return among(newest_first(registry), pod, container)
 
 

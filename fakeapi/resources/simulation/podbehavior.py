@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from fakeapi.meta import checks, field, names, quantity
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
-from fakeapi.rest.interfaces import AGE, NAME, Column, Resource
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import Resource
 from fakeapi.rest.strategy import Strategy
 from fakeapi.schema.model import Schema
 

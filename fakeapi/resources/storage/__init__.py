@@ -1,1 +1,1 @@
-"""storage.k8s.io"""
+"""storage.k8s.io Upstream: pkg/apis/storage and pkg/registry/storage."""

@@ -3,8 +3,9 @@
 from fakeapi.meta import checks, field, names, quantity
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import AGE, NAME, Column, Resource
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.strategy import WriteContext
 
 from ..core.podspec.volume_plugins import validate_driver_name
 from ..unenforced import InertStrategy
@@ -28,10 +29,10 @@ class DriverStrategy(InertStrategy):
     def default(self, draft: Obj) -> None:
         draft["spec"] = _DRIVER_DEFAULTS | {"volumeLifecycleModes": ["Persistent"]} | draft["spec"]
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         draft["spec"].pop("nodeAllocatableUpdatePeriodSeconds", None)  # its feature is off
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         self.prepare_create(draft, call)
         if self.is_new_generation(draft, old):  # it counts changes, but starts at none
             draft["metadata"]["generation"] = old["metadata"].get("generation", 0) + 1
@@ -66,10 +67,10 @@ class NodeStrategy(InertStrategy):
     needs_resource_version = True
     returns_deleted = True
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         draft["spec"]["drivers"] = _drivers(draft) or None
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         self.prepare_create(draft, call)
 
     def validate(self, obj: Obj) -> Errors:

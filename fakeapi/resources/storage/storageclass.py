@@ -1,4 +1,4 @@
-"""StorageClass and VolumeAttributesClass."""
+"""StorageClass and VolumeAttributesClass. Upstream: pkg/registry/storage/storageclass."""
 
 from collections.abc import Collection, Hashable, Iterator
 
@@ -6,10 +6,11 @@ from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of, name_of
 from fakeapi.meta.settings import Settings
-from fakeapi.registry.registry import Registry
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import AGE, NAME, Column, Resource
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.draft import as_sent
+from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.reader import Reader
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from ..core.podspec.warnings import OLD_NODE_LABELS
 from ..install import Bootstrap
@@ -30,7 +31,7 @@ def _by_default(storage_class: Obj) -> Collection[Hashable]:
     return (is_default(storage_class),)
 
 
-def default_class(registry: Registry) -> Obj | None:
+def default_class(registry: Reader) -> Obj | None:
     """The newest of the default classes, and of those the first by name. The seeded one loses a tie in age."""
     defaults = sorted(registry.table(STORAGE_CLASSES).lookup(_by_default, True), key=name_of)
     return max(
@@ -91,8 +92,8 @@ class StorageClassStrategy(Strategy):
         draft.setdefault("reclaimPolicy", "Delete")
         draft.setdefault("volumeBindingMode", "Immediate")
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
-        if call.sent.get("parameters") == {}:  # to the real server this differs from none, and so is refused
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
+        if as_sent(draft).get("parameters") == {}:  # to the real server this differs from none, and so is refused
             draft["parameters"] = {}
 
     def validate(self, obj: Obj) -> Errors:

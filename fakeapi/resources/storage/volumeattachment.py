@@ -1,9 +1,10 @@
-"""VolumeAttachment. It is only stored."""
+"""VolumeAttachment. It is only stored. Upstream: pkg/registry/storage/volumeattachment."""
 
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
-from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import STATUS, Resource
 
 from ..core.podspec.defaults import default_sources
 from ..core.podspec.rules import as_struct, required

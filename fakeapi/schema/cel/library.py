@@ -1,5 +1,7 @@
 """The functions that Kubernetes adds to CEL.
 
+Upstream: k8s.io/apiserver/pkg/cel/library.
+
 The engine has no opaque values, so a quantity, URL, address or CIDR is a map with one entry that holds its text.
 """
 

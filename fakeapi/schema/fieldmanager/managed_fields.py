@@ -1,4 +1,13 @@
-"""Keeps `metadata.managedFields`: which manager last set each field."""
+"""Keeps `metadata.managedFields`: which manager last set each field.
+
+Upstream: k8s.io/apimachinery/pkg/util/managedfields.
+
+Each entry of `metadata.managedFields` is a manager and the set of fields that it owns. An update takes every field that
+it changes away from the other managers, and never conflicts. An apply owns exactly the fields that it names: it
+conflicts if it would change another manager's field, and it removes a field that it has stopped naming unless someone
+else owns that too. So after `warp` applies `{a: 1, b: 1}` and `weft` updates `a` to 2, `warp` owns only `b`. If `warp`
+then applies `{c: 1}`, `b` goes and `a` stays.
+"""
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache

@@ -16,7 +16,7 @@ _STRINGS = ("string", "bytes", "duration")
 
 
 def problems(schema: Schema, value: Any, path: str = "") -> Iterator[str]:
-    """In the real server's words."""
+    """Yields the places where a value does not fit its schema, in the real server's words."""
     if value is None or schema.type == "any" or schema.union or schema.closed:
         return
     if schema.type in ("object", "map"):

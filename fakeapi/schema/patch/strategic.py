@@ -18,7 +18,7 @@ class MalformedDirective(PatchError):
 
 
 def go_value(value: Any) -> str:
-    """As Go's `%v`, in which error messages quote a patch."""
+    """Formats a value as Go's `%v` does, which is how error messages quote a patch."""
     if isinstance(value, dict):
         return f"map[{' '.join(f'{key}:{go_value(value[key])}' for key in sorted(value))}]"
     if isinstance(value, list):

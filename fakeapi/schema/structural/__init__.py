@@ -1,4 +1,7 @@
-"""The schemas of custom resources: whether one is valid, and what it does to objects."""
+"""The schemas of custom resources: whether one is valid, and what it does to objects.
+
+Upstream: k8s.io/apiextensions-apiserver/pkg/apiserver/schema.
+"""
 
 from collections.abc import Iterator, Sequence
 

@@ -31,7 +31,7 @@ _FIRST_NUMBER = 20000
 
 
 class Checker:
-    """For the rules of one schema."""
+    """Checks the types in the CEL rules of one schema."""
 
     def __init__(self) -> None:
         self._pool: Any = descriptor_pool.DescriptorPool()

@@ -16,7 +16,7 @@ def problems_within(props: Obj, value: Any, path: str = "") -> Errors:
 
 
 def problems(path: str, obj: Obj) -> Errors:
-    """Of an object that is decoded already."""
+    """Yields the errors of an object that has been decoded already."""
     for name in ("apiVersion", "kind"):
         if name not in obj:
             yield field.required(child(path, name))

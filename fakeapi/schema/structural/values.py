@@ -38,7 +38,7 @@ def problems(
 
 
 def go_number(number: float) -> str:
-    """As Go's `%v` of a float64."""
+    """Formats a float64 as Go's `%v` does."""
     exact = Decimal(repr(float(number))).normalize()
     if -4 <= exact.adjusted() < 6:
         return f"{exact:f}"

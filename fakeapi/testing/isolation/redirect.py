@@ -1,67 +1,22 @@
 """Points the clients of Kubernetes at a cluster, and keeps them from any other. None of them is a dependency."""
 
-import inspect
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 from types import ModuleType
 from typing import Any
 from urllib.parse import urlsplit
-from weakref import WeakSet
 
-from fakeapi.cluster.thread import LoopThread
+from fakeapi.cluster.access import HELD, Access, configured, variables_of
 from fakeapi.meta.objects import Obj
 
 from . import import_hook
 
-# Each of these leads some client to another cluster or identity, whatever KUBECONFIG says. A pod has the first two.
-_OTHER_CLUSTER = (
-    *(f"KUBERNETES_{name}" for name in ("SERVICE_HOST", "SERVICE_PORT", "MASTER")),
-    *(f"HELM_KUBE{name}" for name in ("APISERVER", "CONTEXT", "TOKEN", "CAFILE", "ASUSER", "ASGROUPS")),
-    "HELM_KUBETLS_SERVER_NAME",
-    "HELM_NAMESPACE",
-)
 _DEFAULT_NAMESPACE = re.compile(r"/namespaces/default(?=[/?]|$)")
-
-
-@dataclass(frozen=True, eq=False)
-class Access:
-    """How to reach a cluster. Without a token, the credentials are those in the kubeconfig."""
-
-    url: str
-    token: str
-    ca_file: str
-    kubeconfig: str
-    cache: str
-    namespace: str = "default"
-    """What stands in for `default`."""
-
-    def __post_init__(self) -> None:
-        _OURS.add(self)
-
-
-# The clusters that this process holds. It keeps none of them alive.
-_OURS: WeakSet[Access] = WeakSet()
-
-
-def environment(access: Access) -> dict[str, str]:
-    """This process's variables, changed so that kubectl and the like reach the cluster and no other."""
-    return {name: value for name, value in {**os.environ, **_variables(access)}.items() if value is not None}
-
-
-def api_client(access: Access) -> Any:
-    try:
-        client = import_module("kubernetes.client")
-    except ModuleNotFoundError as error:
-        raise ModuleNotFoundError("api_client() needs the kubernetes package: pip install kubernetes") from error
-    made = client.ApiClient(_configured(client.Configuration(), access))
-    if access.namespace != "default":
-        made.rest_client.request = _checking_url(_Redirect(access, ""), made.rest_client.request, position=1)
-    return made
 
 
 @contextmanager
@@ -70,12 +25,17 @@ def as_default(access: Access) -> Iterator[None]:
 
     The Python clients are also stopped from reaching any server but the clusters that this process holds.
     """
-    redirect, variables = _Redirect(access, os.environ.get("KUBECONFIG", "~/.kube/config")), _variables(access)
+    redirect, variables = _Redirect(access, os.environ.get("KUBECONFIG", "~/.kube/config")), variables_of(access)
     with ExitStack() as undo:
         undo.callback(_set_variables, {name: os.environ.get(name) for name in variables})
         _set_variables(variables)
-        with import_hook.for_each(_CLIENTS, partial(_patch, redirect, undo)):
+        with import_hook.for_each([*_CLIENTS, *_PACKAGES], partial(_patch, redirect, undo)):
             yield
+
+
+def keep_in_namespace(api_client: Any, access: Access) -> None:
+    """Makes a `kubernetes.client.ApiClient` use the test's namespace wherever it is told to use `default`."""
+    api_client.rest_client.request = _checking_url(_Redirect(access, ""), api_client.rest_client.request, position=1)
 
 
 def in_namespace(obj: Obj, namespace: str) -> Obj:
@@ -90,30 +50,12 @@ def in_namespace(obj: Obj, namespace: str) -> Obj:
     return obj | {"metadata": moved(obj["metadata"])} if "metadata" in obj else obj
 
 
-def _variables(access: Access) -> dict[str, str | None]:
-    caches = {"KUBECACHEDIR": access.cache, "HELM_CACHE_HOME": os.path.join(access.cache, "helm")}
-    return {**dict.fromkeys(_OTHER_CLUSTER), **caches, "KUBECONFIG": access.kubeconfig}
-
-
 def _set_variables(values: Mapping[str, str | None]) -> None:
     for name, value in values.items():
         if value is None:
             os.environ.pop(name, None)
         else:
             os.environ[name] = value
-
-
-def _configured(configuration: Any, access: Access, package: str = "kubernetes") -> Any:
-    if access.token:
-        configuration.host, configuration.ssl_ca_cert, configuration.proxy = access.url, access.ca_file, None
-        # Releases of the clients differ in the name under which they look for the token.
-        configuration.api_key = dict.fromkeys(("authorization", "BearerToken"), f"Bearer {access.token}")
-    else:
-        load = import_module(f"{package}.config").load_kube_config
-        if inspect.iscoroutine(loading := load(access.kubeconfig, client_configuration=configuration)):
-            with closing(LoopThread()) as thread:
-                thread.wait(loading)
-    return configuration
 
 
 @dataclass(frozen=True)
@@ -125,7 +67,7 @@ class _Redirect:
         """A client holds its own copy of a configuration. It cannot be moved, only stopped."""
         if (server := _server(url)) == _server(self.access.url):
             return
-        if not any(_server(other.url) == server and other.kubeconfig != self.users_kubeconfig for other in _OURS):
+        if not any(_server(other.url) == server and other.kubeconfig != self.users_kubeconfig for other in HELD):
             raise RuntimeError(
                 f"fakeapi stopped a request to {server}, which is not a cluster of this test: the client was "
                 "configured before the fixture began, or from another kubeconfig. "
@@ -165,13 +107,13 @@ def _location(redirect: _Redirect, _: Any) -> str:
 
 
 def _default_configuration(redirect: _Redirect, _: Any, package: str) -> Any:
-    return _configured(import_module(f"{package}.client.configuration").Configuration(), redirect.access, package)
+    return configured(import_module(f"{package}.client.configuration").Configuration(), redirect.access, package)
 
 
 def _in_cluster(redirect: _Redirect, _: Any, package: str) -> Any:
     def load_and_set(self: Any, client_configuration: Any = None) -> None:
         kind = import_module(f"{package}.client").Configuration
-        configuration = _configured(client_configuration or kind(), redirect.access, package)
+        configuration = configured(client_configuration or kind(), redirect.access, package)
         if client_configuration is None:
             kind.set_default(configuration)
 
@@ -217,14 +159,41 @@ _CLIENTS: _Replacements = {
 }
 
 
+_OPTIONAL = {"KUBE_CONFIG_DEFAULT_LOCATION": ".config", "ApiClient._default": ".client.api_client"}
+"""Only some releases have these, in the modules whose names end so. Each merely repeats a value that is replaced."""
+_PACKAGES = {name.partition(".")[0] for name in _CLIENTS}
+
+
+def _changed(missing: str) -> RuntimeError:
+    package = missing.partition(".")[0]
+    return RuntimeError(
+        f"fakeapi cannot keep this release of {package} away from your real cluster, because it has no {missing}. "
+        f"Install another release of {package}, or a newer fakeapi."
+    )
+
+
+def _check_modules(package: str, module: ModuleType) -> None:
+    """A module that has been renamed is never imported, so `_patch` would not notice its absence."""
+    for name in _CLIENTS:
+        # Only some releases of kubernetes have the package aio.
+        if name.startswith(f"{package}.") and not name.startswith("kubernetes.aio"):
+            path = os.path.join(module.__path__[0], *name.split(".")[1:])
+            if not os.path.exists(f"{path}.py") and not os.path.isdir(path):
+                raise _changed(name)
+
+
 def _patch(redirect: _Redirect, undo: ExitStack, module_name: str, module: ModuleType) -> None:
-    for path, replace in _CLIENTS[module_name].items():
+    if module_name in _PACKAGES:
+        _check_modules(module_name, module)
+    for path, replace in _CLIENTS.get(module_name, {}).items():
         *owners, name = path.split(".")
         holder: Any = module
         for owner in owners:
             holder = getattr(holder, owner, None)
         if name not in getattr(holder, "__dict__", ()):
-            continue  # releases differ in what they have
+            if path in _OPTIONAL and module_name.endswith(_OPTIONAL[path]):
+                continue
+            raise _changed(f"{module_name}.{path}")
         present = vars(holder)[name]
         # A module that is first imported now has read our KUBECONFIG. It is left with what it would have read.
         is_ours = replace is _location and present == redirect.access.kubeconfig

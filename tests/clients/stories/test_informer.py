@@ -2,6 +2,8 @@
 
 from kubernetes import client, watch
 
+from tests.support import manifests
+
 
 def inform(core):
     """The code under test. Yields the names that it knows of, after each list and each event."""
@@ -25,7 +27,7 @@ def inform(core):
 
 
 def config_map(name):
-    return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name, "labels": {"app": "shop"}}}
+    return manifests.with_metadata(manifests.config_map(name), labels={"app": "shop"})
 
 
 def test_it_catches_up_after_an_expired_watch(fake_cluster):

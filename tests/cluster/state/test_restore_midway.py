@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+from fakeapi.auth.jwt import Keyring
 from fakeapi.cluster.control_plane import ControlPlane
 from fakeapi.cluster.load import manifests
 from fakeapi.cluster.load.apply import apply_all
@@ -94,7 +95,7 @@ def outcome(plane):
 
 
 async def replay(first, change):
-    plane = ControlPlane(Settings(seed=1, frozen=True), "ca")
+    plane = ControlPlane(Settings(seed=1, frozen=True), Keyring(ca_certificate="ca"))
     await plane.start()
     try:
         await apply_all(plane, manifests.read(first), None)

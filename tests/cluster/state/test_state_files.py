@@ -127,7 +127,7 @@ def test_a_change_is_saved_while_the_cluster_runs(path, attempts):
 DYING = """
 import os, signal, sys, threading
 from fakeapi import Cluster
-from fakeapi.cluster import autosave
+from fakeapi.cluster.state import autosave
 autosave.DELAY, written = 0, threading.Event()
 def die(*arguments):
     written.wait()

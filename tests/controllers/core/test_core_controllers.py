@@ -9,7 +9,8 @@ import pytest
 from fakeapi_controllers.core import CONTROLLERS
 
 from fakeapi import Cluster
-from fakeapi.admission.chain import Admission, Chain
+from fakeapi.admission.chain import Chain
+from fakeapi.auth.jwt import Keyring
 from fakeapi.cluster.control_plane import ControlPlane
 from fakeapi.meta import errors
 from fakeapi.meta.objects import owner_reference
@@ -17,7 +18,9 @@ from fakeapi.meta.settings import Settings
 from fakeapi.resources.core.configmap import CONFIG_MAPS
 from fakeapi.resources.core.event import EVENTS
 from fakeapi.resources.core.namespace import NAMESPACES
-from fakeapi.runtime.controller import Context, Controller
+from fakeapi.rest.interfaces import Admission
+from fakeapi.runtime.context import Context
+from fakeapi.runtime.controller import Controller
 
 JARS = replace(CONFIG_MAPS, api_version="example.com/v1", kind="Jar", plural="jars", own_schema=CONFIG_MAPS.schema)
 
@@ -103,7 +106,7 @@ class Bench(Controller):
 
     @classmethod
     async def made(cls):
-        plane = ControlPlane(Settings(frozen=True, seed=1, controllers=False), "certificate")
+        plane = ControlPlane(Settings(frozen=True, seed=1, controllers=False), Keyring(ca_certificate="certificate"))
         await plane.start()
         await plane.stop()
         return cls(Context(plane.registry))
@@ -133,7 +136,7 @@ def on_a_bench(test):
             await test(bench)
         finally:
             await bench.context.close()
-        assert bench.api.registry.store.observers == []
+        assert bench.api._registry.store.observers == []
 
     return lambda: asyncio.run(run())
 
@@ -167,7 +170,7 @@ async def test_an_owner_is_missed_only_once_its_kind_is_served(bench):
     await bench.advance(0)
     assert bench.has(CONFIG_MAPS, "jam")
 
-    bench.api.registry.resources.change(add=[JARS])
+    bench.api.resources.change(add=[JARS])
     await bench.make(JARS, "another")
     await bench.advance(0)
     assert not bench.has(CONFIG_MAPS, "jam")
@@ -175,12 +178,12 @@ async def test_an_owner_is_missed_only_once_its_kind_is_served(bench):
 
 @on_a_bench
 async def test_dependents_follow_an_owner_that_goes_together_with_its_kind(bench):
-    bench.api.registry.resources.change(add=[JARS])
+    bench.api.resources.change(add=[JARS])
     await bench.run()
     jar = await bench.make(JARS, "jar")
     await bench.make(CONFIG_MAPS, "jam", jar)
     await bench.api.delete(JARS, jar)
-    bench.api.registry.resources.change(remove=[JARS])
+    bench.api.resources.change(remove=[JARS])
     await bench.advance(0)
     assert not bench.has(CONFIG_MAPS, "jam")
 
@@ -193,7 +196,7 @@ async def test_a_namespace_reports_a_refused_deletion_and_tries_again(bench):
         async def validate(self, call, new, old):
             raise errors.forbidden(call.resource, call.name, "guarded")
 
-    registry = bench.api.registry
+    registry = bench.api._registry
     await bench.run()
     registry.resources.change(add=[JARS])
     shop = await bench.make(NAMESPACES, "shop")

@@ -4,11 +4,12 @@ import asyncio
 
 import pytest
 
+from fakeapi.auth.jwt import Keyring
 from fakeapi.cluster.control_plane import ControlPlane, installed_controllers
 from fakeapi.meta.settings import Settings
 from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.simulation.podbehavior import POD_BEHAVIORS
-from fakeapi.runtime.controller import Context
+from fakeapi.runtime.context import Context
 from fakeapi.runtime.program import Program
 
 
@@ -66,7 +67,7 @@ def test_an_outcome_replaces_the_program(bench, steps):
 
 def test_a_new_kubelet_carries_on_a_back_off():
     async def restarts():
-        plane = ControlPlane(Settings(frozen=True, seed=1, openshift=False), "")
+        plane = ControlPlane(Settings(frozen=True, seed=1, openshift=False), Keyring(ca_certificate=""))
         await plane.start()
         context = Context(plane.registry)
         kubelet = controller("kubelet")(context)

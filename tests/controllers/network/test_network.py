@@ -9,19 +9,14 @@ from fakeapi import Cluster
 from fakeapi.meta.clock import Clock
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.settings import Settings
-from fakeapi.registry.registry import Registry
+from fakeapi.registry.registry import GenericRegistry
 from fakeapi.resources.core.service.service import SERVICES
-from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Call
+from tests.support.manifests import deployment
 
 
 def service(name="web", **spec):
     return {"apiVersion": "v1", "kind": "Service", "metadata": {"name": name}, "spec": {"ports": [{"port": 80}]} | spec}
-
-
-def deployment(replicas):
-    template = {"metadata": {"labels": {"app": "web"}}, "spec": {"containers": [{"name": "main", "image": "shop:1"}]}}
-    spec = {"replicas": replicas, "selector": {"matchLabels": {"app": "web"}}, "template": template}
-    return {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web"}, "spec": spec}
 
 
 def slices(cluster):
@@ -41,7 +36,7 @@ def test_a_new_cluster_has_the_kubernetes_service(fake_cluster):
 
 def test_a_large_service_is_sliced_and_one_more_pod_writes_one_slice():
     with Cluster(frozen=True, seed=1, nodes=12) as cluster:
-        cluster.apply(deployment(1010))
+        cluster.apply(deployment("web", replicas=1010))
         cluster.apply(service(selector={"app": "web"}))
         before = slices(cluster)
         assert sorted(len(each["endpoints"]) for each in before) == [10] + [100] * 10
@@ -49,7 +44,7 @@ def test_a_large_service_is_sliced_and_one_more_pod_writes_one_slice():
         assert len(endpoints["subsets"][0]["addresses"]) == 1000
         assert endpoints["metadata"]["annotations"]["endpoints.kubernetes.io/over-capacity"] == "truncated"
 
-        cluster.apply(deployment(1011))
+        cluster.apply(deployment("web", replicas=1011))
         assert [len(each["endpoints"]) for each in slices(cluster) if each not in before] == [11]
 
         cluster.apply(service(selector={"app": "other"}))
@@ -63,8 +58,8 @@ def test_a_terminating_pod_still_serves_but_is_not_ready(fake_cluster):
         "spec": {"match": {"image": "shop:1"}, "outcome": "Running", "stopSeconds": 20},
     })  # fmt: skip
     fake_cluster.apply(service(selector={"app": "web"}))
-    fake_cluster.apply(deployment(1))
-    fake_cluster.apply(deployment(0))
+    fake_cluster.apply(deployment("web", replicas=1))
+    fake_cluster.apply(deployment("web", replicas=0))
     [endpoint] = slices(fake_cluster)[0]["endpoints"]
     assert endpoint["conditions"] == {"ready": False, "serving": True, "terminating": True}
     assert "subsets" not in fake_cluster.get("endpoints/web")
@@ -72,7 +67,7 @@ def test_a_terminating_pod_still_serves_but_is_not_ready(fake_cluster):
 
 def test_endpoints_follow_the_zone_of_their_node(fake_cluster):
     fake_cluster.apply(service(selector={"app": "web"}, trafficDistribution="PreferClose"))
-    fake_cluster.apply(deployment(1))
+    fake_cluster.apply(deployment("web", replicas=1))
     fake_cluster.kubectl("label", "nodes", "--all", "--overwrite", "topology.kubernetes.io/zone=moon")
     fake_cluster.settle()
     [endpoint] = slices(fake_cluster)[0]["endpoints"]
@@ -81,7 +76,7 @@ def test_endpoints_follow_the_zone_of_their_node(fake_cluster):
 
 def test_what_is_deleted_comes_back(fake_cluster):
     fake_cluster.apply(service(selector={"app": "web"}))
-    fake_cluster.apply(deployment(2))
+    fake_cluster.apply(deployment("web", replicas=2))
     fake_cluster.kubectl("delete", "endpoints,endpointslices", "--all", "--wait=false")
     fake_cluster.settle()
     assert len(slices(fake_cluster)[0]["endpoints"]) == 2
@@ -127,7 +122,7 @@ def create_together(*manifests):
     """Each create makes the same random choices, and waits in admission until the others have made theirs."""
 
     async def race():
-        registry = Registry(Settings(), Clock(frozen_at=0), [SERVICES], [], "")
+        registry = GenericRegistry(Settings(), Clock(frozen_at=0), [SERVICES])
 
         async def think(call, new, old):
             await asyncio.sleep(0)

@@ -5,14 +5,12 @@ from dataclasses import replace
 from fakeapi.meta import conditions, errors, field
 from fakeapi.meta.objects import Obj, name_of
 from fakeapi.registry import writes
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import Subresource
-from fakeapi.rest.options import Storage
+from fakeapi.rest.interfaces import Call, Storage, Subresource
 
 
 class BindingREST(Storage):
     async def create(self, call: Call, draft: Obj) -> Obj:
-        call.name = call.name or name_of(draft)
+        call = call.named(call.name or name_of(draft))
         await call.registry.admission.mutate(call, draft, None)
         if name_of(draft) != call.name:
             raise errors.bad_request("name in URL does not match name in Binding object")

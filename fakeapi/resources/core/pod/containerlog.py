@@ -8,9 +8,8 @@ from typing import NamedTuple
 from fakeapi.meta import checks, errors, field, times
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, name_of, uid_of
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import Subresource
-from fakeapi.rest.options import RawReply, RawRequest, Storage
+from fakeapi.rest.interfaces import Call, Storage, Subresource
+from fakeapi.rest.options import RawReply, RawRequest
 from fakeapi.schema import scalars
 from fakeapi.store import indexes
 from fakeapi.store.logs import Line

@@ -3,13 +3,12 @@
 from fakeapi.helpers.pod_state import is_active, is_ready
 from fakeapi.meta import conditions, errors
 from fakeapi.meta.errors import ApiError
+from fakeapi.meta.identity import API_SERVER_USER
 from fakeapi.meta.objects import Obj, key_of, name_of
 from fakeapi.registry import delete, writes
 from fakeapi.resources.policy.budgets import allowing, budgets_of
 from fakeapi.resources.policy.pdb import POD_DISRUPTION_BUDGETS
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import Subresource
-from fakeapi.rest.options import Storage
+from fakeapi.rest.interfaces import Call, Storage, Subresource
 
 _MAX_DISRUPTED = 2000
 _SEVERAL = "This pod has more than one PodDisruptionBudget, which the eviction subresource does not support."
@@ -34,7 +33,8 @@ class EvictionREST(Storage):
         given = _with_dry_run(call, draft.get("deleteOptions") or {})
         await call.registry.admission.validate(call, draft, None)
         pod = _pod(call)
-        options = delete.options_of(call, given)
+        options = delete.options_of(given)
+        call = call._replace(dry_run=bool(given.get("dryRun")))
         if is_active(pod) and pod["status"].get("phase") != "Pending":
             await _ask_budget(call, pod)
             pod = _pod(call)
@@ -79,7 +79,7 @@ async def _ask_budget(call: Call, pod: Obj) -> None:
         return budget | {"status": allowing(status, status["disruptionsAllowed"] - 1, now) | disrupted}
 
     key = key_of(budgets[0])
-    on_budget = Call(call.registry, "update", POD_DISRUPTION_BUDGETS, *key, "status", manager="kube-apiserver")
+    on_budget = Call(call.registry, "update", POD_DISRUPTION_BUDGETS, *key, "status", API_SERVER_USER, "kube-apiserver")
     await call.registry.modify(on_budget, spend)
 
 

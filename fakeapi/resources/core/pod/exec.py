@@ -7,10 +7,9 @@ from fakeapi.meta import errors
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj
 from fakeapi.resources.simulation import matching
-from fakeapi.rest.call import Call
 from fakeapi.rest.exec_handlers import ExecRequest, ExecResult, ReadStdin
-from fakeapi.rest.interfaces import Subresource
-from fakeapi.rest.options import RawRequest, Storage
+from fakeapi.rest.interfaces import Call, Storage, Subresource
+from fakeapi.rest.options import RawRequest
 from fakeapi.rest.streams import ExecSession
 
 from . import streams

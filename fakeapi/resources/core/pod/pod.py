@@ -1,15 +1,14 @@
 """Pod."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from fakeapi.helpers.pod_state import is_finished
 from fakeapi.meta import field, names
 from fakeapi.meta.checks import Errors
-from fakeapi.meta.objects import Obj, annotations_of, name_of, put
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import STATUS, Resource, Subresource, selectable
-from fakeapi.rest.strategy import Strategy
+from fakeapi.meta.objects import Obj, annotations_of, merged, name_of, put
+from fakeapi.rest.columns import selectable
+from fakeapi.rest.interfaces import STATUS, Call, Resource, Subresource
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from ..podspec import template_warnings
 from ..podspec.containers import validate_image_spelling
@@ -17,7 +16,7 @@ from ..podspec.defaults import default_pod_spec, drop_disabled
 from ..podspec.validation import validate_annotations, validate_spec
 from ..proxy import proxy, stream
 from . import creation, status, table, updates
-from .binding import BINDING, BindingEndpoint
+from .binding import BINDING, BindingREST
 from .containerlog import LOG
 from .eviction import EVICTION
 from .exec import EXEC
@@ -35,16 +34,16 @@ class PodStrategy(Strategy):
     def default_status(self, draft: Obj) -> None:
         status.default_status(draft["status"])
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         drop_disabled(draft["spec"])
         draft["status"] = creation.initial_status(draft["spec"], draft["metadata"]["creationTimestamp"])
         creation.merge_label_keys(draft)
         creation.copy_apparmor_annotations(draft)
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         drop_disabled(draft["spec"])
 
-    def prepare_status(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_status(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         status.keep_unsent(draft["status"], old["status"])
 
     def validate(self, obj: Obj) -> Errors:
@@ -60,6 +59,10 @@ class PodStrategy(Strategy):
     def validate_create(self, obj: Obj) -> Errors:
         yield from self.validate(obj)
         yield from creation.validate_new(obj)
+
+    def as_created(self, obj: Obj) -> Obj:
+        created: Obj = merged(obj, {"spec": {"ephemeralContainers": None}})
+        return created
 
     def validate_update(self, new: Obj, old: Obj) -> Errors:
         if new["spec"] == old["spec"] and annotations_of(new) == annotations_of(old):
@@ -102,7 +105,7 @@ def _keep_metadata(draft: Obj, old: Obj) -> None:
 
 
 class EphemeralContainersStrategy(PodStrategy):
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         drop_disabled(sent := draft["spec"])
         _keep_metadata(draft, old)
         draft["spec"] = dict(old["spec"])
@@ -114,7 +117,7 @@ class EphemeralContainersStrategy(PodStrategy):
 
 
 class ResizeStrategy(PodStrategy):
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         _keep_metadata(draft, old)
         draft["spec"] = updates.resized(draft["spec"], old["spec"])
 
@@ -154,9 +157,9 @@ PODS = Resource(
 )
 
 
-class _BindingsREST(BindingEndpoint):
+class _BindingsREST(BindingREST):
     def on_pod(self, call: Call) -> Call:
-        return replace(call, resource=PODS)
+        return call.inner(resource=PODS)
 
 
 BINDINGS = Resource(

@@ -7,9 +7,8 @@ from fakeapi.meta import errors
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, uid_of
 from fakeapi.resources.simulation import matching
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import Subresource
-from fakeapi.rest.options import RawRequest, Storage
+from fakeapi.rest.interfaces import Call, Storage, Subresource
+from fakeapi.rest.options import RawRequest
 from fakeapi.rest.streams import ForwardSession, NotForwarded
 
 from . import streams

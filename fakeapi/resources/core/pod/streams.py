@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 from fakeapi.meta import errors
 from fakeapi.meta.objects import Obj, dig, name_of, uid_of
-from fakeapi.rest.call import Call
+from fakeapi.rest.interfaces import Call
 from fakeapi.store import indexes
 
 from ..node import NODES

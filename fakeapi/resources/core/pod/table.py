@@ -6,7 +6,7 @@ from typing import NamedTuple
 from fakeapi.helpers.pod_state import is_finished, is_ready, is_sidecar
 from fakeapi.meta import conditions, times
 from fakeapi.meta.objects import NOTHING, Obj, dig, is_terminating
-from fakeapi.rest.interfaces import AGE, NAME, Column
+from fakeapi.rest.columns import AGE, NAME, Column
 
 
 class _Initialization(NamedTuple):

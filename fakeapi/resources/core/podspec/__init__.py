@@ -1,4 +1,7 @@
-"""The pod spec, wherever it appears: its defaults, its validation and its warnings."""
+"""The pod spec, wherever it appears: its defaults, its validation and its warnings.
+
+Upstream: pkg/apis/core/validation.
+"""
 
 from .defaults import default_spec, default_template, drop_disabled
 from .validation import validate_template

@@ -61,7 +61,7 @@ def default_spec(spec: Obj) -> None:
 
 
 def default_pod_spec(spec: Obj) -> None:
-    """With the defaults that a template does not get."""
+    """Defaults the spec of a pod, which gets some defaults that a template does not."""
     default_spec(spec)
     spec.setdefault("enableServiceLinks", True)
     if spec["terminationGracePeriodSeconds"] < 0:
@@ -162,7 +162,7 @@ def _default_volume(volume: Obj) -> None:
 
 
 def default_sources(holder: Obj) -> None:
-    """For a pod's volume, or the spec of a PersistentVolume."""
+    """Defaults the source of a pod's volume or of a PersistentVolume."""
     for kind, source in holder.items():
         if kind in _SOURCES:
             _fill(source, _SOURCES[kind])
@@ -185,7 +185,7 @@ def round_resources(resources: Obj) -> None:
 
 
 def round_up(amounts: Obj) -> None:
-    """To whole thousandths, away from zero."""
+    """Rounds to whole thousandths, away from zero."""
     for name, amount in amounts.items():
         if 1000 % (value := quantity.parse(amount)).denominator:
             amounts[name] = quantity.render(Fraction(quantity.millis(amount) - (value < 0), 1000), amount)

@@ -65,7 +65,7 @@ def validate_host_process(path: str, spec: Obj) -> Errors:
 
 
 def validate_own_users(path: str, spec: Obj) -> Errors:
-    """For a pod with `hostUsers: false`."""
+    """Checks the rules for a pod with `hostUsers: false`."""
     for name, shown in (("hostNetwork", "hostNetwork"), ("hostPID", "HostPID"), ("hostIPC", "HostIPC")):
         if name in spec:
             yield field.forbidden(f"{path}.{shown}", "when `hostUsers` is false")

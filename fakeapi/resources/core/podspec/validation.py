@@ -20,7 +20,7 @@ _DNS_POLICIES = ("ClusterFirstWithHostNet", "ClusterFirst", "Default", "None")
 
 
 def validate_template(path: str, template: Obj) -> Errors:
-    """For a template that has been defaulted."""
+    """Checks a pod template, which must have its defaults already."""
     meta, spec = template.get("metadata", NOTHING), template["spec"]
     yield from checks.labels(f"{path}.labels", meta.get("labels", NOTHING))
     if annotations := meta.get("annotations"):

@@ -41,7 +41,7 @@ _SECCOMP = 'non-functional in v1.27+; use the "seccompProfile" field instead'
 
 
 def template_warnings(path: str, template: Obj) -> list[str]:
-    """With an empty path, for a pod."""
+    """Yields the warnings about a pod template. For a pod itself, the path is empty."""
     root = f"{path}." if path else ""
     at, spec, annotations = f"{root}spec", template["spec"], dig(template, "metadata", "annotations", default=NOTHING)
     return [
@@ -84,7 +84,7 @@ def _null_selector(path: str, term: Obj) -> Iterator[str]:
 
 
 def old_sources(path: str, holder: Obj) -> Iterator[str]:
-    """For a pod's volume, or the spec of a PersistentVolume."""
+    """Warns of deprecated sources in a pod's volume or in a PersistentVolume."""
     for kind in holder:
         if kind in OLD_VOLUMES:
             yield f"{path}.{'storageOS' if kind == 'storageos' else kind}: {OLD_VOLUMES[kind]}"

@@ -6,7 +6,7 @@ from itertools import chain, count
 
 from fakeapi.meta import addresses, errors, field
 from fakeapi.meta.objects import Obj
-from fakeapi.rest.call import Call
+from fakeapi.rest.strategy import WriteContext
 
 from . import service_types as types
 
@@ -32,15 +32,15 @@ def _held(service: Obj) -> Collection[Hashable]:
     return [number for number in (ip and int(ip), spec.get("healthCheckNodePort"), *types.node_ports(spec)) if number]
 
 
-class _Claims:
+class _Allocations:
     """What one write takes."""
 
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: WriteContext) -> None:
         self._call = call
         self._taken: set[int] = set()
 
     def is_free(self, number: int) -> bool:
-        return number not in self._taken and not self._call.table.bucket(_held, number)
+        return number not in self._taken and not self._call.registry.table(self._call.resource).bucket(_held, number)
 
     def pick(self, numbers: range, band: int, what: str, besides: Collection[int] = ()) -> int:
         start = self._call.registry.entropy.randrange(band, len(numbers))
@@ -97,9 +97,9 @@ class _Claims:
         return ""
 
 
-def allocate(spec: Obj, old: Obj, call: Call) -> None:
+def allocate(spec: Obj, old: Obj, call: WriteContext) -> None:
     """Checks what the spec asks for and fills in the rest. On create, `old` is empty."""
-    claims = _Claims(call)
+    claims = _Allocations(call)
     if types.has_cluster_ip(spec) and not types.is_headless(spec) and "clusterIP" not in old:
         if "clusterIP" in spec:
             claims.take_ip(spec["clusterIP"])
@@ -118,7 +118,7 @@ def allocate(spec: Obj, old: Obj, call: Call) -> None:
             spec["healthCheckNodePort"] = claims.pick_port(spec, "a HealthCheck NodePort 0")
 
 
-def _first_node_ports(spec: Obj, claims: _Claims) -> None:
+def _first_node_ports(spec: Obj, claims: _Allocations) -> None:
     """Ports of one number, such as 53/TCP and 53/UDP, share a node port."""
     ports = spec.get("ports", ())
     shared: dict[int, int] = {}
@@ -135,7 +135,7 @@ def _first_node_ports(spec: Obj, claims: _Claims) -> None:
             claims.take_node_port(index, port["nodePort"])
 
 
-def _revise_node_ports(spec: Obj, old: Obj, claims: _Claims) -> None:
+def _revise_node_ports(spec: Obj, old: Obj, claims: _Allocations) -> None:
     own = types.node_ports(old)
     seen: set[tuple[str, int]] = set()
     for index, port in enumerate(spec.get("ports", ())):
@@ -151,11 +151,11 @@ def _revise_node_ports(spec: Obj, old: Obj, claims: _Claims) -> None:
         seen.add(pair)
 
 
-def confirm(spec: Obj, old: Obj, call: Call) -> None:
+def confirm(spec: Obj, old: Obj, call: WriteContext) -> None:
     """Another write may have taken a value while a webhook was thinking: what the server chose, it chooses again."""
     if call.dry_run:
         return
-    claims = _Claims(call)
+    claims = _Allocations(call)
     if isinstance(ip := spec.get("clusterIP"), _PickedIP):
         spec["clusterIP"] = str(ip if claims.is_free(int(IPv4Address(ip))) else claims.pick_ip())
         spec["clusterIPs"] = [spec["clusterIP"]]

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from fakeapi.meta import errors, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig, merged
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource, selectable
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.columns import AGE, NAME, Column, selectable
+from fakeapi.rest.interfaces import STATUS, Resource
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from ..proxy import proxy
 from . import allocation as allocation
@@ -49,10 +49,10 @@ class ServiceStrategy(Strategy):
             if "ip" in point and "ipMode" not in point:
                 point["ipMode"] = "VIP"
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         _complete(draft["spec"], {}, call)
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         spec = draft["spec"]
         updates.keep_allocated(spec, old["spec"])
         _complete(spec, old["spec"], call)
@@ -73,7 +73,7 @@ class ServiceStrategy(Strategy):
     def warnings(self, new: Obj, old: Obj | None) -> Iterable[str]:
         return validation.warnings(new)
 
-    def before_commit(self, draft: Obj, old: Obj | None, call: Call) -> None:
+    def before_commit(self, draft: Obj, old: Obj | None, call: WriteContext) -> None:
         if call.subresource:
             return
         allocation.confirm(draft["spec"], old["spec"] if old else {}, call)
@@ -81,7 +81,7 @@ class ServiceStrategy(Strategy):
             draft["spec"].pop("internalTrafficPolicy", None)
 
 
-def _complete(spec: Obj, old: Obj, call: Call) -> None:
+def _complete(spec: Obj, old: Obj, call: WriteContext) -> None:
     updates.align_cluster_ips(spec, old)
     errors.refuse_invalid("", "Service", call.name, families.settle(spec, old))
     allocation.allocate(spec, old, call)

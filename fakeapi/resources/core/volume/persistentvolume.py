@@ -1,4 +1,4 @@
-"""PersistentVolume."""
+"""PersistentVolume. Upstream: pkg/registry/core/persistentvolume."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,9 +7,9 @@ from fakeapi.helpers.volume import class_of
 from fakeapi.meta import checks, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of, dig, put
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import STATUS, Resource
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from ..podspec.defaults import default_sources, round_up
 from ..podspec.rules import as_struct, diff
@@ -41,10 +41,10 @@ class VolumeStrategy(Strategy):
     def default_status(self, draft: Obj) -> None:
         draft.setdefault("status", {}).setdefault("phase", "Pending")
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         draft["status"] = {"phase": "Pending", "lastPhaseTransitionTime": call.registry.clock.stamp()}
 
-    def prepare_status(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_status(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         status, since = draft["status"], old["status"].get("lastPhaseTransitionTime")
         sent = status.get("lastPhaseTransitionTime")
         if status["phase"] == old["status"]["phase"]:

@@ -1,4 +1,4 @@
-"""PersistentVolumeClaim."""
+"""PersistentVolumeClaim. Upstream: pkg/registry/core/persistentvolumeclaim."""
 
 from collections.abc import Iterator
 
@@ -6,9 +6,9 @@ from fakeapi.helpers.volume import BETA_CLASS, class_of, requested
 from fakeapi.meta import checks, field, names, quantity
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import NOTHING, Key, Obj, annotations_of, dig, is_terminating, name_of, namespace_of
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import AGE, NAME, STATUS, Column, Resource
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.interfaces import STATUS, Resource
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from ..podspec.claim import claim_spec_warnings, validate_amount, validate_claim_spec
 from ..podspec.defaults import default_claim_spec as default_claim_spec
@@ -60,11 +60,11 @@ class ClaimStrategy(Strategy):
     def default_status(self, draft: Obj) -> None:
         default_claim_status(draft.setdefault("status", {}))
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         draft["status"] = {"phase": "Pending"}
         _normalise_data_sources(draft["spec"], {})
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         _normalise_data_sources(draft["spec"], old["spec"])
 
     def validate(self, obj: Obj) -> Errors:

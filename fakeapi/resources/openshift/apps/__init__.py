@@ -1,1 +1,1 @@
-"""The apps.openshift.io API group."""
+"""The apps.openshift.io API group. Upstream: pkg/apps in openshift/openshift-apiserver."""

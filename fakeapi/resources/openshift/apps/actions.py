@@ -6,11 +6,9 @@ from fakeapi.meta import errors, field
 from fakeapi.meta.field import FieldError, quote
 from fakeapi.meta.objects import Obj, copy, dig, name_of, namespace_of, put
 from fakeapi.registry import reads, writes
-from fakeapi.registry.registry import Registry
 from fakeapi.resources.core.replicationcontroller import REPLICATION_CONTROLLERS
 from fakeapi.resources.openshift.image.references import resolve
-from fakeapi.rest.call import Call
-from fakeapi.rest.options import Storage
+from fakeapi.rest.interfaces import Call, Registry, Storage
 from fakeapi.rest.strategy import Strategy
 
 from . import rollouts, triggers
@@ -31,7 +29,7 @@ def _about_config(call: Call, request: Obj) -> Call:
     """The body names the DeploymentConfig, whatever the URL says."""
     if not (name := request["name"]):
         raise _refusal(call, name, field.required("name", "name of the deployment config is missing"))
-    return replace(call, verb="update", name=name, subresource="")
+    return call.inner(verb="update", name=name, subresource="")
 
 
 class Instantiate(Storage):
@@ -43,14 +41,14 @@ class Instantiate(Storage):
     async def create(self, call: Call, draft: Obj) -> Obj:
         update = _about_config(call, draft)
         if _instantiated(call, await reads.get(update), draft) is None:
-            call.code = 204
+            call.reply_with(204)
             return errors.success() | {"message": f"deployment config {quote(update.name)} cannot be instantiated"}
 
         def edit(config: Obj | None) -> Obj:
             assert config is not None
             return _instantiated(call, config, draft) or copy(config)
 
-        update.resource = replace(call.resource, strategy=self._strategy)
+        update = update._replace(resource=replace(call.resource, strategy=self._strategy))
         return await writes.update(update, edit)
 
 

@@ -4,9 +4,9 @@ from fakeapi.meta import errors, field, selectors
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, name_of
 from fakeapi.resources.autoscaling.scale import SCALE_COLUMNS, ScaleREST
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import NAME, STATUS, Column, Resource, Subresource
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.columns import NAME, Column
+from fakeapi.rest.interfaces import STATUS, Resource, Subresource
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from . import triggers
 from .actions import Instantiate, Rollback
@@ -23,14 +23,14 @@ class DeploymentConfigStrategy(Strategy):
     def default(self, draft: Obj) -> None:
         default_config(draft)
 
-    def reset_status(self, draft: Obj, old: Obj | None, call: Call) -> None:
+    def reset_status(self, draft: Obj, old: Obj | None, call: WriteContext) -> None:
         """A client may raise `latestVersion` by one, which is how a rollback starts."""
         version = draft["status"]["latestVersion"]
         super().reset_status(draft, old, call)
         if old is not None and version == old["status"]["latestVersion"] + 1:
             draft["status"] = old["status"] | {"latestVersion": version}
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         if "template" not in draft["spec"]:
             why = "unable to apply image policy against objects of type *apps.DeploymentConfig"
             raise errors.forbidden(call.resource, call.name, f"{why}: No list of images available for this object")
@@ -39,7 +39,7 @@ class DeploymentConfigStrategy(Strategy):
             trigger["from"].setdefault("namespace", call.namespace)
             trigger.pop("lastTriggeredImage", None)
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         for trigger in triggers.image_triggers(draft):
             trigger["from"].setdefault("namespace", call.namespace)
 
@@ -58,7 +58,7 @@ class DeploymentConfigStrategy(Strategy):
 
 
 class InstantiateStrategy(DeploymentConfigStrategy):
-    def reset_status(self, draft: Obj, old: Obj | None, call: Call) -> None:
+    def reset_status(self, draft: Obj, old: Obj | None, call: WriteContext) -> None:
         """The new version and its cause are what this write is for."""
 
 

@@ -14,8 +14,8 @@ from fakeapi.resources.core.pod.containerlog import pod_log
 from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.core.pod.streams import flag
 from fakeapi.resources.core.replicationcontroller import REPLICATION_CONTROLLERS
-from fakeapi.rest.call import Call
-from fakeapi.rest.options import RawReply, RawRequest, Storage
+from fakeapi.rest.interfaces import Call, Storage
+from fakeapi.rest.options import RawReply, RawRequest
 from fakeapi.store import indexes
 
 from . import rollouts

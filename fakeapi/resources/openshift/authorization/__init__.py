@@ -1,1 +1,1 @@
-"""authorization.openshift.io"""
+"""authorization.openshift.io Upstream: pkg/authorization in openshift/openshift-apiserver."""

@@ -1,13 +1,14 @@
 """OpenShift's own access reviews, behind `oc policy who-can`, `oc login` and `oc status`. RBAC answers them."""
 
-from fakeapi.auth.openshift import GROUP
-from fakeapi.auth.rbac import Attributes, decide, require, rules_for, who_can
 from fakeapi.meta import errors, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.identity import User
 from fakeapi.meta.objects import Obj, put
 from fakeapi.resources.authentication.review import review_resource
-from fakeapi.rest.call import Call
+from fakeapi.rest.authorizer import Attributes
+from fakeapi.rest.interfaces import Call
+
+GROUP = "authorization.openshift.io"
 
 API_VERSION = f"{GROUP}/v1"
 
@@ -60,9 +61,9 @@ def _may(call: Call, draft: Obj) -> Obj:
     if (subject := _subject(call, draft)) is not call.user:
         # The request was let in as if it were about the caller.
         asking = Attributes(verb="create", group=GROUP, resource=call.resource.plural, namespace=call.namespace)
-        require(call.registry, call.user, asking)
+        call.registry.authorizer.require(call.user, asking)
     attributes = _attributes(call, draft)
-    decision = decide(call.registry, subject, attributes)
+    decision = call.registry.authorizer.decide(subject, attributes)
     response = _response("SubjectAccessReviewResponse", attributes) | {"allowed": decision.allowed}
     put(response, "reason", decision.reason)
     return response
@@ -70,13 +71,13 @@ def _may(call: Call, draft: Obj) -> Obj:
 
 def _who_may(call: Call, draft: Obj) -> Obj:
     attributes = _attributes(call, draft)
-    users, groups, missing = who_can(call.registry, attributes)
+    users, groups, missing = call.registry.authorizer.who_can(attributes)
     found = {"users": users, "groups": groups, "evalutionError": _summary(missing)}  # the API's own spelling
     return _response("ResourceAccessReviewResponse", attributes) | found
 
 
 def _rules(call: Call, draft: Obj) -> Obj:
-    rules, missing = rules_for(call.registry, _subject(call, draft["spec"]), call.namespace)
+    rules, missing = call.registry.authorizer.rules_for(_subject(call, draft["spec"]), call.namespace)
     status = {"rules": [{"resources": None} | rule for rule in rules]}
     put(status, "evaluationError", _summary(missing))
     return draft | {"status": status}

@@ -1,1 +1,4 @@
-"""build.openshift.io: BuildConfigs, Builds, and the requests that start one."""
+"""build.openshift.io: BuildConfigs, Builds, and the requests that start one.
+
+Upstream: pkg/build in openshift/openshift-apiserver.
+"""

@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 
 import orjson
 
 from fakeapi.meta import errors
 from fakeapi.meta.objects import Obj, key_of, merged, name_of
 from fakeapi.registry import reads
-from fakeapi.rest.call import Call
-from fakeapi.rest.options import RawReply, RawRequest, Storage
+from fakeapi.rest.interfaces import Call, Storage
+from fakeapi.rest.options import RawReply, RawRequest
 
 from . import generator, model, waiting
 
@@ -47,6 +46,6 @@ def _request(params: Mapping[str, str]) -> Obj:
 async def _cancel(call: Call, build: Obj) -> None:
     """A build whose upload was given up must not run later."""
     builds = model.sibling(call.registry, "builds")
-    update = replace(call, verb="update", resource=builds, name=name_of(build), subresource="")
+    update = call.inner(verb="update", resource=builds, name=name_of(build), subresource="")
     with suppress(errors.ApiError):
         await call.registry.modify(update, lambda current: merged(current, {"status": {"cancelled": True}}))

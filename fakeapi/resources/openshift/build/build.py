@@ -6,9 +6,9 @@ from fakeapi.meta import field, times
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, copy, dig, put
 from fakeapi.resources.openshift.image.columns import ago
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import NAME, Column, Resource, Subresource
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.columns import NAME, Column
+from fakeapi.rest.interfaces import Resource, Subresource
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from .defaults import default_spec
 from .generator import Clone
@@ -44,11 +44,11 @@ class BuildStrategy(Strategy):
     def default(self, draft: Obj) -> None:
         default_spec(draft["spec"])
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         draft["status"]["phase"] = phase_of(draft) or "New"
         _note_phase(draft["status"], call.registry.clock.stamp())
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         draft["status"]["phase"] = phase_of(draft) or phase_of(old)
         _note_phase(draft["status"], call.registry.clock.stamp())
 
@@ -69,7 +69,7 @@ class BuildStrategy(Strategy):
 class DetailsStrategy(Strategy):
     """What a builder reports: the revision that it found, how it went, and what it pushed."""
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         revision, sent = draft["spec"].get("revision"), draft["status"]
         draft |= copy({"spec": old["spec"], "status": old["status"]})
         put(draft["spec"], "revision", revision)

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import NAME, Column, Resource, Subresource
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.columns import NAME, Column
+from fakeapi.rest.interfaces import Resource, Subresource
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from .binary import InstantiateBinary
 from .build import pipeline_warnings, source_cell
@@ -28,11 +28,11 @@ class BuildConfigStrategy(Strategy):
         default_spec(draft["spec"])
         default_triggers(draft["spec"])
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         draft["spec"].setdefault("successfulBuildsHistoryLimit", HISTORY_LIMIT)
         draft["spec"].setdefault("failedBuildsHistoryLimit", HISTORY_LIMIT)
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         draft["status"]["lastVersion"] = max(draft["status"]["lastVersion"], old["status"]["lastVersion"])
 
     def is_new_generation(self, new: Obj, old: Obj) -> bool:

@@ -1,7 +1,6 @@
 """Makes a Build out of a BuildRequest: the `instantiate` and `clone` subresources."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from fakeapi.meta import errors, field
 from fakeapi.meta.objects import (
@@ -15,11 +14,9 @@ from fakeapi.meta.objects import (
     put,
     without,
 )
-from fakeapi.registry.registry import Registry
 from fakeapi.resources.openshift.image import references
 from fakeapi.resources.openshift.image.imagestream import IMAGE_STREAMS
-from fakeapi.rest.call import Call
-from fakeapi.rest.options import Storage
+from fakeapi.rest.interfaces import Call, Registry, Storage
 
 from . import model
 from .model import CLONE_OF, CONFIG_NAME, NUMBER, PAUSED, POD_NAME, RUN_POLICY
@@ -156,7 +153,7 @@ def _trigger_statuses(registry: Registry, config: Obj) -> Obj:
 
 def _call_to(call: Call, verb: str, plural: str, name: str = "") -> Call:
     resource = model.sibling(call.registry, plural)
-    return replace(call, verb=verb, resource=resource, name=name, subresource="", manager=MANAGER)
+    return call.inner(verb=verb, resource=resource, name=name, subresource="", manager=MANAGER)
 
 
 async def _count_build(call: Call, config: Obj, more_status: Callable[[Obj], Obj]) -> Obj:

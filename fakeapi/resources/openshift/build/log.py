@@ -9,8 +9,8 @@ from fakeapi.registry import reads
 from fakeapi.resources.core.pod.containerlog import pod_log
 from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.core.pod.streams import flag
-from fakeapi.rest.call import Call
-from fakeapi.rest.options import RawReply, RawRequest, Storage
+from fakeapi.rest.interfaces import Call, Storage
+from fakeapi.rest.options import RawReply, RawRequest
 
 from . import model, waiting
 

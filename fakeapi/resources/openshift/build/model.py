@@ -1,8 +1,7 @@
 """The vocabulary that BuildConfigs, Builds and their controllers share."""
 
 from fakeapi.meta.objects import Key, Obj, annotations_of, dig, labels_of, name_of, namespace_of
-from fakeapi.registry.registry import Registry
-from fakeapi.rest.interfaces import Resource
+from fakeapi.rest.interfaces import Registry, Resource
 
 GROUP = "build.openshift.io"
 API_VERSION = f"{GROUP}/v1"

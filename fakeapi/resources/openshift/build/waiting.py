@@ -4,7 +4,7 @@ import asyncio
 
 from fakeapi.meta import errors, times
 from fakeapi.meta.objects import Key, Obj
-from fakeapi.registry.registry import Registry
+from fakeapi.rest.interfaces import Registry
 from fakeapi.store import indexes
 
 from . import model

@@ -10,8 +10,8 @@ from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, dig
 from fakeapi.registry import decoding
 from fakeapi.resources.core.secret import SECRETS
-from fakeapi.rest.call import Call
-from fakeapi.rest.options import RawReply, RawRequest, Storage
+from fakeapi.rest.interfaces import Call, Storage
+from fakeapi.rest.options import RawReply, RawRequest
 
 from . import generator
 from .model import GROUP, WEBHOOKS

@@ -6,7 +6,8 @@ from fakeapi.meta import times
 from fakeapi.meta.objects import Obj, dig
 from fakeapi.meta.settings import Settings
 from fakeapi.resources.install import Bootstrap
-from fakeapi.rest.interfaces import NAME, STATUS, Column, Resource
+from fakeapi.rest.columns import NAME, Column
+from fakeapi.rest.interfaces import STATUS, Resource
 from fakeapi.rest.strategy import Strategy
 from fakeapi.schema.decode import decode
 

@@ -1,1 +1,4 @@
-"""image.openshift.io: image streams, images, and the views of them."""
+"""image.openshift.io: image streams, images, and the views of them.
+
+Upstream: pkg/image in openshift/openshift-apiserver.
+"""

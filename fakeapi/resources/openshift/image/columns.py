@@ -2,7 +2,7 @@
 
 from fakeapi.meta import times
 from fakeapi.meta.objects import Obj, dig, name_of
-from fakeapi.rest.interfaces import Column
+from fakeapi.rest.columns import Column
 
 from . import tags
 
@@ -21,7 +21,7 @@ _ONE = {"second": "1 second", "minute": "About a minute", "hour": "About an hour
 
 
 def ago(stamp: str | None, now: float) -> str:
-    """As OpenShift's tables tell a time: `About a minute ago`."""
+    """Formats a time as OpenShift's tables do: `About a minute ago`."""
     if not stamp:
         return ""
     if (seconds := int(now - times.parse(stamp))) < 1:

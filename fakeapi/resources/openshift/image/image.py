@@ -1,14 +1,13 @@
 """Image: what is known about one digest, for the whole cluster."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from fakeapi.meta import names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, name_of, put, without
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import NAME, Column, Resource
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.columns import NAME, Column
+from fakeapi.rest.interfaces import Call, Resource
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from .validation import validate_pull_spec
 
@@ -36,7 +35,7 @@ class ImageStrategy(Strategy):
         draft["dockerImageMetadata"] = _docker_metadata(draft["dockerImageMetadata"])
         draft.setdefault("dockerImageMetadataVersion", "1.0")
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         """A digest's content cannot change, and a try is passed over."""
         for name in _CONTENT:
             put(draft, name, old.get(name))
@@ -59,7 +58,7 @@ async def ensure_image(call: Call, image: Obj) -> Obj:
     """The stored Image of this name, which is created on behalf of `call` if there is none."""
     if (stored := call.registry.find(IMAGES, ("", name_of(image)))) is not None:
         return stored
-    inner = replace(call, verb="create", resource=IMAGES, namespace="", name="", ownership_recorded=True)
+    inner = call.inner(verb="create", resource=IMAGES, namespace="", name="", keeps_managed_fields=True)
     return await call.registry.create(inner, image | {"kind": "Image", "apiVersion": API_VERSION})
 
 

@@ -1,14 +1,12 @@
 """ImageSignature: adds to, or removes from, the signatures of an Image. None is verified."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from fakeapi.meta import errors, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, name_of
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import Resource
-from fakeapi.rest.options import DeleteOptions, Storage
+from fakeapi.rest.interfaces import Call, Resource, Storage
+from fakeapi.rest.options import DeleteOptions
 
 from .image import API_VERSION, IMAGES
 
@@ -26,7 +24,7 @@ async def _edit(call: Call, name: str, change: Callable[[dict[str, Obj]], None])
         change(signatures := {name_of(signature): signature for signature in image.get("signatures", ())})
         return image | {"signatures": list(signatures.values())}
 
-    await call.registry.modify(replace(call, verb="patch", resource=IMAGES, name=name.partition("@")[0]), edited)
+    await call.registry.modify(call.inner(verb="patch", resource=IMAGES, name=name.partition("@")[0]), edited)
 
 
 class Signatures(Storage):

@@ -3,16 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from fakeapi.auth.rbac import Attributes, decide
 from fakeapi.meta import errors, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, copy, dig, key_of, without
 from fakeapi.registry import decoding, reads, writes
 from fakeapi.resources.core.secret import SECRETS
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import NAME, STATUS, Column, Resource, Subresource
-from fakeapi.rest.options import Storage
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.authorizer import Attributes
+from fakeapi.rest.columns import NAME, Column
+from fakeapi.rest.interfaces import STATUS, Call, Resource, Storage, Subresource
+from fakeapi.rest.strategy import Strategy, WriteContext
 from fakeapi.store import indexes
 
 from . import columns, pullspec, tagging, tags, validation
@@ -36,22 +35,24 @@ class ImageStreamStrategy(Strategy):
     def default_status(self, draft: Obj) -> None:
         tags.tidy(draft["status"], "tag")
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         self._prepare(draft, None, call)
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         self._prepare(draft, old, call)
 
-    def _prepare(self, draft: Obj, old: Obj | None, call: Call) -> None:
+    def _prepare(self, draft: Obj, old: Obj | None, call: WriteContext) -> None:
         if "name" not in draft["metadata"]:
             return
         draft["status"] = draft["status"] | {"dockerImageRepository": pullspec.repository_of(*key_of(draft))}
         changed = tagging.stamp_generations(draft, old)
         problems = list(_check_access(draft, changed, call))
-        if problems := problems or tagging.fill_status(draft, changed, call.table.find, call.registry.clock.stamp()):
+        if problems := problems or tagging.fill_status(
+            draft, changed, call.registry.table(call.resource).find, call.registry.clock.stamp()
+        ):
             raise errors.invalid(call.resource.group, call.resource.kind, call.name, [*problems, *self.validate(draft)])
 
-    def prepare_status(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_status(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         draft["status"] = draft["status"] | {"dockerImageRepository": old["status"]["dockerImageRepository"]}
 
     def validate(self, obj: Obj) -> Errors:
@@ -61,7 +62,7 @@ class ImageStreamStrategy(Strategy):
         return validation.validate_history(new)
 
 
-def _check_access(stream: Obj, changed: list[Obj], call: Call) -> Errors:
+def _check_access(stream: Obj, changed: list[Obj], call: WriteContext) -> Errors:
     """To tag from another namespace takes the right to pull from there."""
     for tag in changed:
         try:
@@ -70,12 +71,12 @@ def _check_access(stream: Obj, changed: list[Obj], call: Call) -> Errors:
             continue  # refused for its form
         if namespace != call.namespace:
             pulling = Attributes("get", call.resource.group, call.resource.plural, "layers", namespace, name)
-            if not decide(call.registry, call.user, pulling).allowed:
+            if not call.registry.authorizer.decide(call.user, pulling).allowed:
                 yield field.forbidden(f"spec.tags[{tag['name']}].from", f"{namespace}/{name}")
 
 
 class WholeStreamStrategy(ImageStreamStrategy):
-    def reset_status(self, draft: Obj, old: Obj | None, call: Call) -> None:
+    def reset_status(self, draft: Obj, old: Obj | None, call: WriteContext) -> None:
         """The server's own writes change spec and status at once."""
 
 
@@ -139,7 +140,7 @@ def blank_stream(namespace: str, name: str) -> Obj:
 async def edit_stream(call: Call, name: str, change: Callable[[Obj], None], *, may_create: bool = False) -> Obj:
     """On behalf of a call to another kind, lets `change` edit a copy of a stream, status included, and stores that."""
     whole = replace(IMAGE_STREAMS, strategy=WholeStreamStrategy())
-    inner = replace(call, verb="update", resource=whole, name=name, subresource="", ownership_recorded=True)
+    inner = call.inner(verb="update", resource=whole, name=name, subresource="", keeps_managed_fields=True)
 
     def edit(old: Obj | None) -> Obj:
         draft = blank_stream(call.namespace, name) if old is None else copy(old)

@@ -3,9 +3,8 @@
 from fakeapi.meta import errors
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, put
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import NAME, Column, Resource
-from fakeapi.rest.options import Storage
+from fakeapi.rest.columns import NAME, Column
+from fakeapi.rest.interfaces import Call, Resource, Storage
 
 from . import columns, tags
 from .image import API_VERSION, IMAGES, embedded

@@ -10,10 +10,7 @@ from fakeapi.meta import checks, errors, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, dig, name_of, put, without
-from fakeapi.registry.registry import Registry
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import Resource
-from fakeapi.rest.options import Storage
+from fakeapi.rest.interfaces import Call, Registry, Resource, Storage
 
 from . import pullspec, tagging, tags, validation
 from .image import API_VERSION, IMAGES, embedded, ensure_image

@@ -3,8 +3,8 @@
 from fakeapi.meta import errors, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of, dig, merged, name_of, namespace_of, put
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import NAME, Column, Resource
+from fakeapi.rest.columns import NAME, Column
+from fakeapi.rest.interfaces import Call, Resource
 
 from . import columns, tagging, tags, validation
 from .image import API_VERSION, IMAGES, embedded, outline

@@ -3,9 +3,7 @@
 from fakeapi.meta import checks, errors, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, name_of
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import Resource
-from fakeapi.rest.options import Storage
+from fakeapi.rest.interfaces import Call, Resource, Storage
 
 from . import tags
 from .image import API_VERSION, ensure_image

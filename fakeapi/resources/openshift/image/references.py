@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping
 
 from fakeapi.meta.objects import NOTHING, Key, Obj
-from fakeapi.registry.registry import Registry
+from fakeapi.rest.reader import Reader
 
 from . import tags
 from .image import API_VERSION
@@ -19,11 +19,11 @@ _LAYER_SIZE = 64 * 1024 * 1024
 
 
 def stream_key(reference: Obj, namespace: str) -> Key:
-    """Of the stream that an ImageStreamTag or ImageStreamImage is in."""
+    """Returns the key of the ImageStream that an ImageStreamTag or ImageStreamImage is in."""
     return reference.get("namespace") or namespace, reference.get("name", "").partition("@")[0].partition(":")[0]
 
 
-def resolve(registry: Registry, reference: Obj, namespace: str) -> str | None:
+def resolve(registry: Reader, reference: Obj, namespace: str) -> str | None:
     """The pull spec that an ImageStreamTag, ImageStreamImage or DockerImage stands for at present, if any."""
     kind, name = reference.get("kind"), reference.get("name", "")
     if kind == "DockerImage":

@@ -7,9 +7,8 @@ from fakeapi.meta import checks, errors, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of, key_of, labels_of, name_of, put
 from fakeapi.registry import apply, reads
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import Resource
-from fakeapi.rest.options import DeleteOptions, Edit, Page, Query, Storage
+from fakeapi.rest.interfaces import Call, Resource, Storage
+from fakeapi.rest.options import DeleteOptions, Edit, Page, Query
 from fakeapi.store import indexes
 from fakeapi.store.indexer import StoredObject
 
@@ -105,12 +104,12 @@ class TagView(Storage):
                 raise errors.conflict(call.resource, call.name, why)
             if sent and labels_of(draft) and labels_of(draft) != labels_of(stream):
                 _refuse(call, draft, [field.invalid("metadata", "", _ONLY_ANNOTATIONS)])
-            call.code = 200 if tag in tags.spec_tags(stream) else 201
+            call.reply_with(200 if tag in tags.spec_tags(stream) else 201)
             self._write(call, draft, stream, tag, creating=False)
 
         return self.view(call, await edit_stream(call, name, change, may_create=True), tag)
 
-    async def apply(self, call: Call, config: Obj, *, force: bool) -> Obj:
+    async def apply(self, call: Call, config: Obj, edit: Edit, *, force: bool) -> Obj:
         """A view has nowhere to keep field ownership, so no apply conflicts."""
         return await self.update(call, lambda old: apply.draft_of(call, config, old, force=True))
 

@@ -1,1 +1,1 @@
-"""project.openshift.io"""
+"""project.openshift.io Upstream: pkg/project in openshift/openshift-apiserver."""

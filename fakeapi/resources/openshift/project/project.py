@@ -1,16 +1,15 @@
 """Project: a Namespace under another kind, which its users may list, describe and delete."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from fakeapi.meta import errors, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of, name_of
 from fakeapi.registry import decoding, metadata, reads, writes
 from fakeapi.resources.core.namespace import NAMESPACES
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import NAME, Column, Conversion, Resource
-from fakeapi.rest.options import DeleteOptions, Edit, Page, Query, Storage
+from fakeapi.rest.columns import NAME, Column
+from fakeapi.rest.interfaces import Call, Conversion, Resource, Storage
+from fakeapi.rest.options import DeleteOptions, Edit, Page, Query
 from fakeapi.rest.strategy import Strategy
 from fakeapi.store.watch import Watch
 
@@ -59,12 +58,12 @@ class FromNamespace(Conversion):
 
 
 def _on_namespace(call: Call) -> Call:
-    return replace(call, resource=NAMESPACES, manager=MANAGER, ownership_recorded=False)
+    return call.inner(resource=NAMESPACES, manager=MANAGER, keeps_managed_fields=False)
 
 
 async def create_project(call: Call, meta: Obj) -> Obj:
-    """Without the checks that are a Project's own."""
-    inner = replace(_on_namespace(call), verb="create")
+    """Creates a project's namespace, without the checks that only a Project gets."""
+    inner = _on_namespace(call)._replace(verb="create")
     return await call.registry.create(inner, {"metadata": meta}) | _PROJECT
 
 
@@ -86,13 +85,12 @@ class Projects(Storage):
         return await create_project(call, draft["metadata"])
 
     async def update(self, call: Call, edit: Edit) -> Obj:
-        inner = _on_namespace(call)
+        inner = _on_namespace(call)._replace(keeps_managed_fields=call.keeps_managed_fields)
 
         def edit_namespace(old: Obj | None) -> Obj:
             assert old is not None  # an update never creates a namespace
             project = edit(old | _PROJECT)
             errors.refuse_invalid(GROUP, "Project", call.name, call.strategy.validate_update(project, old))
-            inner.ownership_recorded = call.ownership_recorded
             return decoding.from_body(inner, project | _NAMESPACE)
 
         return await writes.update(inner, edit_namespace) | _PROJECT

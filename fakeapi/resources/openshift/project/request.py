@@ -1,9 +1,7 @@
 """ProjectRequest: how a user who may not create namespaces gets one, and becomes its admin."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
-from fakeapi.auth.rbac import Attributes, decide
 from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.field import quote
@@ -12,9 +10,9 @@ from fakeapi.meta.objects import Obj, name_of
 from fakeapi.resources.core.namespace import NAMESPACES
 from fakeapi.resources.openshift.authorization.bindings import binding, user_subject
 from fakeapi.resources.rbac.binding import ROLE_BINDINGS
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import Resource
-from fakeapi.rest.options import Query, Storage
+from fakeapi.rest.authorizer import Attributes
+from fakeapi.rest.interfaces import Call, Resource, Storage
+from fakeapi.rest.options import Query
 
 from .project import DESCRIPTION, DISPLAY_NAME, GROUP, MANAGER, PROJECTS, create_project
 
@@ -41,7 +39,7 @@ class ProjectRequests(Storage):
     async def list(self, call: Call, query: Query) -> Obj:
         """Not a list: it tells whether the caller may request a project."""
         attributes = Attributes(verb="create", group=GROUP, resource="projectrequests")
-        if not decide(call.registry, call.user, attributes).allowed:
+        if not call.registry.authorizer.decide(call.user, attributes).allowed:
             about = errors.details("", GROUP, "projectrequest")
             raise ApiError(403, "Forbidden", "You may not request a new project via this API.", about)
         return errors.success()
@@ -63,7 +61,7 @@ class ProjectRequests(Storage):
         }
         wanted = {"name": name, "annotations": annotations}
         errors.refuse_invalid(GROUP, "Project", name, PROJECTS.strategy.validate({"metadata": wanted}))
-        project = await create_project(replace(call, user=_SERVER), wanted)
+        project = await create_project(call.inner(user=_SERVER), wanted)
         if not call.dry_run:
             granting = Call(registry, "create", ROLE_BINDINGS, name, user=_SERVER, manager=MANAGER)
             await registry.create(granting, binding("admin", "admin", user_subject(call.user.name), namespace=name))

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable
 
-from fakeapi.auth.rbac import Attributes, decide
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import name_of
 from fakeapi.registry import reads
 from fakeapi.resources.rbac.binding import CLUSTER_ROLE_BINDINGS, ROLE_BINDINGS
 from fakeapi.resources.rbac.role import CLUSTER_ROLES, ROLES
-from fakeapi.rest.call import Call
+from fakeapi.rest.authorizer import Attributes
+from fakeapi.rest.interfaces import Call
 from fakeapi.rest.options import Query
 from fakeapi.store.indexer import Change
 from fakeapi.store.watch import Event, Scope, Watch
@@ -16,7 +16,7 @@ from fakeapi.store.watch import Event, Scope, Watch
 
 def is_visible(call: Call, name: str) -> bool:
     attributes = Attributes(verb="get", group="", resource="namespaces", namespace=name, name=name)
-    return decide(call.registry, call.user, attributes).allowed
+    return call.registry.authorizer.decide(call.user, attributes).allowed
 
 
 class ProjectWatch(Watch):

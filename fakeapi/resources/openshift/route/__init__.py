@@ -1,1 +1,1 @@
-"""The route.openshift.io API group."""
+"""The route.openshift.io API group. Upstream: pkg/route in openshift/openshift-apiserver."""

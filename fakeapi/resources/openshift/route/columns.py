@@ -2,7 +2,7 @@
 
 from fakeapi.meta import conditions
 from fakeapi.meta.objects import Obj, dig
-from fakeapi.rest.interfaces import NAME, Column
+from fakeapi.rest.columns import NAME, Column
 
 
 def _host(route: Obj, now: float) -> str:

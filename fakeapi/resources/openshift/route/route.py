@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from fakeapi.meta import checks, errors
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of, dig, put
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import STATUS, Resource, selectable
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.columns import selectable
+from fakeapi.rest.interfaces import STATUS, Resource
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from . import custom_host
 from .columns import COLUMNS
@@ -35,14 +35,14 @@ class RouteStrategy(Strategy):
         for ingress in dig(draft, "status", "ingress", default=()):
             ingress.setdefault("wildcardPolicy", "None")
 
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         spec = draft["spec"]
         errors.refuse_invalid(call.resource.group, "Route", call.name, custom_host.check_create(call, spec))
         if call.name and not spec.keys() & {"host", "subdomain"} and spec["wildcardPolicy"] != "Subdomain":
             spec["host"] = f"{call.name.replace('.', '-')}-{call.namespace}.{APPS_DOMAIN}"
             draft["metadata"]["annotations"] = {**annotations_of(draft), _GENERATED: "true"}
 
-    def prepare_update(self, draft: Obj, old: Obj, call: Call) -> None:
+    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         """A manifest without a host can be applied again. Only a new subdomain clears the host."""
         spec, before = draft["spec"], old["spec"]
         if "host" not in spec and spec.get("subdomain") in (None, before.get("subdomain")):

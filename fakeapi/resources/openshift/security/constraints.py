@@ -6,7 +6,8 @@ from typing import Any
 from fakeapi.meta import checks, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
-from fakeapi.rest.interfaces import NAME, Column, Resource
+from fakeapi.rest.columns import NAME, Column
+from fakeapi.rest.interfaces import Resource
 from fakeapi.rest.strategy import Strategy
 
 

@@ -1,1 +1,1 @@
-"""The template.openshift.io API group."""
+"""The template.openshift.io API group. Upstream: pkg/template in openshift/openshift-apiserver."""

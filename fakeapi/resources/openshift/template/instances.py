@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from fakeapi.meta import field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import NAME, STATUS, Column, Resource
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.columns import NAME, Column
+from fakeapi.rest.interfaces import STATUS, Resource
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from .template import API_VERSION, validate_parameters
 
@@ -18,7 +18,7 @@ class InertStrategy(Strategy):
 
 
 class TemplateInstanceStrategy(InertStrategy):
-    def prepare_create(self, draft: Obj, call: Call) -> None:
+    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         if draft["spec"].get("requester") is None:
             draft["spec"]["requester"] = {"username": call.user.name, "groups": list(call.user.groups)}
 

@@ -7,9 +7,8 @@ from fakeapi.meta import errors, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.field import FieldError
 from fakeapi.meta.objects import Obj, annotations_of
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import NAME, Column, Resource
-from fakeapi.rest.options import Storage
+from fakeapi.rest.columns import NAME, Column
+from fakeapi.rest.interfaces import Call, Resource, Storage
 from fakeapi.rest.strategy import Strategy
 
 from . import processing

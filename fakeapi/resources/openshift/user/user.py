@@ -2,9 +2,8 @@
 
 from fakeapi.meta import errors
 from fakeapi.meta.objects import Obj
-from fakeapi.rest.call import Call
-from fakeapi.rest.interfaces import NAME, Column, Resource
-from fakeapi.rest.options import Storage
+from fakeapi.rest.columns import NAME, Column
+from fakeapi.rest.interfaces import Call, Resource, Storage
 
 
 class Caller(Storage):

@@ -1,0 +1,66 @@
+"""A view of the cluster that can look at objects but cannot write them."""
+
+from collections.abc import Iterable, Mapping
+from typing import Protocol
+
+from fakeapi.meta.clock import Clock
+from fakeapi.meta.entropy import Entropy
+from fakeapi.meta.objects import Key, Obj
+from fakeapi.meta.settings import Settings
+from fakeapi.schema.model import Schema
+from fakeapi.store.indexer import Indexer
+
+from .authorizer import Authorizer
+
+
+class APIResource(Protocol):
+    """The facts about a `Resource`, without the code that serves it."""
+
+    @property
+    def api_version(self) -> str: ...
+    @property
+    def group(self) -> str: ...
+    @property
+    def kind(self) -> str: ...
+    @property
+    def plural(self) -> str: ...
+    @property
+    def singular(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def table(self) -> str: ...
+    @property
+    def namespaced(self) -> bool: ...
+    @property
+    def short_names(self) -> tuple[str, ...]: ...
+    @property
+    def verbs(self) -> tuple[str, ...]: ...
+    @property
+    def schema(self) -> Schema: ...
+    @property
+    def subresource(self) -> Mapping[str, object]: ...
+    @property
+    def storage(self) -> object: ...
+
+
+class Reader(Protocol):
+    """Reads stored objects, as client-go's listers do. Both the registry and a controller's client are Readers."""
+
+    def find(self, resource: APIResource, key: Key, /) -> Obj | None: ...
+    def table(self, resource: APIResource, /) -> Indexer: ...
+
+
+class ClusterView(Reader, Protocol):
+    """All that a strategy may know of the cluster."""
+
+    @property
+    def clock(self) -> Clock: ...
+    @property
+    def entropy(self) -> Entropy: ...
+    @property
+    def settings(self) -> Settings: ...
+    @property
+    def authorizer(self) -> Authorizer: ...
+    @property
+    def resources(self) -> Iterable[APIResource]: ...

@@ -1,0 +1,14 @@
+"""No module imports itself by way of others, not even within a function or for a type checker."""
+
+from graphlib import TopologicalSorter
+
+import grimp
+
+
+def test_there_is_no_import_circle():
+    graph = grimp.build_graph("fakeapi", "fakeapi_controllers", cache_dir=None)
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+
+    order = list(TopologicalSorter(imports).static_order())  # a CycleError names the circle
+
+    assert order.index("fakeapi.rest.interfaces") < order.index("fakeapi.registry.registry")
