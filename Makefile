@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Extra arguments: make serve ARGS="--nodes 5", make test ARGS="-k watch", make bench ARGS="--pods 100".
 ARGS ?=
 
-.PHONY: serve test lint bench catalog coverage tools
+.PHONY: serve test interop lint bench catalog coverage tools
 
 serve: .venv/.runtime
 	@exec $(BIN)/fakeapi serve $(ARGS)
@@ -11,6 +11,10 @@ serve: .venv/.runtime
 # loadgroup keeps the conformance tests on one worker, so a run starts one real control plane.
 test: lint tools
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup $(ARGS)
+
+# What needs the real node, a browser or another language. Each test installs what it needs, some of it as root.
+interop: tools
+	$(BIN)/pytest tests/interop $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

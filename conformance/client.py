@@ -2,6 +2,7 @@
 
 import base64
 import http.client
+import re
 import select
 import ssl
 import time
@@ -18,6 +19,7 @@ import orjson
 Obj = dict[str, Any]
 T = TypeVar("T")
 
+_OPAQUE = re.compile("[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9A-F]{128}")  # a UID, or the hash in an ETag
 JSON = "application/json"
 MERGE_PATCH = "application/merge-patch+json"
 
@@ -87,6 +89,13 @@ class Reply:
         if self.raw and self.headers.get_content_type() == JSON:
             return orjson.loads(self.raw)
         return self.raw.decode(errors="replace")
+
+
+def compared_headers(headers: Message) -> dict[str, str]:
+    """All but those about the transport, and `Warning`, which is recorded apart. Names are in lower case."""
+    left_out = ("connection", "content-length", "date", "server", "transfer-encoding", "warning")
+    shown = {name.lower(): ", ".join(headers.get_all(name, [])) for name in headers if name.lower() not in left_out}
+    return {name: _OPAQUE.sub("<opaque>", value) for name, value in shown.items()}
 
 
 class Connection:

@@ -3,15 +3,16 @@
 import inspect
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
+from conformance.harness.runner import play_on_fake
 from conformance.harness.scenario import discover
 from fakeapi.cluster.control_plane import installed_controllers
 from fakeapi.resources.core.proxy import NotSimulated
 from fakeapi.resources.install import declared
-from fakeapi.rest.interfaces import Resource
-from fakeapi.rest.options import Storage
+from fakeapi.rest.interfaces import Resource, Storage
+from fakeapi.server import request_info
 
 ROOT = Path(__file__).parent.parent
 PAGE = ROOT / "docs" / "resources.md"
@@ -20,28 +21,31 @@ RECORDINGS = ROOT / "tests" / "openshift" / "recordings"
 _HEAD = """\
 # Resources
 
-Every resource that fakeapi serves. `make coverage` writes this page from the code, and a test keeps it current.
+Every resource that fakeapi serves. `make coverage` writes this page from the code and the scenarios, and a test keeps
+it current.
 
-- **Compared**: the verbs and topics that [scenarios](conformance.md) check against a real control plane. "All verbs"
-  means {verbs}.
+- **Compared**: the verbs and subresources of the requests whose answers [scenarios](conformance.md) compare with a
+  real control plane's. "All verbs" means {verbs}.
   "Recordings" means that the kind shows in `tests/openshift/recordings/`.
 - **Simulated**: the controllers that reconcile the resource, by the names that `--disable-controller` takes, and what
-  has an endpoint of its own in place of plain storage.
+  has code of its own in place of plain storage.
 - **Only stored** marks a kind that is checked and kept, and warns that it has no effect. A kind with a dash has no
   controller of its own, but others may read it, as the kubelet reads a ConfigMap.
 """
 _VERBS = ("create", "get", "list", "watch", "update", "patch", "apply", "delete", "deletecollection")
 
 
-def _topics(resources: Sequence[Resource]) -> dict[str, set[str]]:
-    """By the name of the resource. A bare plural in `covers` means the Kubernetes resource of that name."""
-    names = {each.plural: each.name for each in resources if not _is_openshift(each)}
-    names |= {each.name: each.name for each in resources}
+def _topics(requests: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
+    """The verbs and subresources that were asked of each resource, by its name."""
     topics = defaultdict(set)
-    for scenario in discover():
-        for subject, _, topic in (covered.partition("/") for covered in scenario.covers):
-            if subject in names:
-                topics[names[subject]].add(topic)
+    for method, path in requests:
+        parts = [part for part in path.partition("?")[0].split("/") if part]
+        info = request_info.parse(
+            {"WATCH": "GET", "APPLY": "PATCH"}.get(method, method), parts, watch=method == "WATCH"
+        )
+        if info is not None and info.verb:
+            verb = "apply" if method == "APPLY" else info.verb
+            topics[f"{info.plural}.{info.group}".removesuffix(".")].add(info.subresource or verb)
     return topics
 
 
@@ -55,6 +59,7 @@ def _compared(resource: Resource, topics: set[str], recorded: str) -> str:
         by_name = rf"\b(?:{resource.singular}|{resource.plural})\.{re.escape(resource.group)}"
         shared = resource.kind.endswith(("Role", "RoleBinding", "Review"))  # Kubernetes has kinds of these names too
         return "recordings" if re.search(by_name if shared else f"{as_object}|{by_name}", recorded) else "-"
+    topics = topics & {*resource.verbs, *resource.subresource, "apply"}
     if topics.issuperset(_VERBS):
         return ", ".join(["all verbs", *sorted(topics.difference(_VERBS))])
     return ", ".join(sorted(topics)) or "-"
@@ -69,7 +74,7 @@ def _simulated(resource: Resource) -> str:
 
     controllers = (each for each in installed_controllers() if hasattr(each, "resource"))
     parts = [
-        "own endpoint" if resource.storage else "",
+        "own storage" if resource.storage else "",
         _listed("controllers", sorted(each.name for each in controllers if each.resource.name == resource.name)),
         _listed("subresources", subresources(Storage, (NotSimulated,))),
         "only stored" if _is_only_stored(resource) else "",
@@ -88,9 +93,9 @@ def _listed(title: str, names: Iterable[str]) -> str:
     return shown and f"{title}: {shown}"
 
 
-def page() -> str:
+def page(requests: Iterable[tuple[str, str]]) -> str:
     resources = declared(openshift=True).resources
-    topics = _topics(resources)
+    topics = _topics(requests)
     recorded = "".join(path.read_text() for path in sorted(RECORDINGS.glob("*.txt")))
     groups: dict[str, dict[str, list[Resource]]] = defaultdict(lambda: defaultdict(list))
     for resource in sorted(resources, key=lambda each: (_is_openshift(each), each.group, each.plural, each.version)):
@@ -107,4 +112,4 @@ def page() -> str:
 
 
 if __name__ == "__main__":
-    PAGE.write_text(page())
+    PAGE.write_text(page(request for scenario in discover() for request in play_on_fake(scenario).requests))

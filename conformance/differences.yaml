@@ -21,6 +21,10 @@
   paths: [$.status.conditions]
   unordered: true
 
+- reason: fakeapi does not queue requests by priority and fairness, so it names no flow schema or priority level.
+  scenarios: "*"
+  paths: ["$.headers['x-kubernetes-pf-flowschema-uid', 'x-kubernetes-pf-prioritylevel-uid']"]
+
 - reason: fakeapi is not a Go program built from the Kubernetes tree.
   scenarios: api.server.version_and_health
   step: GET /version*
@@ -75,12 +79,14 @@
   kind: Status
   having: $.details.causes[1]
   paths: [$.message]
+  by_chance: true
 
 - reason: The order of causes, as above.
   scenarios: differential.*
   kind: Status
   paths: [$.details.causes]
   unordered: true
+  by_chance: true
 
 - reason: A diff, or a refused value that is a struct or a list of them, is in Go's internal form on the real server.
   scenarios: differential.*
@@ -126,6 +132,7 @@
   kind: Status
   paths: [$.message, "$.details.causes[*].field"]
   text: '(?<=spec\.volumes\[)\d+'
+  by_chance: true
 
 - reason: A few resources have a folder in etcd that is not their name, and Go wraps an error about base64 on some paths.
   scenarios: differential.*
@@ -196,6 +203,7 @@
   scenarios: every.resource.selfsubjectrulesreviews_authorization
   paths: ["$.body.status['resourceRules', 'nonResourceRules']"]
   unordered: true
+  by_chance: true
 
 - reason: The real server ends the row of an IPAddress with an age, for which it declares no column.
   scenarios: every.resource.ipaddresses_networking

@@ -7,8 +7,10 @@ import uuid
 
 import pytest
 
-from conformance.harness.compare import compare, judge
+from conformance.harness import offsets
+from conformance.harness.compare import compare
 from conformance.harness.differences import Difference, load, orphans
+from conformance.harness.judge import MOST_UNSTABLE, Judge
 from conformance.harness.transcript import Transcript
 
 NOW = f"{datetime.datetime.now(datetime.UTC):%Y-%m-%dT%H:%M}"
@@ -33,13 +35,14 @@ def run(seed, change=lambda steps: None):
 
     first, second = pod("Running"), pod("Succeeded")
     by_name = sorted([first, second], key=lambda each: each["metadata"]["name"])
-    transcript = Transcript()
+    transcript = Transcript(start=offsets.seconds(first["metadata"]["creationTimestamp"]))
     transcript.record("POST", code=201, warnings=[], body=first)
     transcript.record("PUT", code=200, warnings=[], body=first)
     transcript.record("GET", code=200, body={"metadata": {"resourceVersion": next(versions)}, "items": by_name})
     transcript.record("WATCH", events=[{"type": "ADDED", "object": second}, {"type": "DELETED", "object": second}])
     transcript.record("DELETE", code=409, body={"message": f"pod {first['metadata']['name']} is busy"})
     transcript.record("LIST", body={"items": [{"metadata": {"name": name}} for name in ("ash", "elm")]})
+    transcript.first_seen = dict.fromkeys(transcript.first_seen, transcript.start + 1)
     change(transcript.steps)
     transcript.received(transcript.steps)
     return transcript
@@ -148,10 +151,36 @@ def test_a_difference_needs_a_scenario_and_a_reason():
 
 def test_the_fake_must_equal_one_of_two_real_runs():
     def verdict(*real_runs):
-        return judge("a", iter(real_runs).__next__, run(1), ())
+        return Judge(()).verdict("a", iter(real_runs).__next__, run(1))
 
     odd = run(2, set_metadata(0, generation=2))
     assert verdict(run(2)) == ""
     with pytest.warns(UserWarning, match=r"(?s)a is not stable on the real server.*generation"):
         assert verdict(odd, run(3)) == ""
     assert "generation" in verdict(odd, odd, run(3))
+
+
+def test_only_a_few_scenarios_get_a_second_real_run():
+    judge, odd = Judge(()), run(2, set_metadata(0, generation=2))
+    with pytest.warns(UserWarning, match="not stable"):
+        reports = [judge.verdict("a", iter([odd, run(3)]).__next__, run(1)) for _ in range(MOST_UNSTABLE + 1)]
+    assert reports[:-1] == [""] * MOST_UNSTABLE
+    assert "no second run" in reports[-1]
+
+
+def test_a_difference_that_hides_nothing_is_idle():
+    needed, idle = (Difference("why", "*", [f"$.body.metadata.{name}"]) for name in ("generation", "labels"))
+    judge = Judge([needed, idle])
+    assert judge.verdict("a", lambda: run(2, set_metadata(0, generation=2)), run(1)) == ""
+    assert judge.idle == [idle]
+
+
+@pytest.mark.parametrize(("real", "fake", "agrees"), [(30, 30, True), (30, 0, False), (0, -86400, False)])
+def test_a_timestamp_is_compared_by_its_offset(real, fake, agrees):
+    def expiring(start, offset):
+        start += offsets.seconds(f"{NOW}:00Z")
+        stamp = f"{datetime.datetime.fromtimestamp(start + offset, datetime.UTC):%Y-%m-%dT%H:%M:%SZ}"
+        steps = [{"step": "GET", "body": {"expires": stamp}}]
+        return Transcript(steps, cluster_start=start, start=start, first_seen={stamp: start + 2})
+
+    assert (compare("s", expiring(0, real), expiring(300, fake)) == "") is agrees

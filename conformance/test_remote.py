@@ -11,7 +11,8 @@ from kubernetes_asyncio import config as async_config
 from conformance import tools
 from fakeapi import ApiError
 from fakeapi.testing.isolation import redirect
-from fakeapi.testing.remote import NeedsSimulator, RemoteCluster
+from fakeapi.testing.remote import RemoteCluster
+from fakeapi.testing.simulator_only import NeedsSimulator
 
 SETTINGS = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "settings", "namespace": "default"}}
 USER_TESTS = f"""

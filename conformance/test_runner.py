@@ -11,7 +11,7 @@ CLUSTER_ROLES = Kind("rbac.authorization.k8s.io/v1", "ClusterRole", "clusterrole
 
 
 def test_a_fake_without_a_controller_is_caught(real_side):
-    @scenario(covers=[])
+    @scenario()
     def deploys(api):
         api.create(DEPLOYMENTS, deployment("web"))
         rolled_out(api, "web")
@@ -23,7 +23,7 @@ def test_a_fake_without_a_controller_is_caught(real_side):
 
 
 def test_an_exclusive_scenario_leaves_nothing_behind(real_side):
-    @scenario(covers=[], exclusive=True)
+    @scenario(exclusive=True)
     def makes_a_mess(api):
         api.note("cordoned", [node["spec"].get("unschedulable", False) for node in api.items(NODES)])
         api.note("roles", len(api.items(CLUSTER_ROLES, labels="mess")))

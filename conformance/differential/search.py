@@ -105,6 +105,8 @@ class Search(contextlib.ExitStack):
         for transcript in transcripts:
             transcript.steps.clear()
             transcript.generated.clear()
+            transcript.first_seen.clear()
+            transcript.requests.clear()
         return found
 
 

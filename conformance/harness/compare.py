@@ -2,13 +2,13 @@
 
 import itertools
 import traceback
-import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import orjson
 
 from conformance.client import Obj
+from conformance.harness import offsets
 from conformance.harness.differences import Difference, without
 from conformance.harness.normalise import normalise
 from conformance.harness.transcript import Transcript
@@ -17,8 +17,8 @@ MOST_PER_STEP = 15
 _ABSENT = object()
 
 
-def comparable(scenario: str, transcript: Transcript, accepted: Sequence[Difference]) -> list[Obj]:
-    return normalise(transcript, without(accepted, scenario, transcript.steps))
+def comparable(scenario: str, transcript: Transcript, accepted: Sequence[Difference], timed: bool = False) -> list[Obj]:
+    return normalise(transcript, without(accepted, scenario, transcript.steps), timed=timed)
 
 
 def compare(scenario: str, real: Transcript, fake: Transcript, accepted: Sequence[Difference] = ()) -> str:
@@ -27,7 +27,7 @@ def compare(scenario: str, real: Transcript, fake: Transcript, accepted: Sequenc
         return f"The scenario fails on the real server:\n{_trace(real.error)}"
     if not real.steps:
         return "The scenario records nothing."
-    expected, actual = comparable(scenario, real, accepted), comparable(scenario, fake, accepted)
+    expected, actual = (comparable(scenario, each, accepted, timed=True) for each in (real, fake))
     if fake.error:
         expected = expected[: len(actual)]
     lines = []
@@ -42,16 +42,6 @@ def compare(scenario: str, real: Transcript, fake: Transcript, accepted: Sequenc
     if fake.error:
         lines.append(f"The scenario broke off on the fake after step {len(actual)}:\n{_trace(fake.error)}")
     return "\n".join(lines)
-
-
-def judge(scenario: str, play_real: Callable[[], Transcript], fake: Transcript, accepted: Sequence[Difference]) -> str:
-    """The real server's caches lag now and then, so it gets a second run. fakeapi gets none, and must equal one."""
-    if not (report := compare(scenario, play_real(), fake, accepted)):
-        return ""
-    if again := compare(scenario, play_real(), fake, accepted):
-        return again
-    warnings.warn(f"{scenario} is not stable on the real server. Its first run differed:\n{report}", stacklevel=2)
-    return ""
 
 
 def _step_mismatches(real: Any, fake: Any) -> Iterator[tuple[str, Any, Any]]:
@@ -70,6 +60,9 @@ def mismatches(path: str, real: Any, fake: Any) -> Iterator[tuple[str, Any, Any]
     elif isinstance(real, list) and isinstance(fake, list):
         for index, (left, right) in enumerate(itertools.zip_longest(real, fake, fillvalue=_ABSENT)):
             yield from mismatches(f"{path}[{index}]", left, right)
+    elif isinstance(real, str) and isinstance(fake, str):
+        if real != fake and not offsets.agree(real, fake):
+            yield path, real, fake
     elif type(real) is not type(fake) or real != fake:  # to Python, True == 1 == 1.0
         yield path, real, fake
 

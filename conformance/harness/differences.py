@@ -31,6 +31,7 @@ class Difference:
     text: str | None = None  # ignore only what this regular expression matches
     unordered: bool = False  # ignore only the order of a list
     distinct: bool = False  # ignore only that a list repeats an item
+    by_chance: bool = False  # a real run may agree by luck, so it is enough that the paths match something
 
     def __post_init__(self) -> None:
         if not self.reason.strip() or not self.paths or isinstance(self.paths, str):
@@ -41,7 +42,14 @@ class Difference:
     def applies_to(self, scenario: str) -> bool:
         return fnmatchcase(scenario, self.scenarios)
 
+    def touches(self, step: Obj) -> bool:
+        return next(self._places(step), None) is not None
+
     def erase(self, step: Obj) -> None:
+        for parent, key in self._places(step):
+            self._erase(parent, key)
+
+    def _places(self, step: Obj) -> Iterator[tuple[Any, int | str]]:
         if not fnmatchcase(step["step"], self.step):
             return
         for root in list(_objects_of(self.kind, step)) if self.kind else [step]:
@@ -49,7 +57,7 @@ class Difference:
                 for path in self.paths:
                     for match in reversed(list(_compiled(path).finditer(root))):  # keeps list indexes valid
                         assert match.parent, "a path has to name a part of its root"
-                        self._erase(match.parent.obj, match.parts[-1])
+                        yield match.parent.obj, match.parts[-1]
 
     def _erase(self, parent: Any, key: int | str) -> None:
         if self.unordered:

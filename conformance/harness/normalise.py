@@ -1,7 +1,8 @@
 """Rewrite a transcript so that two runs of a scenario on equivalent servers give equal ones.
 
 A value that a server makes up becomes a placeholder such as `<uid-2>`, numbered by first appearance, so whether two
-values are the same still shows. Times and ages are masked. Only a well-formed value is replaced.
+values are the same still shows. Ages are masked, and a timestamp becomes its offset (see offsets.py).
+Only a well-formed value is replaced.
 """
 
 import datetime
@@ -13,6 +14,7 @@ from typing import Any
 import orjson
 
 from conformance.client import Obj
+from conformance.harness import offsets
 from conformance.harness.transcript import RANDOM_SUFFIX, Transcript
 
 # Only recent times are masked. One that a scenario sets to, say, 2020 is compared as it is.
@@ -48,9 +50,9 @@ _AGE_COLUMN = re.compile(rf"(?<=  ){_SHORT_AGE}(?=  |$)")
 _RANDOM = re.compile(r"<(?:random|hash|minute)-|<nanoseconds>")
 
 
-def normalise(transcript: Transcript, steps: list[Obj]) -> list[Obj]:
-    """`steps` are those of `transcript`, less any accepted differences."""
-    normaliser = _Normaliser(transcript)
+def normalise(transcript: Transcript, steps: list[Obj], *, timed: bool) -> list[Obj]:
+    """`steps` are those of `transcript`, less any accepted differences. Unless `timed`, timestamps are only masked."""
+    normaliser = _Normaliser(transcript, timed)
     return [normaliser.keys(normaliser.values(step)) for step in steps]
 
 
@@ -59,8 +61,8 @@ def _any_of(words: Iterable[str]) -> str:
 
 
 class _Normaliser:
-    def __init__(self, transcript: Transcript) -> None:
-        self._transcript = transcript
+    def __init__(self, transcript: Transcript, timed: bool) -> None:
+        self._transcript, self._timed = transcript, timed
         self._numbers: dict[str, dict[str, int]] = defaultdict(dict)
         self._peeking = False  # while set, a value with no number yet is not given one
         # A name with a dash before its suffix is found by its form, which also finds a hash inside it.
@@ -77,6 +79,8 @@ class _Normaliser:
     def values(self, value: Any, key: str = "") -> Any:
         if isinstance(value, dict):
             value = _without_noise(value)
+            if self._timed and (counted := offsets.grace_is_counted(value, self._transcript)) is not None:
+                value = value | {"deletionTimestamp counts the grace period": counted}
             return {name: self.values(value[name], name) for name in sorted(value)}
         if isinstance(value, list):
             return [self.values(item, key) for item in self._in_stable_order(value, key)]
@@ -111,6 +115,8 @@ class _Normaliser:
             return self._transcript.aliases[text]
         if sort == "generated":
             return self._text(text[:-5]) + self._number("random", text[-5:])
+        if sort in ("time", "microtime") and self._timed and not self._peeking:
+            return offsets.shown(sort, text, self._transcript)
         if sort in MASKED:
             return f"<{sort}>"
         return text if text in self._transcript.chosen else self._number(self._transcript.made_up.get(text, sort), text)

@@ -14,7 +14,7 @@ from urllib.parse import urlencode
 import orjson
 
 from conformance import tools
-from conformance.client import MERGE_PATCH, Connection, Obj, Refused, Reply, Server, poll
+from conformance.client import MERGE_PATCH, Connection, Obj, Refused, Reply, Server, compared_headers, poll
 from conformance.harness.kinds import Kind
 from conformance.harness.transcript import Transcript
 from conformance.harness.watch import Watch
@@ -86,7 +86,10 @@ class Recorder:
                 self.leftovers.append(f"{path}/{metadata['name']}" if method == "POST" else path)
         if self._recording:
             label = f"{method} {path}{_query(options, shown=True)}"
-            self.transcript.record(label, code=reply.code, warnings=reply.warnings, body=reply.body)
+            headers = compared_headers(reply.headers)
+            self.transcript.record(label, code=reply.code, headers=headers, warnings=reply.warnings, body=reply.body)
+            applies = options.get("headers", {}).get("Content-Type") == PATCH_TYPES["apply"]
+            self.transcript.requests.add(("APPLY" if applies else method, path))
         elif not reply.ok:
             raise Refused(f"{method} {path}", reply)
         return reply
@@ -141,6 +144,8 @@ class Recorder:
         options["query"] = {"watch": True, **version, **options.get("query", {})}
         path = self.path(kind, **options)
         label = f"WATCH {path}{_query(options, shown=True)}" if self._recording else None
+        if self._recording:
+            self.transcript.requests.add(("WATCH", path))
         return Watch(self.server, path + _query(options), _headers(options), self.transcript, label, self._patience)
 
     def kubectl(self, *args: str, stdin: str | Obj = "", program: str = "kubectl") -> subprocess.CompletedProcess[str]:

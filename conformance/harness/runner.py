@@ -12,6 +12,7 @@ from typing import Any
 from conformance import real
 from conformance.client import Connection, Server, poll
 from conformance.fake import fake_cluster
+from conformance.harness import offsets
 from conformance.harness.kinds import CONFIG_MAPS, NAMESPACES, NODES, PODS, SERVICE_ACCOUNTS
 from conformance.harness.recorder import Recorder
 from conformance.harness.scenario import Scenario
@@ -36,6 +37,8 @@ def play(scenario: Scenario, server: Server, patience: float) -> Recorder:
             api.quiet.create(NAMESPACES, NAMESPACES(api.namespace))
             api.wait(SERVICE_ACCOUNTS, "default")
             api.wait(CONFIG_MAPS, "kube-root-ca.crt")
+            first = api.quiet.get(NAMESPACES, "default").body["metadata"]["creationTimestamp"]
+            api.transcript.cluster_start = offsets.seconds(first)
             scenario.play(api)
         except Exception as error:
             api.transcript.error = error

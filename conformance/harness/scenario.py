@@ -2,7 +2,7 @@
 
 import functools
 import importlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,16 +16,15 @@ FOLDER = Path(__file__).parent.parent / "scenarios"
 class Scenario:
     name: str  # module and function, as in "api.watch.resumes_from_a_version"
     play: Callable[[Recorder], None]
-    covers: tuple[str, ...] = ()
     exclusive: bool = False
 
 
-def scenario(*, covers: Sequence[str], exclusive: bool = False) -> Callable[[Callable[[Recorder], None]], Scenario]:
+def scenario(*, exclusive: bool = False) -> Callable[[Callable[[Recorder], None]], Scenario]:
     """Declare a scenario. An `exclusive` one touches nodes or cluster-wide policy, and has a cluster to itself."""
 
     def declare(play: Callable[[Recorder], None]) -> Scenario:
         module = play.__module__.removeprefix(f"{PACKAGE}.")
-        return Scenario(f"{module}.{play.__name__}", play, tuple(covers), exclusive)
+        return Scenario(f"{module}.{play.__name__}", play, exclusive)
 
     return declare
 

@@ -1,6 +1,7 @@
 """What one run of a scenario saw."""
 
 import re
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -22,6 +23,7 @@ MADE_UP = {
 }
 RANDOM_SUFFIX = "[bcdfghjklmnpqrstvwxz2456789]{5}"
 _FORMS = {"ip": r"[\d.]+", "port": r"\d+", "hash": "[4-9bcdf]{5,10}"}
+_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{6})?Z")
 _ADDRESS_OR_PORT = re.compile(r"\b(?:\d+\.\d+\.\d+\.\d+|3\d{4})\b")
 
 
@@ -33,10 +35,17 @@ class Transcript:
     made_up: dict[str, str] = field(default_factory=dict)  # values that the server chose, and their sort
     generated: set[str] = field(default_factory=set)  # names made from a generateName
     chosen: set[str] = field(default_factory=set)  # addresses and ports that the scenario asked for itself
+    requests: set[tuple[str, str]] = field(default_factory=set)  # the verb and the path of each recorded request
+    cluster_start: float = 0.0
+    start: float = field(default_factory=time.time)
+    first_seen: dict[str, float] = field(default_factory=dict)  # when each timestamp was first recorded
 
     def record(self, step: str, **seen: Any) -> None:
         """Keep a copy, since the scenario may go on to edit what it was given."""
-        self.steps.append(orjson.loads(orjson.dumps({"step": step, **seen}, default=sorted)))
+        text, now = orjson.dumps({"step": step, **seen}, default=sorted), time.time()
+        self.steps.append(orjson.loads(text))
+        for stamp in _TIMESTAMP.findall(text.decode()):
+            self.first_seen.setdefault(stamp, now)
 
     def sent(self, body: Any) -> None:
         self.chosen |= set(_ADDRESS_OR_PORT.findall(str(body))) - self.made_up.keys()

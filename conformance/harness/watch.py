@@ -6,7 +6,7 @@ from typing import Self
 
 import orjson
 
-from conformance.client import Connection, Obj, Refused, Reply, Server
+from conformance.client import Connection, Obj, Refused, Reply, Server, compared_headers
 from conformance.harness.transcript import Transcript
 
 
@@ -42,7 +42,13 @@ class Watch:
         if self._label is not None:
             seen = {"body": self._refusal.body} if self._refusal else {"events": self.events}
             warnings = self._response.headers.get_all("Warning", [])
-            self._transcript.record(self._label, code=self._response.status, warnings=warnings, **seen)
+            self._transcript.record(
+                self._label,
+                code=self._response.status,
+                headers=compared_headers(self._response.headers),
+                warnings=warnings,
+                **seen,
+            )
 
     def until(self, condition: Callable[[Obj], object]) -> Obj:
         """Read up to the next event that meets the condition, and return it."""

@@ -9,7 +9,6 @@ from conformance.harness.manifests import deployment, merged
 from conformance.harness.rollouts import condition, note_events, rolled_out
 
 AUTOSCALERS = Kind("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers")
-COVERS = ["horizontalpodautoscalers/controller"]
 AVERAGE = {"type": "AverageValue", "averageValue": "5"}
 SHARE = {"type": "Utilization", "averageUtilization": 50}
 
@@ -38,7 +37,7 @@ def note_each_metric(api: Recorder, metrics: dict[str, list[Obj]]) -> None:
         note_first_look(api, name, "FailedComputeMetricsReplicas")
 
 
-@scenario(covers=COVERS)
+@scenario()
 def target_cannot_be_read(api: Recorder) -> None:
     targets: dict[str, Obj] = {
         "absent": {},
@@ -53,7 +52,7 @@ def target_cannot_be_read(api: Recorder) -> None:
         note_first_look(api, name, "FailedGetScale")
 
 
-@scenario(covers=COVERS)
+@scenario()
 def bounds_are_enforced(api: Recorder) -> None:
     sizes = {"too-few": 1, "too-many": 4}
     for name, replicas in sizes.items():
@@ -66,7 +65,7 @@ def bounds_are_enforced(api: Recorder) -> None:
         api.note("target", [target["spec"]["replicas"], scaling])
 
 
-@scenario(covers=COVERS)
+@scenario()
 def scaling_is_disabled_at_zero(api: Recorder) -> None:
     deploy(api, "web", 0)
     autoscale(api, "web", minReplicas=2)
@@ -74,7 +73,7 @@ def scaling_is_disabled_at_zero(api: Recorder) -> None:
     api.note("replicas", rolled_out(api, "web")["spec"]["replicas"])
 
 
-@scenario(covers=COVERS)
+@scenario()
 def selectors_are_ambiguous(api: Recorder) -> None:
     """Which of the two notices first is chance, and so is the order in which it lists them."""
 
@@ -95,7 +94,7 @@ def selectors_are_ambiguous(api: Recorder) -> None:
     api.note("event", [event["type"], event["source"], ordered(event["message"])])
 
 
-@scenario(covers=COVERS)
+@scenario()
 def resource_metrics_cannot_be_had(api: Recorder) -> None:
     cpu = {"type": "Resource", "resource": {"name": "cpu", "target": SHARE}}
     memory = {"type": "Resource", "resource": {"name": "memory", "target": AVERAGE}}
@@ -103,7 +102,7 @@ def resource_metrics_cannot_be_had(api: Recorder) -> None:
     note_each_metric(api, {"cpu": [cpu], "container": [one], "several": [memory, cpu]})
 
 
-@scenario(covers=COVERS)
+@scenario()
 def other_metrics_have_no_adapter(api: Recorder) -> None:
     source = {"metric": {"name": "hits"}, "target": AVERAGE}
     about = source | {"describedObject": {"apiVersion": "v1", "kind": "Service", "name": "web"}}

@@ -7,7 +7,7 @@ from conformance.client import Obj
 from conformance.differential.cases import Case, Player
 from conformance.differential.sequences import History, Step, play_history
 from conformance.harness import Kind, Recorder, scenario
-from conformance.harness.kinds import CRDS
+from conformance.harness.kinds import CONFIG_MAPS, CRDS
 from conformance.harness.rollouts import condition
 
 
@@ -181,21 +181,21 @@ HISTORIES = [
 ]
 
 
-@scenario(covers=["errors/invalid"])
+@scenario()
 def mutated_manifests(api: Recorder) -> None:
     player = Player(api)
     for case in CASES:
         player.play(case)
 
 
-@scenario(covers=["errors/invalid"])
+@scenario()
 def mutated_definitions(api: Recorder) -> None:
     player = Player(api)
     for case in DEFINITIONS:
         player.play(case)
 
 
-@scenario(covers=["errors/invalid"])
+@scenario()
 def a_served_definition_keeps_a_usable_ca_bundle(api: Recorder) -> None:
     player = Player(api)
     name = player.base("update", "definition")["metadata"]["name"]
@@ -208,7 +208,7 @@ def a_served_definition_keeps_a_usable_ca_bundle(api: Recorder) -> None:
         player.play(_case("update", "definition", "spec.conversion", {"strategy": "Webhook", "webhook": webhook}))
 
 
-@scenario(covers=["errors/invalid"])
+@scenario()
 def an_empty_list_is_a_new_generation_of_webhooks(api: Recorder) -> None:
     hook = {
         "name": "a.example.com",
@@ -221,7 +221,26 @@ def an_empty_list_is_a_new_generation_of_webhooks(api: Recorder) -> None:
     api.replace(_WEBHOOKS, stored | {"webhooks": [hook | {"rules": []}]})
 
 
-@scenario(covers=["errors/conflict"])
+@scenario()
 def histories(api: Recorder) -> None:
     for number, history in enumerate(HISTORIES):
         play_history(api, history, f"object{number}")
+
+
+@scenario()
+def accepted_differences(api: Recorder) -> None:
+    """Inputs that show the entries of differences.yaml which otherwise only the random search needs."""
+    player = Player(api)
+    claims = [{"metadata": {"name": name}, "spec": {"accessModes": ["ReadWriteOnce"]}} for name in ("a", "b", "C_")]
+    rule = {"x-kubernetes-validations": [{"rule": "self.size( > 1"}]}
+    for case in (
+        _case("create", "config-map", "data", {f"{number} ": "" for number in range(8)}),
+        _case("create", "pod", "spec.restartPolicy", 1),
+        _case("create", "stateful-set", "spec.volumeClaimTemplates", claims),
+        _case("create", "definition", "spec.versions.0.schema.openAPIV3Schema", {"type": "object"} | rule),
+    ):
+        player.play(case)
+    budgets = Kind("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets")
+    api.create(budgets, budgets("a", metadata={"labels": {"a b": ""}}, spec={"minAvailable": -1}))
+    api.quiet.create(CONFIG_MAPS, CONFIG_MAPS("a"))
+    api.patch(CONFIG_MAPS, "a", {"immutable": "yes", "data": {"a": "b"}})

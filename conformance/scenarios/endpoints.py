@@ -40,7 +40,7 @@ def note_backends(api: Recorder, **ready: bool) -> None:
         api.note(each["kind"], merged(each, {"metadata": varying}))
 
 
-@scenario(covers=["endpoints/controller", "endpointslices/controller"])
+@scenario()
 def a_new_service_gets_both_kinds(api: Recorder) -> None:
     start(api, "a", "blue")
     ports = [{"name": f"p{number}", "port": number} for number in range(80, 85)]
@@ -55,7 +55,7 @@ def a_new_service_gets_both_kinds(api: Recorder) -> None:
     api.wait_gone(ENDPOINTS, "web")
 
 
-@scenario(covers=["endpoints/selector", "endpoints/readiness"])
+@scenario()
 def traffic_moves_from_blue_to_green(api: Recorder) -> None:
     start(api, "a", "blue")
     start(api, "b", "green")
@@ -74,7 +74,7 @@ def traffic_moves_from_blue_to_green(api: Recorder) -> None:
     note_backends(api)
 
 
-@scenario(covers=["endpoints/named-ports", "endpoints/headless"])
+@scenario()
 def named_ports_and_hostnames(api: Recorder) -> None:
     for name, number in (("a", 8080), ("b", 9090)):
         containers = [container(ports=[{"name": "http", "containerPort": number}])]
@@ -89,7 +89,7 @@ def named_ports_and_hostnames(api: Recorder) -> None:
     note_backends(api, a=True, b=True, c=True)
 
 
-@scenario(covers=["endpointslices/mirroring"])
+@scenario()
 def handwritten_endpoints_are_mirrored(api: Recorder) -> None:
     subset = {"addresses": [{"ip": "192.0.2.7", "hostname": "one"}], "ports": [{"port": 5432}]}
     metadata = {"labels": {"team": "shop"}, "annotations": {"note": "kept"}}
@@ -102,7 +102,7 @@ def handwritten_endpoints_are_mirrored(api: Recorder) -> None:
     api.wait_items(SLICES, lambda found: not found)
 
 
-@scenario(covers=["endpoints/validation", "endpoints/table"])
+@scenario()
 def endpoints_are_checked_and_shown(api: Recorder) -> None:
     wrong = [{"ip": "x", "hostname": "A", "nodeName": "B"}, {"ip": "127.0.0.1"}, {"ip": ""}]
     ports = [{"port": 0}, {"name": "A", "port": 1, "protocol": "x", "appProtocol": "?"}]
@@ -116,7 +116,7 @@ def endpoints_are_checked_and_shown(api: Recorder) -> None:
     api.delete(ENDPOINTS, "d")
 
 
-@scenario(covers=["endpointslices/validation", "endpointslices/table"])
+@scenario()
 def slices_are_checked_and_shown(api: Recorder) -> None:
     def of(name: str, address_type: str, *addresses: str, **fields: object) -> Obj:
         return SLICES(name, addressType=address_type, endpoints=[{"addresses": addresses}], **fields)

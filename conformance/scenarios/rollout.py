@@ -6,7 +6,7 @@ from conformance.harness.manifests import deployment, template
 from conformance.harness.rollouts import bounds, note_events, note_workload, rolled_out
 
 
-@scenario(covers=["deployments/rolling-update"])
+@scenario()
 def new_image_rolls_out_within_bounds(api: Recorder) -> None:
     strategy = {"rollingUpdate": {"maxSurge": 1, "maxUnavailable": 0}}
     api.create(DEPLOYMENTS, deployment("web", replicas=2, strategy=strategy))

@@ -38,7 +38,7 @@ def note_node(api: Recorder, name: str) -> None:
     api.note(f"{name} at last", api.wait(PODS, name, lambda found: found["spec"]["nodeName"])["spec"]["nodeName"])
 
 
-@scenario(covers=["scheduler/node-affinity"])
+@scenario()
 def selectors_and_affinity(api: Recorder) -> None:
     host = "kubernetes.io/hostname"
     verdict(api, "selected", nodeSelector=ON_NODE_2)
@@ -52,7 +52,7 @@ def selectors_and_affinity(api: Recorder) -> None:
     verdict(api, "named-but-absent", affinity=affinity(name_term("In", "node-x")))
 
 
-@scenario(covers=["scheduler/resources"])
+@scenario()
 def requests_beyond_any_node(api: Recorder) -> None:
     verdict(api, "cpu", containers=asking(cpu="5000"))
     verdict(api, "cpu-and-memory", containers=asking(cpu="5000", memory="100Ti"))
@@ -60,7 +60,7 @@ def requests_beyond_any_node(api: Recorder) -> None:
     verdict(api, "init", initContainers=[asking(cpu="5000")[0] | {"name": "first"}])
 
 
-@scenario(covers=["scheduler/host-ports"])
+@scenario()
 def a_host_port_is_taken_and_freed(api: Recorder) -> None:
     def listening(**port: str) -> Obj:
         ports = [{"containerPort": 80, "hostPort": 18471, **port}]
@@ -76,14 +76,14 @@ def a_host_port_is_taken_and_freed(api: Recorder) -> None:
         api.wait_gone(PODS, name)
 
 
-@scenario(covers=["scheduler/gates"])
+@scenario()
 def gates_hold_a_pod_back(api: Recorder) -> None:
     verdict(api, "gated", schedulingGates=[{"name": "example.com/wait"}], nodeSelector=ON_NODE_2)
     api.quiet.patch(PODS, "gated", {"spec": {"schedulingGates": None}})
     note_node(api, "gated")
 
 
-@scenario(covers=["scheduler/events"])
+@scenario()
 def what_the_scheduler_writes(api: Recorder) -> None:
     for name, selector in (("placed", ON_NODE_2), ("refused", {"disk": "none"})):
         api.quiet.create(PODS, pod(name, nodeSelector=selector))
@@ -95,7 +95,7 @@ def what_the_scheduler_writes(api: Recorder) -> None:
     api.get(PODS, "refused")
 
 
-@scenario(covers=["scheduler/cordon", "scheduler/taints", "scheduler/resources", "scheduler/spread"], exclusive=True)
+@scenario(exclusive=True)
 def nodes_that_refuse_and_relent(api: Recorder) -> None:
     api.quiet.create(DEPLOYMENTS, deployment("web", replicas=3))
     placed = api.wait_items(PODS, lambda pods: len([each["spec"]["nodeName"] for each in pods]) == 3)
@@ -113,7 +113,7 @@ def nodes_that_refuse_and_relent(api: Recorder) -> None:
     note_node(api, "too-much")
 
 
-@scenario(covers=["pods/log"])
+@scenario()
 def logs_are_refused(api: Recorder) -> None:
     api.quiet.create(PODS, parked_pod("one"))
     api.quiet.create(PODS, parked_pod("two", containers=[container("a"), container("b")], initContainers=[container()]))

@@ -23,7 +23,7 @@ def try_each(api: Recorder, *specs: Obj) -> None:
         api.create(SERVICES, service(**spec), query=DRY)
 
 
-@scenario(covers=["services/defaults", "services/dry-run"])
+@scenario()
 def defaults_follow_the_type(api: Recorder) -> None:
     dns = [{"name": "tcp", "port": 53}, {"name": "udp", "port": 53, "protocol": "UDP"}, {"name": "web", "port": 80}]
     try_each(
@@ -43,7 +43,7 @@ def defaults_follow_the_type(api: Recorder) -> None:
     api.delete(SERVICES, "by-put")
 
 
-@scenario(covers=["services/validation"])
+@scenario()
 def invalid_specs_are_refused(api: Recorder) -> None:
     twice = [{"name": "a", "port": 80, "nodePort": 30001}] * 2
     try_each(
@@ -72,7 +72,7 @@ def invalid_specs_are_refused(api: Recorder) -> None:
     api.create(SERVICES, SERVICES("1st", metadata={"annotations": annotations}, spec={"ports": HTTP}))
 
 
-@scenario(covers=["services/ip-families"])
+@scenario()
 def the_cluster_has_ipv4_alone(api: Recorder) -> None:
     try_each(
         api,
@@ -100,7 +100,7 @@ def the_cluster_has_ipv4_alone(api: Recorder) -> None:
         api.patch(SERVICES, "web", {"spec": spec})
 
 
-@scenario(covers=["services/warnings"])
+@scenario()
 def doubtful_specs_bring_warnings(api: Recorder) -> None:
     ranges = ["10.0.0.1/8", "010.0.0.0/8", "10.0.0.0/08", "2001:DB8::/64", "2001:DB8::1/64", "::ffff:1.2.3.0/120"]
     try_each(
@@ -113,7 +113,7 @@ def doubtful_specs_bring_warnings(api: Recorder) -> None:
     api.create(SERVICES, SERVICES("web", metadata={"annotations": {HINTS: "Auto"}}, spec={"ports": HTTP}))
 
 
-@scenario(covers=["services/allocation"])
+@scenario()
 def what_is_taken_or_out_of_range_is_refused(api: Recorder) -> None:
     for ip in ("10.96.0.1", "10.97.0.1", "10.96.0.0", "10.96.255.255"):
         api.create(SERVICES, service(clusterIP=ip))
@@ -132,7 +132,7 @@ def what_is_taken_or_out_of_range_is_refused(api: Recorder) -> None:
     api.create(SERVICES, service(type="NodePort", ports=ports))
 
 
-@scenario(covers=["services/update"])
+@scenario()
 def an_update_keeps_what_was_allocated(api: Recorder) -> None:
     manifest = service(**BALANCED, externalTrafficPolicy="Local")
     node_port = api.create(SERVICES, manifest).body["spec"]["ports"][0]["nodePort"]
@@ -151,7 +151,7 @@ def an_update_keeps_what_was_allocated(api: Recorder) -> None:
         api.patch(SERVICES, "web", {"spec": spec})
 
 
-@scenario(covers=["services/type-change", "services/status"])
+@scenario()
 def a_new_type_sheds_the_fields_of_the_old(api: Recorder) -> None:
     api.create(SERVICES, service(**BALANCED, externalTrafficPolicy="Local"))
     wrong = [{"ip": "x", "ipMode": "x"}, {"hostname": "1.2.3.4", "ipMode": "VIP"}, {"hostname": "A"}]
@@ -169,7 +169,7 @@ def a_new_type_sheds_the_fields_of_the_old(api: Recorder) -> None:
     api.patch(SERVICES, "web", right, sub="status")
 
 
-@scenario(covers=["services/table", "services/field-selectors"])
+@scenario()
 def services_are_listed(api: Recorder) -> None:
     api.create(SERVICES, service("a", selector={"b": "1", "a": "2"}, externalIPs=["1.2.3.4", "1.2.3.5"]))
     api.create(SERVICES, service("b", **BALANCED))

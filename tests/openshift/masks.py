@@ -12,9 +12,8 @@ _VARYING = (
     (r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "<uid>"),
     (r'"resourceVersion":"\d+"', '"resourceVersion":"<version>"'),
     (rf"{_SPAN} ago", "<ago>"),
-    (rf"{_SPAN} old|(?<= for ){_SPAN}", "<span>"),
+    (rf"{_SPAN} old|(?:(?<=running for )|(?<=cancelled for )){_SPAN}", "<span>"),
     (r"(?<=\d) \(\w+ ago\)", ""),  # the time of a restart, which the recorded node did not report
-    (r"(?<=\s)((\d+[smhdy])+|<invalid>)(?=\s|$)", "<age>"),
     (rf"(?<=menu-){_RANDOM}{{8,10}}\b|(?<=pod-template-hash=)\w+", "<hash>"),
     (rf"(?<=[\d>])-{_RANDOM}{{5}}\b", "-<random>"),
     (r"\b[a-z]{4}-[A-F0-9]{6}\b", "<generated>"),  # from the one expression in the recorded template
@@ -29,6 +28,9 @@ _UNORDERED = re.compile(  # rows ordered by a masked name, by a Go map, by whole
     r"pod/|replicaset\.apps/|\S+-\d+-\S+ \d+/\d+ |\w+:\w+ \S+@sha256:|build\S+ (marked for cancellation|cancelled)"
     r"| +(Normal|Warning) \w+ <age>"
 )
+_GAP = r"(\s{2,}|\t)"
+_AGE = re.compile(r"((\d+[smhdy])+|<invalid>)(?= |$)")
+_AGE_COLUMNS = {"AGE", "Age", "DURATION", "Duration"}
 _LEFT_OUT = ("lastUpdateTime", "lastTransitionTime", "managedFields", "openshift.io/encoded-deployment-config")
 
 
@@ -40,9 +42,26 @@ def _masked(text):
 
 def stable(lines):
     """Lines of output. A JSON document that fills whole lines becomes one line, with its keys in order."""
-    kept = [_masked(line).rstrip() for line in _folded(lines) if line.strip() and not line.startswith("Waiting for ")]
+    kept = [
+        _masked(line).rstrip()
+        for line in _without_ages(_folded(lines))
+        if line.strip() and not line.startswith("Waiting for ")
+    ]
     groups = itertools.groupby(kept, lambda line: bool(_UNORDERED.match(line)))
     return [line for unordered, group in groups for line in (sorted(group) if unordered else group)]
+
+
+def _without_ages(lines):
+    """Masks an age only in the column of a table that holds one: `100m` may be a quantity, and `600s` a time-out."""
+    column = None
+    for line in lines:
+        cells = re.split(_GAP, line)
+        headed = [index for index, cell in enumerate(cells) if cell in _AGE_COLUMNS]
+        if headed or not line.strip():
+            column = headed[0] if headed else None
+        elif column is not None and column < len(cells) and (age := _AGE.match(cells[column])):
+            cells[column] = f"<age>{cells[column][age.end() :]}"
+        yield "".join(cells)
 
 
 def _folded(lines):

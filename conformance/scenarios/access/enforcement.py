@@ -19,7 +19,7 @@ from ._common import (
 DANA = acting_as("dana")
 
 
-@scenario(covers=["authentication/anonymous", "authorization/paths"])
+@scenario()
 def strangers(api: Recorder) -> None:
     api.list(PODS, token="wrong")
     api.request("GET", "/healthz", token="wrong")
@@ -34,7 +34,7 @@ def strangers(api: Recorder) -> None:
     api.request("GET", "/apis/authorization.k8s.io/v1", headers=DANA)
 
 
-@scenario(covers=["authorization/refusals"])
+@scenario()
 def refusals(api: Recorder) -> None:
     grant(api, "dana", rule("list", "configmaps"), rule("get", "pods"), rule("get", "*/scale", "apps"))
     api.list(CONFIG_MAPS, headers=DANA, labels="a=b")
@@ -52,7 +52,7 @@ def refusals(api: Recorder) -> None:
     api.request("GET", "/apis/nowhere.example.com/v1/things", headers=DANA)
 
 
-@scenario(covers=["authorization/resourceNames"])
+@scenario()
 def resource_names(api: Recorder) -> None:
     grant(api, "dana", rule("get list create", "configmaps", names="mine"))
     for name in ("mine", "theirs"):
@@ -64,7 +64,7 @@ def resource_names(api: Recorder) -> None:
     api.create(CONFIG_MAPS, CONFIG_MAPS("mine"), headers=DANA)
 
 
-@scenario(covers=["authorization/create-on-update"])
+@scenario()
 def creating_by_apply_or_update_needs_create(api: Recorder) -> None:
     grant(api, "dana", rule("patch", "configmaps"), rule("update", "roles", GROUP))
     api.apply(CONFIG_MAPS, CONFIG_MAPS("new"), "dana", headers=DANA)
@@ -73,7 +73,7 @@ def creating_by_apply_or_update_needs_create(api: Recorder) -> None:
     api.apply(CONFIG_MAPS, CONFIG_MAPS("new", data={"a": "b"}), "dana", headers=DANA)
 
 
-@scenario(covers=["authorization/default-roles", "authorization/missing-role"])
+@scenario()
 def view_and_a_missing_role(api: Recorder) -> None:
     api.quiet.create(ROLE_BINDINGS, binding("dangling", "Role/gone", "dana"))
     api.quiet.create(ROLE_BINDINGS, binding("view", "ClusterRole/view", "dana"))
@@ -83,7 +83,7 @@ def view_and_a_missing_role(api: Recorder) -> None:
     api.list(SECRETS, headers=DANA)
 
 
-@scenario(covers=["roles/escalation"])
+@scenario()
 def roles_cannot_escalate(api: Recorder) -> None:
     grant(api, "dana", rule("create patch", "roles", GROUP), rule("get", "pods"), rule("get", "secrets", names="a"))
     api.create(ROLES, ROLES("held", rules=[rule("get", "pods", names="x")]), headers=DANA)
@@ -97,7 +97,7 @@ def roles_cannot_escalate(api: Recorder) -> None:
     api.create(ROLES, ROLES("other", rules=greedy), headers=DANA)
 
 
-@scenario(covers=["clusterroles/escalation"])
+@scenario()
 def cluster_roles_cannot_escalate(api: Recorder) -> None:
     user = api.unique("user")
     grant(api, user, rule("create", "clusterroles", GROUP), everywhere=True)
@@ -107,7 +107,7 @@ def cluster_roles_cannot_escalate(api: Recorder) -> None:
     api.create(CLUSTER_ROLES, everything, headers=acting_as(user))
 
 
-@scenario(covers=["rolebindings/escalation"])
+@scenario()
 def bindings_cannot_escalate(api: Recorder) -> None:
     grant(api, "dana", rule("create", "rolebindings", GROUP), rule("bind", "clusterroles", GROUP, "view"))
     roles = "Role/granted", "ClusterRole/view", "ClusterRole/cluster-admin", "Role/gone", "ClusterRole/gone", "Pod/a"
@@ -115,7 +115,7 @@ def bindings_cannot_escalate(api: Recorder) -> None:
         api.create(ROLE_BINDINGS, binding(f"try-{number}", role, "fox"), headers=DANA)
 
 
-@scenario(covers=["authentication/impersonation"])
+@scenario()
 def impersonation(api: Recorder) -> None:
     account = f"system:serviceaccount:{api.namespace}:robot"
     everything = {"Impersonate-Group": "ops", "Impersonate-Uid": "7", "Impersonate-Extra-Example.com%2fScope": "read"}

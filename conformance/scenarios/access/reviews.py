@@ -10,7 +10,7 @@ RULES = Kind("authorization.k8s.io/v1", "SelfSubjectRulesReview", "selfsubjectru
 URL = {"nonResourceAttributes": {"verb": "get", "path": "/apis/apps"}}
 
 
-@scenario(covers=[f"{kind.plural}/create" for kind in (ACCESS_REVIEWS, LOCAL, OWN)])
+@scenario()
 def access(api: Recorder) -> None:
     account = f"system:serviceaccount:{api.namespace}:robot"
     grant(api, "dana", rule("get", "pods"))
@@ -29,7 +29,7 @@ def access(api: Recorder) -> None:
     api.list(ACCESS_REVIEWS)
 
 
-@scenario(covers=["subjectaccessreviews/validation"])
+@scenario()
 def invalid_reviews(api: Recorder) -> None:
     for kind in (ACCESS_REVIEWS, LOCAL, OWN):
         api.create(kind, kind(None))
@@ -40,7 +40,7 @@ def invalid_reviews(api: Recorder) -> None:
     api.create(RULES, {})
 
 
-@scenario(covers=["selfsubjectrulesreviews/create"])
+@scenario()
 def rules(api: Recorder) -> None:
     api.quiet.create(ROLE_BINDINGS, binding("dangling", "ClusterRole/gone", "dana"))
     grant(api, "dana", rule("get", "pods", names="web"))

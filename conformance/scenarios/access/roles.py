@@ -16,7 +16,7 @@ from ._common import (
 DEFAULTS = "kubernetes.io/bootstrapping=rbac-defaults"
 
 
-@scenario(covers=["roles/create", "roles/update", "roles/delete", "roles/table"])
+@scenario()
 def life_of_a_role(api: Recorder) -> None:
     api.create(ROLES, ROLES("Pod:Reader", rules=[rule("get list", "pods")]))
     api.create(ROLES, ROLES("empty", rules=[]))
@@ -27,7 +27,7 @@ def life_of_a_role(api: Recorder) -> None:
     api.delete(ROLES, "Pod:Reader")
 
 
-@scenario(covers=["roles/validation", "clusterroles/validation"])
+@scenario()
 def invalid_roles(api: Recorder) -> None:
     url = {"verbs": ["get"], "nonResourceURLs": ["/healthz"]}
     for rules in ([{}], [{"verbs": ["get"], "resources": ["pods"]}], [url], [url | {"resourceNames": ["a"]}]):
@@ -38,7 +38,7 @@ def invalid_roles(api: Recorder) -> None:
         api.create(CLUSTER_ROLES, CLUSTER_ROLES("bad", aggregationRule={"clusterRoleSelectors": selectors}))
 
 
-@scenario(covers=["rolebindings/create", "rolebindings/update", "rolebindings/table", "clusterrolebindings/table"])
+@scenario()
 def life_of_a_binding(api: Recorder) -> None:
     subjects = [
         {"kind": "User", "name": "Dana Scully"},
@@ -53,7 +53,7 @@ def life_of_a_binding(api: Recorder) -> None:
     api.table(CLUSTER_ROLE_BINDINGS, "system:public-info-viewer")
 
 
-@scenario(covers=["rolebindings/validation", "clusterrolebindings/validation"])
+@scenario()
 def invalid_bindings(api: Recorder) -> None:
     subjects = [
         {},
@@ -66,7 +66,7 @@ def invalid_bindings(api: Recorder) -> None:
         api.create(kind, kind("bad", roleRef={"apiGroup": "x", "kind": "Role", "name": "a/b"}, subjects=subjects))
 
 
-@scenario(covers=["clusterroles/defaults", "clusterrolebindings/defaults"])
+@scenario()
 def default_policy(api: Recorder) -> None:
     for kind in (CLUSTER_ROLES, CLUSTER_ROLE_BINDINGS, ROLES, ROLE_BINDINGS):
         for obj in api.items(kind, namespace=None, labels=DEFAULTS):
@@ -75,7 +75,7 @@ def default_policy(api: Recorder) -> None:
                 api.note(kind.plural, obj | {"rules": None} if "aggregationRule" in obj else obj)
 
 
-@scenario(covers=["clusterroles/aggregation"])
+@scenario()
 def aggregation(api: Recorder) -> None:
     whole, label = api.unique("whole"), {"example.com/part-of": api.namespace}
     parts = {"b": [rule("get", "pods"), rule("get", "services")], "a": [rule("list", "nodes"), rule("get", "pods")]}
@@ -90,7 +90,7 @@ def aggregation(api: Recorder) -> None:
     api.note("none", api.wait(CLUSTER_ROLES, whole, lambda role: not role["rules"]))
 
 
-@scenario(covers=["kubectl/create-role", "kubectl/auth-reconcile", "kubectl/auth-can-i", "kubectl/auth-whoami"])
+@scenario()
 def with_kubectl(api: Recorder) -> None:
     api.kubectl("create", "role", "reader", "--verb=get,list", "--resource=pods,deployments.apps", "-o=json")
     api.kubectl("create", "rolebinding", "reader", "--role=reader", "--user=dana", "-o=json")

@@ -43,7 +43,7 @@ def token_secret(name: str, account: str) -> Obj:
     return SECRETS(name, type="kubernetes.io/service-account-token", metadata={"annotations": annotations})
 
 
-@scenario(covers=["serviceaccounts/token", "tokenreviews/create", "selfsubjectreviews/create"])
+@scenario()
 def requested_token(api: Recorder) -> None:
     token = api.create(SERVICE_ACCOUNTS, {}, "default", sub="token").body["status"]["token"]
     api.note("claims", claims(token))
@@ -55,7 +55,7 @@ def requested_token(api: Recorder) -> None:
     api.kubectl("create", "token", "default", "--duration=20m", "-o=json")
 
 
-@scenario(covers=["serviceaccounts/token", "tokenreviews/create"])
+@scenario()
 def audiences(api: Recorder) -> None:
     token = token_of(api, audiences=["vault", "mesh"], expirationSeconds=600)
     api.note("claims", claims(token))
@@ -66,7 +66,7 @@ def audiences(api: Recorder) -> None:
     review(api, "")
 
 
-@scenario(covers=["serviceaccounts/token"])
+@scenario()
 def refused_requests(api: Recorder) -> None:
     api.quiet.create(SERVICE_ACCOUNTS, SERVICE_ACCOUNTS("robot"))
     api.quiet.create(PODS, parked_pod("web"))
@@ -85,7 +85,7 @@ def refused_requests(api: Recorder) -> None:
         api.create(SERVICE_ACCOUNTS, body, "robot", sub="token")
 
 
-@scenario(covers=["serviceaccounts/token", "tokenreviews/create"])
+@scenario()
 def bound_tokens_end_with_their_object(api: Recorder) -> None:
     for kind, manifest in ((PODS, parked_pod("held")), (SECRETS, SECRETS("held"))):
         api.quiet.create(kind, manifest)
@@ -101,7 +101,7 @@ def bound_tokens_end_with_their_object(api: Recorder) -> None:
     api.list(PODS, token=token)
 
 
-@scenario(covers=["secrets/service-account-token"])
+@scenario()
 def token_secrets(api: Recorder) -> None:
     api.quiet.create(SERVICE_ACCOUNTS, SERVICE_ACCOUNTS("robot"))
     api.create(SECRETS, token_secret("key", "robot"))
@@ -118,7 +118,7 @@ def token_secrets(api: Recorder) -> None:
     api.wait_gone(SECRETS, "key")
 
 
-@scenario(covers=["authentication/impersonation"])
+@scenario()
 def impersonation_is_authorized(api: Recorder) -> None:
     token, account = token_of(api), f"system:serviceaccount:{api.namespace}"
     grant(api, f"{account}:default", rule("impersonate", "serviceaccounts", names="robot"))

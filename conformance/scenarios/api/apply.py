@@ -21,7 +21,7 @@ def note_owners(api: Recorder, kind: Kind, name: str) -> None:
     api.note("owners", {"managedFields": [each for each in entries if each["manager"] != "kube-controller-manager"]})
 
 
-@scenario(covers=["configmaps/apply", "apply/conflicts"])
+@scenario()
 def conflicts_and_force(api: Recorder) -> None:
     api.apply(CONFIG_MAPS, config_map("loom", a="1", b="1"), "warp")
     api.apply(CONFIG_MAPS, config_map("loom", a="2"), "weft")
@@ -32,7 +32,7 @@ def conflicts_and_force(api: Recorder) -> None:
     api.apply(CONFIG_MAPS, config_map("loom", c="1"), "warp")
 
 
-@scenario(covers=["apply/shared"])
+@scenario()
 def a_shared_field_stays_until_its_last_owner_lets_go(api: Recorder) -> None:
     for manager in ("warp", "weft", "weft"):
         api.apply(CONFIG_MAPS, with_metadata(config_map("loom", a="1"), labels={manager: "yes"}), manager)
@@ -41,7 +41,7 @@ def a_shared_field_stays_until_its_last_owner_lets_go(api: Recorder) -> None:
     api.apply(CONFIG_MAPS, config_map("loom"), "weft")
 
 
-@scenario(covers=["podtemplates/apply", "apply/lists"])
+@scenario()
 def lists_merge_by_their_type(api: Recorder) -> None:
     main = container(args=["a"], ports=[{"containerPort": 80, "name": "web"}])
     api.apply(POD_TEMPLATES, with_metadata(pod_template(main, container("oar")), finalizers=["a.test/a"]), "warp")
@@ -55,7 +55,7 @@ def lists_merge_by_their_type(api: Recorder) -> None:
     api.apply(POD_TEMPLATES, pod_template(container("oar"), main), "warp")
 
 
-@scenario(covers=["apply/lists", "apply/shared"])
+@scenario()
 def managers_take_turns_at_random(api: Recorder) -> None:
     chance = random.Random(7)
 
@@ -80,7 +80,7 @@ def managers_take_turns_at_random(api: Recorder) -> None:
             api.apply(POD_TEMPLATES, manifest, manager, force=True)
 
 
-@scenario(covers=["apply/errors"])
+@scenario()
 def refused_bodies(api: Recorder) -> None:
     base = config_map("loom")
     api.patch(CONFIG_MAPS, "loom", base, "apply")
@@ -110,7 +110,7 @@ def refused_bodies(api: Recorder) -> None:
     api.get(CONFIG_MAPS, "loom")
 
 
-@scenario(covers=["apply/options"])
+@scenario()
 def yaml_nulls_dry_runs_and_versions(api: Recorder) -> None:
     text = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: loom}\ndata: {a: '1', b: null}\n"
     api.patch(CONFIG_MAPS, "loom", text, "apply", query={"fieldManager": "warp", "dryRun": "All"})
@@ -123,7 +123,7 @@ def yaml_nulls_dry_runs_and_versions(api: Recorder) -> None:
     api.apply(CONFIG_MAPS, with_metadata(config_map("loom"), uid="1"), "warp")
 
 
-@scenario(covers=["pods/status", "apply/subresources"])
+@scenario()
 def status_is_applied_apart(api: Recorder) -> None:
     condition = {"type": "a.test/moored", "status": "True"}
     status = PODS("birch", status={"conditions": [condition], "message": "moored"})
@@ -134,7 +134,7 @@ def status_is_applied_apart(api: Recorder) -> None:
     api.apply(PODS, PODS("birch", status={"message": "moored"}), "weft", sub="status")
 
 
-@scenario(covers=["deployments/scale", "apply/subresources"])
+@scenario()
 def scale_shares_the_replicas_field(api: Recorder) -> None:
     web = deployment("web", replicas=0, paused=True)
     scale = {"apiVersion": "autoscaling/v1", "kind": "Scale", "metadata": {"name": "web"}, "spec": {"replicas": 1}}
@@ -149,7 +149,7 @@ def scale_shares_the_replicas_field(api: Recorder) -> None:
         note_owners(api, DEPLOYMENTS, "web")
 
 
-@scenario(covers=["services/apply"])
+@scenario()
 def allocated_values_survive_an_apply(api: Recorder) -> None:
     service = SERVICES("web", spec={"type": "NodePort", "ports": [{"port": 80}]})
     api.apply(SERVICES, service, "warp")
@@ -157,7 +157,7 @@ def allocated_values_survive_an_apply(api: Recorder) -> None:
     api.apply(SERVICES, SERVICES("web", spec={"ports": [{"port": 80}]}), "warp")
 
 
-@scenario(covers=["apply/managedFields"])
+@scenario()
 def clients_may_edit_and_clear_the_entries(api: Recorder) -> None:
     created = api.create(CONFIG_MAPS, config_map("loom", a="1")).body
     [entry] = created["metadata"]["managedFields"]
@@ -168,7 +168,7 @@ def clients_may_edit_and_clear_the_entries(api: Recorder) -> None:
     api.apply(CONFIG_MAPS, config_map("loom", c="1"), "warp")
 
 
-@scenario(covers=["apply/managedFields"])
+@scenario()
 def the_oldest_updaters_are_folded_into_one(api: Recorder) -> None:
     api.quiet.create(CONFIG_MAPS, config_map("loom"))
     for number in range(13):
@@ -176,7 +176,7 @@ def the_oldest_updaters_are_folded_into_one(api: Recorder) -> None:
     api.get(CONFIG_MAPS, "loom")
 
 
-@scenario(covers=["apply/kubectl"])
+@scenario()
 def kubectl_moves_from_client_side_and_back(api: Recorder) -> None:
     shown = ("-f", "-", "-o", "json", "--show-managed-fields")
     api.kubectl("apply", *shown, stdin=config_map("loom", a="1", b="1", c="1"))
@@ -187,7 +187,7 @@ def kubectl_moves_from_client_side_and_back(api: Recorder) -> None:
     api.kubectl("apply", *shown, stdin=config_map("loom", d="1"))
 
 
-@scenario(covers=["apply/kubectl"])
+@scenario()
 def kubectl_diff_and_prune(api: Recorder) -> None:
     def write(*manifests: Obj) -> None:
         labelled = [with_metadata(each, labels={"set": "loom"}) for each in manifests]

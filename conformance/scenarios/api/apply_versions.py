@@ -26,7 +26,7 @@ def applied(api: Recorder, kind: Kind, manager: str, spec: Obj, *, force: bool =
     note_owned(api)
 
 
-@scenario(covers=["horizontalpodautoscalers/apply"])
+@scenario()
 def a_conflict_is_found_in_the_owners_version(api: Recorder) -> None:
     applied(api, V1, "one", SPEC | {CPU: 50})
     api.apply(V2, V2("web", spec={"metrics": cpu(70)}), "two")
@@ -36,7 +36,7 @@ def a_conflict_is_found_in_the_owners_version(api: Recorder) -> None:
     applied(api, V2, "two", {"metrics": cpu(70)}, force=True)
 
 
-@scenario(covers=["horizontalpodautoscalers/apply"])
+@scenario()
 def an_update_takes_fields_from_other_versions(api: Recorder) -> None:
     applied(api, V1, "one", SPEC | {CPU: 50})
     for kind, spec in ((V2, {"metrics": [*cpu(50), HITS]}), (V2, {"metrics": cpu(70)}), (V1, {CPU: 9})):
@@ -45,7 +45,7 @@ def an_update_takes_fields_from_other_versions(api: Recorder) -> None:
     api.apply(V2, V2("web", spec={"metrics": cpu(70)}), "two")
 
 
-@scenario(covers=["horizontalpodautoscalers/apply"])
+@scenario()
 def a_field_stays_while_any_version_holds_it(api: Recorder) -> None:
     applied(api, V1, "one", SPEC | {"minReplicas": 2, CPU: 50})
     applied(api, V2, "two", {"metrics": cpu(50)})
@@ -55,7 +55,7 @@ def a_field_stays_while_any_version_holds_it(api: Recorder) -> None:
     applied(api, V1, "one", SPEC)
 
 
-@scenario(covers=["horizontalpodautoscalers/apply"])
+@scenario()
 def an_applier_changes_its_version(api: Recorder) -> None:
     applied(api, V1, "one", SPEC | {"minReplicas": 2, CPU: 50})
     applied(api, V2, "one", SPEC)

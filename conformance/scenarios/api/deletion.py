@@ -6,7 +6,7 @@ from conformance.harness.manifests import config_map, parked_pod, pod, with_meta
 from conformance.harness.rollouts import is_ready
 
 
-@scenario(covers=["api/preconditions", "errors/conflict"])
+@scenario()
 def preconditions(api: Recorder) -> None:
     first = api.create(CONFIG_MAPS, config_map("settings")).body["metadata"]
     api.quiet.delete(CONFIG_MAPS, "settings")
@@ -18,7 +18,7 @@ def preconditions(api: Recorder) -> None:
     api.delete(CONFIG_MAPS, "settings")
 
 
-@scenario(covers=["secrets/deletecollection"])
+@scenario()
 def collection(api: Recorder) -> None:
     for name, tier in (("ash", "a"), ("elm", "a"), ("fir", "b"), ("oak", "b")):
         api.quiet.create(SECRETS, SECRETS(name, metadata={"labels": {"tier": tier}}))
@@ -29,7 +29,7 @@ def collection(api: Recorder) -> None:
     api.list(SECRETS)
 
 
-@scenario(covers=["api/finalizers"])
+@scenario()
 def finalizers_hold_an_object(api: Recorder) -> None:
     api.create(CONFIG_MAPS, with_metadata(config_map("held"), finalizers=["example.com/a", "example.com/b"]))
     with api.watch(CONFIG_MAPS) as watch:
@@ -43,14 +43,14 @@ def finalizers_hold_an_object(api: Recorder) -> None:
         watch.until_event("DELETED", "held")
 
 
-@scenario(covers=["pods/delete"])
+@scenario()
 def unscheduled_pod_goes_at_once(api: Recorder) -> None:
     api.quiet.create(PODS, parked_pod("birch"))
     api.delete(PODS, "birch")
     api.get(PODS, "birch")
 
 
-@scenario(covers=["pods/delete", "api/graceful-deletion"])
+@scenario()
 def running_pod_gets_its_grace_period(api: Recorder) -> None:
     held = with_metadata(
         pod("birch", nodeName="node-1", terminationGracePeriodSeconds=45), finalizers=["example.com/a"]

@@ -6,7 +6,7 @@ from conformance.harness.kinds import CONFIG_MAPS
 ROLES = Kind("rbac.authorization.k8s.io/v1", "Role", "roles")
 
 
-@scenario(covers=["roles/update", "errors/conflict"])
+@scenario()
 def an_old_copy_does_not_bring_an_object_back(api: Recorder) -> None:
     for kind in (ROLES, CONFIG_MAPS):
         copy = api.create(kind, kind("gone")).body

@@ -10,7 +10,7 @@ def names(reply: Reply) -> list[str]:
     return [item["metadata"]["name"] for item in reply.body["items"]]
 
 
-@scenario(covers=["secrets/list"])
+@scenario()
 def list_is_in_name_order(api: Recorder) -> None:
     api.list(SECRETS)
     for name in ("oak", "ash", "ash-2", "ash.1"):
@@ -20,7 +20,7 @@ def list_is_in_name_order(api: Recorder) -> None:
     api.list(SECRETS, namespace=api.unique("absent"))
 
 
-@scenario(covers=["selectors/label"])
+@scenario()
 def label_selectors(api: Recorder) -> None:
     labelled = {"ash": {"tier": "a", "age": "3"}, "elm": {"tier": "b", "age": "20"}, "fir": {"tier": ""}, "oak": {}}
     for name, labels in labelled.items():
@@ -30,7 +30,7 @@ def label_selectors(api: Recorder) -> None:
         api.note(selector, names(api.quiet.list(SECRETS, labels=selector)))
 
 
-@scenario(covers=["selectors/field"])
+@scenario()
 def field_selectors(api: Recorder) -> None:
     for name, policy in (("ash", "Never"), ("birch", "Never"), ("cedar", "Always")):
         api.quiet.create(PODS, parked_pod(name, restartPolicy=policy))
@@ -46,14 +46,14 @@ def field_selectors(api: Recorder) -> None:
     api.list(SECRETS, fields="data.a=x")
 
 
-@scenario(covers=["selectors/label", "selectors/field", "errors/bad-request"])
+@scenario()
 def malformed_selectors(api: Recorder) -> None:
     for selector in ("a in (", "a=b=c", "a=b,", "a>x"):
         api.list(SECRETS, labels=selector)
     api.list(SECRETS, fields="metadata.name")
 
 
-@scenario(covers=["api/paging"])
+@scenario()
 def pages_are_of_one_moment(api: Recorder) -> None:
     for name in "abcde":
         api.quiet.create(SECRETS, SECRETS(name, metadata={"labels": {"vowel": str(name in "ae")}}))
@@ -67,7 +67,7 @@ def pages_are_of_one_moment(api: Recorder) -> None:
     api.list(SECRETS, query={"limit": 5})
 
 
-@scenario(covers=["api/tables"])
+@scenario()
 def tables(api: Recorder) -> None:
     api.quiet.create(CONFIG_MAPS, with_metadata(config_map("settings", a="1", b="2"), labels={"tier": "web"}))
     api.table(CONFIG_MAPS, labels="tier=web")

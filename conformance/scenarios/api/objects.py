@@ -6,7 +6,7 @@ from conformance.harness.manifests import config_map, deployment, merged, parked
 from conformance.harness.rollouts import rolled_out
 
 
-@scenario(covers=["configmaps/create", "configmaps/get", "configmaps/update", "configmaps/delete"])
+@scenario()
 def life_of_an_object(api: Recorder) -> None:
     manifest = with_metadata(config_map("settings", mode="a"), labels={"tier": "web"}, annotations={"note": "é"})
     created = api.create(CONFIG_MAPS, manifest).body
@@ -17,14 +17,14 @@ def life_of_an_object(api: Recorder) -> None:
     api.create(CONFIG_MAPS, manifest)
 
 
-@scenario(covers=["secrets/create", "pods/create", "deployments/create", "api/defaults"])
+@scenario()
 def create_fills_in_defaults(api: Recorder) -> None:
     api.create(SECRETS, SECRETS("keys", data={"a": "YQ=="}, stringData={"b": "b"}))
     api.create(PODS, parked_pod("birch"))
     api.create(DEPLOYMENTS, deployment("web"))
 
 
-@scenario(covers=["api/metadata"])
+@scenario()
 def server_owns_its_metadata(api: Recorder) -> None:
     past = "2020-01-01T00:00:00Z"
     forged = {"uid": "mine", "creationTimestamp": past, "deletionTimestamp": past, "selfLink": "/here"}
@@ -35,7 +35,7 @@ def server_owns_its_metadata(api: Recorder) -> None:
     api.replace(CONFIG_MAPS, with_metadata(config_map("forged", a="2"), deletionTimestamp=past))
 
 
-@scenario(covers=["api/generate-name"])
+@scenario()
 def names_are_generated(api: Recorder) -> None:
     for prefix in ("seed-", "seed-", "bare", "a" * 70):
         api.create(CONFIG_MAPS, CONFIG_MAPS(None, metadata={"generateName": prefix}))
@@ -44,7 +44,7 @@ def names_are_generated(api: Recorder) -> None:
     api.list(CONFIG_MAPS, fields="metadata.name!=kube-root-ca.crt")
 
 
-@scenario(covers=["configmaps/update", "errors/conflict"])
+@scenario()
 def stale_write_is_refused(api: Recorder) -> None:
     first = api.create(CONFIG_MAPS, config_map("settings", mode="a")).body
     api.replace(CONFIG_MAPS, first | {"data": {"mode": "b"}})
@@ -55,7 +55,7 @@ def stale_write_is_refused(api: Recorder) -> None:
     api.replace(CONFIG_MAPS, config_map("settings", mode="unconditional"))
 
 
-@scenario(covers=["api/no-op"])
+@scenario()
 def unchanged_write_takes_no_version(api: Recorder) -> None:
     created = api.create(CONFIG_MAPS, config_map("settings", mode="a")).body
     with api.watch(CONFIG_MAPS) as watch:
@@ -68,7 +68,7 @@ def unchanged_write_takes_no_version(api: Recorder) -> None:
         watch.until_event("DELETED", "settings")
 
 
-@scenario(covers=["api/dry-run"])
+@scenario()
 def dry_run_stores_nothing(api: Recorder) -> None:
     dry = {"dryRun": "All"}
     api.create(CONFIG_MAPS, config_map("settings", mode="a"), query=dry)
@@ -83,7 +83,7 @@ def dry_run_stores_nothing(api: Recorder) -> None:
     api.get(CONFIG_MAPS, "settings")
 
 
-@scenario(covers=["api/generation"])
+@scenario()
 def generation_counts_changes_of_intent(api: Recorder) -> None:
     api.quiet.create(DEPLOYMENTS, deployment("web", replicas=0))
     changes = {
@@ -99,7 +99,7 @@ def generation_counts_changes_of_intent(api: Recorder) -> None:
     api.patch(PODS, "birch", {"spec": {"activeDeadlineSeconds": 600}})
 
 
-@scenario(covers=["pods/status"])
+@scenario()
 def status_is_written_apart(api: Recorder) -> None:
     created = api.create(PODS, parked_pod("birch") | {"status": {"phase": "Running", "message": "early"}}).body
     both = {"spec": {"activeDeadlineSeconds": 600}, "status": {"message": "by status"}}
@@ -110,7 +110,7 @@ def status_is_written_apart(api: Recorder) -> None:
     api.get(PODS, "birch", sub="status")
 
 
-@scenario(covers=["deployments/scale"])
+@scenario()
 def scale_is_a_view_of_replicas(api: Recorder) -> None:
     api.quiet.create(DEPLOYMENTS, deployment("web"))
     rolled_out(api, "web")

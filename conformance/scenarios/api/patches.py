@@ -21,7 +21,7 @@ def in_pod(**spec: object) -> Obj:
     return {"template": {"spec": spec}}
 
 
-@scenario(covers=["patch/json"])
+@scenario()
 def json_patch(api: Recorder) -> None:
     api.create(CONFIG_MAPS, config_map("settings", a="1", b="2"))
     operations = [
@@ -36,7 +36,7 @@ def json_patch(api: Recorder) -> None:
     api.patch(CONFIG_MAPS, "settings", [{"op": "remove", "path": "/data/c"}], "json")
 
 
-@scenario(covers=["patch/json", "errors/invalid"])
+@scenario()
 def failed_json_patch_changes_nothing(api: Recorder) -> None:
     api.create(CONFIG_MAPS, config_map("settings", a="1"))
     for failing in (
@@ -49,7 +49,7 @@ def failed_json_patch_changes_nothing(api: Recorder) -> None:
     api.get(CONFIG_MAPS, "settings")
 
 
-@scenario(covers=["patch/merge"])
+@scenario()
 def merge_patch(api: Recorder) -> None:
     api.create(CONFIG_MAPS, with_metadata(config_map("settings", a="1", b="2"), finalizers=["example.com/a"]))
     api.patch(CONFIG_MAPS, "settings", {"data": {"a": None, "c": "3"}}, query={"fieldManager": "other"})
@@ -59,7 +59,7 @@ def merge_patch(api: Recorder) -> None:
     api.patch(CONFIG_MAPS, "absent", {"data": {"a": "1"}})
 
 
-@scenario(covers=["patch/strategic"])
+@scenario()
 def strategic_patch_merges_lists_by_key(api: Recorder) -> None:
     create_boat(api)
     note_patched_spec(api, "one image", in_pod(containers=[container("oar", "oar:2")]))
@@ -69,7 +69,7 @@ def strategic_patch_merges_lists_by_key(api: Recorder) -> None:
     note_patched_spec(api, "a null", in_pod(nodeSelector={"side": None}))
 
 
-@scenario(covers=["patch/strategic"])
+@scenario()
 def strategic_patch_directives(api: Recorder) -> None:
     create_boat(api)
     order = [{"name": name} for name in ("sail", "main", "oar")]
@@ -80,7 +80,7 @@ def strategic_patch_directives(api: Recorder) -> None:
     note_patched_spec(api, "retain keys", {"strategy": {"$retainKeys": ["type"], "type": "Recreate"}})
 
 
-@scenario(covers=["patch/strategic"])
+@scenario()
 def strategic_patch_of_a_set(api: Recorder) -> None:
     api.create(CONFIG_MAPS, CONFIG_MAPS("held", metadata={"finalizers": ["example.com/a", "example.com/b"]}))
     for metadata in (

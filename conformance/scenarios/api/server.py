@@ -5,13 +5,13 @@ from conformance.harness.kinds import CONFIG_MAPS, DEPLOYMENTS, SECRETS
 from conformance.harness.manifests import config_map, with_metadata
 
 
-@scenario(covers=["server/version", "server/health"])
+@scenario()
 def version_and_health(api: Recorder) -> None:
     for path in ("/version", "/version/", "/healthz", "/livez", "/readyz"):
         api.request("GET", path)
 
 
-@scenario(covers=["errors/unauthorized", "errors/forbidden"])
+@scenario()
 def strangers_are_refused(api: Recorder) -> None:
     api.list(SECRETS, token="wrong")
     api.list(SECRETS, token=None)
@@ -21,7 +21,7 @@ def strangers_are_refused(api: Recorder) -> None:
     api.request("GET", "/healthz", token=None)
 
 
-@scenario(covers=["errors/not-found", "errors/already-exists", "errors/bad-request", "errors/invalid"])
+@scenario()
 def errors_about_objects(api: Recorder) -> None:
     api.get(DEPLOYMENTS, "absent")
     api.replace(CONFIG_MAPS, config_map("absent"))
@@ -33,7 +33,7 @@ def errors_about_objects(api: Recorder) -> None:
     api.create(CONFIG_MAPS, with_metadata(config_map("Bad_Name"), labels={"tier": "not valid"}))
 
 
-@scenario(covers=["errors/not-found", "errors/method-not-allowed", "errors/media-type"])
+@scenario()
 def errors_about_requests(api: Recorder) -> None:
     api.quiet.create(CONFIG_MAPS, config_map("settings"))
     api.request("POST", api.path(CONFIG_MAPS, "settings"), config_map("settings"))
@@ -46,14 +46,14 @@ def errors_about_requests(api: Recorder) -> None:
     api.get(CONFIG_MAPS, "settings", headers={"Accept": "text/html"})
 
 
-@scenario(covers=["api/field-validation"])
+@scenario()
 def unknown_fields(api: Recorder) -> None:
     api.create(CONFIG_MAPS, CONFIG_MAPS("default", colour="red"))
     for level in ("Ignore", "Warn", "Strict"):
         api.create(CONFIG_MAPS, CONFIG_MAPS(level.lower(), colour="red"), query={"fieldValidation": level})
 
 
-@scenario(covers=["api/protobuf", "kubectl/create"])
+@scenario()
 def kubectl_creates_with_protobuf(api: Recorder) -> None:
     api.kubectl("create", "configmap", "settings", "--from-literal=mode=a")
     api.get(CONFIG_MAPS, "settings")

@@ -5,7 +5,7 @@ from conformance.harness.kinds import SECRETS
 from conformance.harness.recorder import TABLE
 
 
-@scenario(covers=["watch/resume"])
+@scenario()
 def resumes_from_a_version(api: Recorder) -> None:
     version = api.create(SECRETS, SECRETS("ash")).body["metadata"]["resourceVersion"]
     api.patch(SECRETS, "ash", {"stringData": {"a": "1"}})
@@ -15,7 +15,7 @@ def resumes_from_a_version(api: Recorder) -> None:
         watch.until_event("DELETED", "ash")
 
 
-@scenario(covers=["watch/initial-events"])
+@scenario()
 def starts_with_what_exists(api: Recorder) -> None:
     api.create(SECRETS, SECRETS("ash"))
     api.patch(SECRETS, "ash", {"stringData": {"a": "1"}})
@@ -25,7 +25,7 @@ def starts_with_what_exists(api: Recorder) -> None:
         watch.until_event("ADDED", "elm")
 
 
-@scenario(covers=["watch/selectors"])
+@scenario()
 def follows_a_selector(api: Recorder) -> None:
     with api.watch(SECRETS, labels="lit=yes") as lit, api.watch(SECRETS, fields="metadata.name=end") as named:
         api.create(SECRETS, SECRETS("lamp"))
@@ -38,7 +38,7 @@ def follows_a_selector(api: Recorder) -> None:
         named.until_event("ADDED", "end")
 
 
-@scenario(covers=["watch/timeout"])
+@scenario()
 def ends_at_its_timeout(api: Recorder) -> None:
     with api.watch(SECRETS, query={"timeoutSeconds": 1}) as watch:
         watch.until_closed()
@@ -46,7 +46,7 @@ def ends_at_its_timeout(api: Recorder) -> None:
         watch.until_closed()
 
 
-@scenario(covers=["watch/tables"])
+@scenario()
 def sends_tables(api: Recorder) -> None:
     with api.watch(SECRETS, headers={"Accept": TABLE}) as watch:
         api.quiet.create(SECRETS, SECRETS("ash"))

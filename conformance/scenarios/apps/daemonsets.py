@@ -24,7 +24,7 @@ def some_pod(api: Recorder) -> str:
     return str(api.items(PODS)[0]["metadata"]["name"])
 
 
-@scenario(covers=["daemonsets/placement"])
+@scenario()
 def each_node_gets_a_pod(api: Recorder) -> None:
     db = Workload(api, DAEMON_SETS)
     db.start()
@@ -34,7 +34,7 @@ def each_node_gets_a_pod(api: Recorder) -> None:
     note_events(api, DAEMON_SETS, "db", until=["SuccessfulCreate"])
 
 
-@scenario(covers=["daemonsets/placement"])
+@scenario()
 def template_narrows_the_nodes(api: Recorder) -> None:
     db = Workload(api, DAEMON_SETS)
     term = {"matchExpressions": [{"key": "kubernetes.io/hostname", "operator": "NotIn", "values": ["node-2"]}]}
@@ -62,17 +62,17 @@ def check_update(api: Recorder, rolling: dict[str, object]) -> None:
     note_pods(api, 3)
 
 
-@scenario(covers=["daemonsets/rolling-update"])
+@scenario()
 def update_takes_one_node_at_a_time(api: Recorder) -> None:
     check_update(api, {})
 
 
-@scenario(covers=["daemonsets/surge"])
+@scenario()
 def surge_keeps_every_node_served(api: Recorder) -> None:
     check_update(api, {"maxSurge": "100%", "maxUnavailable": 0})
 
 
-@scenario(covers=["daemonsets/rolling-update"])
+@scenario()
 def stalled_update_stops_at_max_unavailable_and_recovers(api: Recorder) -> None:
     db = Workload(api, DAEMON_SETS)
     db.start(updateStrategy={"rollingUpdate": {"maxUnavailable": "34%"}})
@@ -83,7 +83,7 @@ def stalled_update_stops_at_max_unavailable_and_recovers(api: Recorder) -> None:
     db.reach(updatedNumberScheduled=3, numberAvailable=3)
 
 
-@scenario(covers=["daemonsets/surge"])
+@scenario()
 def stalled_surge_keeps_the_old_pods(api: Recorder) -> None:
     db = Workload(api, DAEMON_SETS)
     db.start(updateStrategy={"rollingUpdate": {"maxSurge": 2, "maxUnavailable": 0}})
@@ -94,7 +94,7 @@ def stalled_surge_keeps_the_old_pods(api: Recorder) -> None:
     db.reach(updatedNumberScheduled=3, numberAvailable=3)
 
 
-@scenario(covers=["daemonsets/on-delete", "daemonsets/min-ready"])
+@scenario()
 def on_delete_updates_only_deleted_daemons(api: Recorder) -> None:
     db = Workload(api, DAEMON_SETS)
     db.start(updateStrategy={"type": "OnDelete"})
@@ -104,7 +104,7 @@ def on_delete_updates_only_deleted_daemons(api: Recorder) -> None:
     db.reach(updatedNumberScheduled=1, numberReady=3)
 
 
-@scenario(covers=["daemonsets/failed-pods", "daemonsets/adoption"])
+@scenario()
 def finished_and_surplus_daemons_are_deleted(api: Recorder) -> None:
     db = Workload(api, DAEMON_SETS)
     db.start(template=template("db", nodeSelector=FIRST_NODE))
@@ -117,7 +117,7 @@ def finished_and_surplus_daemons_are_deleted(api: Recorder) -> None:
     db.note_events(8)
 
 
-@scenario(covers=["daemonsets/refused"])
+@scenario()
 def refused_daemons_show_only_in_events(api: Recorder) -> None:
     db = Workload(api, DAEMON_SETS)
     db.create(template=template("db", serviceAccountName="robot"))
@@ -127,19 +127,19 @@ def refused_daemons_show_only_in_events(api: Recorder) -> None:
     db.reach(numberAvailable=3)
 
 
-@scenario(covers=["daemonsets/history"])
+@scenario()
 def daemon_set_history_and_undo(api: Recorder) -> None:
     db = Workload(api, DAEMON_SETS)
     db.start(template=template("db", nodeSelector=FIRST_NODE))
     db.check_history()
 
 
-@scenario(covers=["daemonsets/adoption"])
+@scenario()
 def daemon_set_finds_its_orphans_again(api: Recorder) -> None:
     Workload(api, DAEMON_SETS).check_orphans_are_found_again()
 
 
-@scenario(covers=["daemonsets/placement", "daemonsets/taints"], exclusive=True)
+@scenario(exclusive=True)
 def daemons_follow_labels_and_taints(api: Recorder) -> None:
     db = Workload(api, DAEMON_SETS)
     db.create(template=template("db", nodeSelector={"disk": "ssd"}))

@@ -34,7 +34,7 @@ def note_revisions(api: Recorder) -> None:
     )
 
 
-@scenario(covers=["deployments/recreate"])
+@scenario()
 def recreate_waits_for_old_pods(api: Recorder) -> None:
     start(api, replicas=2, strategy={"type": "Recreate"})
     with bounds(api, "web") as seen:
@@ -46,7 +46,7 @@ def recreate_waits_for_old_pods(api: Recorder) -> None:
     note_events(api, DEPLOYMENTS, "web", until=["ScalingReplicaSet"], messages=True)
 
 
-@scenario(covers=["deployments/progress-deadline"])
+@scenario()
 def stalled_rollout_times_out_and_stays(api: Recorder) -> None:
     start(api, replicas=4)
     change(api, "shop:never-ready", progressDeadlineSeconds=1)
@@ -55,7 +55,7 @@ def stalled_rollout_times_out_and_stays(api: Recorder) -> None:
     note_revisions(api)
 
 
-@scenario(covers=["deployments/proportional-scaling"])
+@scenario()
 def scaling_in_mid_rollout_is_shared_out(api: Recorder) -> None:
     start(api, replicas=5, strategy={"rollingUpdate": {"maxSurge": 2, "maxUnavailable": 1}})
     change(api, "shop:pull-fails")
@@ -68,7 +68,7 @@ def scaling_in_mid_rollout_is_shared_out(api: Recorder) -> None:
         note_revisions(api)
 
 
-@scenario(covers=["deployments/pause"])
+@scenario()
 def edits_while_paused_make_one_revision(api: Recorder) -> None:
     start(api)
     change(api, paused=True)
@@ -81,7 +81,7 @@ def edits_while_paused_make_one_revision(api: Recorder) -> None:
     note_revisions(api)
 
 
-@scenario(covers=["deployments/undo", "deployments/history"])
+@scenario()
 def undo_reuses_a_replica_set_and_history_is_pruned(api: Recorder) -> None:
     start(api, revisionHistoryLimit=1)
     for image in ("shop:2", "shop:3"):
@@ -101,7 +101,7 @@ def undo_reuses_a_replica_set_and_history_is_pruned(api: Recorder) -> None:
     note_events(api, DEPLOYMENTS, "web", until=["DeploymentRollback", "DeploymentRollbackRevisionNotFound"])
 
 
-@scenario(covers=["deployments/adoption"])
+@scenario()
 def deployment_adopts_a_replica_set_with_its_template(api: Recorder) -> None:
     older = with_metadata(REPLICA_SETS("older", spec=workload_spec("web")), labels={"app": "web"})
     api.quiet.create(REPLICA_SETS, older)
@@ -110,7 +110,7 @@ def deployment_adopts_a_replica_set_with_its_template(api: Recorder) -> None:
     note_workload(api, "web")
 
 
-@scenario(covers=["deployments/collision"])
+@scenario()
 def taken_name_counts_as_a_collision(api: Recorder) -> None:
     start(api, replicas=0)
     [first] = api.items(REPLICA_SETS)
@@ -121,7 +121,7 @@ def taken_name_counts_as_a_collision(api: Recorder) -> None:
     api.patch(DEPLOYMENTS, "web", {"status": {"collisionCount": 0}}, sub="status")
 
 
-@scenario(covers=["deployments/replica-failure"])
+@scenario()
 def replica_failure_reaches_the_deployment(api: Recorder) -> None:
     broken = merged(deployment("web"), {"spec": {"template": template("web", serviceAccountName="robot")}})
     api.quiet.create(DEPLOYMENTS, broken)
@@ -129,7 +129,7 @@ def replica_failure_reaches_the_deployment(api: Recorder) -> None:
     api.list(PODS)
 
 
-@scenario(covers=["deployments/adoption"])
+@scenario()
 def orphaned_replica_set_is_found_again(api: Recorder) -> None:
     start(api)
     note_workload(api, "web")

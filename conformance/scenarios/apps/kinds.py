@@ -56,17 +56,17 @@ def check_at_rest(api: Recorder, kind: Kind, statuses: list[Obj]) -> None:
         api.patch(kind, "web", {"status": status}, sub="status")
 
 
-@scenario(covers=["replicationcontrollers/validation"])
+@scenario()
 def replication_controller_is_defaulted_and_validated(api: Recorder) -> None:
     check_creation(api, REPLICATION_CONTROLLERS, [*BAD_SPECS, {"selector": {"app": "a b"}}])
 
 
-@scenario(covers=["replicasets/validation"])
+@scenario()
 def replica_set_is_defaulted_and_validated(api: Recorder) -> None:
     check_creation(api, REPLICA_SETS, [*BAD_SPECS, *({"selector": each} for each in BAD_SELECTORS)])
 
 
-@scenario(covers=["deployments/validation"])
+@scenario()
 def deployment_is_defaulted_and_validated(api: Recorder) -> None:
     limits = [(0, "0%"), ("x", "101%"), (-1, "-1%"), ("200%", "100%"), ("5", None), ("0%", "00%")]
     strategies = [
@@ -86,20 +86,20 @@ def deployment_is_defaulted_and_validated(api: Recorder) -> None:
     check_creation(api, DEPLOYMENTS, specs)
 
 
-@scenario(covers=["replicationcontrollers/scale", "replicationcontrollers/status", "replicationcontrollers/table"])
+@scenario()
 def replication_controller_at_rest(api: Recorder) -> None:
     check_at_rest(api, REPLICATION_CONTROLLERS, BAD_STATUSES)
     moved = {"selector": {"app": "other"}, "template": template("other")}
     api.patch(REPLICATION_CONTROLLERS, "web", {"spec": moved}, query=DRY)
 
 
-@scenario(covers=["replicasets/scale", "replicasets/status", "replicasets/table"])
+@scenario()
 def replica_set_at_rest(api: Recorder) -> None:
     check_at_rest(api, REPLICA_SETS, BAD_STATUSES)
     api.patch(REPLICA_SETS, "web", {"spec": workload_spec("other")})
 
 
-@scenario(covers=["deployments/scale", "deployments/status", "deployments/table"])
+@scenario()
 def deployment_at_rest(api: Recorder) -> None:
     check_at_rest(api, DEPLOYMENTS, [*BAD_STATUSES, {"collisionCount": -1, "unavailableReplicas": -1}])
     api.patch(DEPLOYMENTS, "web", {"spec": workload_spec("other")})
@@ -107,7 +107,7 @@ def deployment_at_rest(api: Recorder) -> None:
     api.list(REPLICA_SETS)
 
 
-@scenario(covers=["deployments/generation"])
+@scenario()
 def annotations_make_a_generation_and_labels_do_not(api: Recorder) -> None:
     api.quiet.create(DEPLOYMENTS, deployment("web", replicas=0))
     for part in ("labels", "annotations"):

@@ -24,18 +24,18 @@ def check_adoption_and_release(api: Recorder, kind: Kind, selector: Obj) -> None
     note_events(api, kind, "web", until=["SuccessfulCreate", "SuccessfulDelete"], messages=True)
 
 
-@scenario(covers=["replicasets/adoption"])
+@scenario()
 def replica_set_adopts_and_releases(api: Recorder) -> None:
     terms = [{"key": "app", "operator": "In", "values": ["web", "shop"]}]
     check_adoption_and_release(api, REPLICA_SETS, {"matchExpressions": terms})
 
 
-@scenario(covers=["replicationcontrollers/adoption"])
+@scenario()
 def replication_controller_adopts_and_releases(api: Recorder) -> None:
     check_adoption_and_release(api, REPLICATION_CONTROLLERS, {"app": "web"})
 
 
-@scenario(covers=["replicasets/deletion-order"])
+@scenario()
 def least_useful_pod_goes_first(api: Recorder) -> None:
     cost = "controller.kubernetes.io/pod-deletion-cost"
     pods = [
@@ -59,7 +59,7 @@ def least_useful_pod_goes_first(api: Recorder) -> None:
         api.note(f"at {size}", [each["metadata"]["name"] for each in left])
 
 
-@scenario(covers=["replicasets/replica-failure"])
+@scenario()
 def refused_pods_show_as_replica_failure(api: Recorder) -> None:
     spec = workload_spec("web", replicas=3, template=template("web", serviceAccountName="robot"))
     api.quiet.create(REPLICA_SETS, REPLICA_SETS("web", spec=spec))
@@ -70,7 +70,7 @@ def refused_pods_show_as_replica_failure(api: Recorder) -> None:
     note_workload(api, "web", REPLICA_SETS)
 
 
-@scenario(covers=["replicationcontrollers/delete"])
+@scenario()
 def deleted_replication_controller_leaves_its_pods_to_a_successor(api: Recorder) -> None:
     """Unlike other kinds, it orphans unless told otherwise."""
     for _ in range(2):

@@ -26,7 +26,7 @@ def note_claims(api: Recorder, *owners: int) -> None:
     api.note("claims", [stable(each) for each in api.wait_items(CLAIMS, counted)])
 
 
-@scenario(covers=["statefulsets/ordered", "statefulsets/rolling-update"])
+@scenario()
 def pods_come_and_go_in_order(api: Recorder) -> None:
     db = Workload(api, STATEFUL_SETS)
     with db.note_comings_and_goings(8):
@@ -39,7 +39,7 @@ def pods_come_and_go_in_order(api: Recorder) -> None:
     db.note_events(6)
 
 
-@scenario(covers=["statefulsets/ordered"])
+@scenario()
 def unready_pod_stalls_the_start_and_is_not_updated(api: Recorder) -> None:
     db = Workload(api, STATEFUL_SETS)
     db.create("shop:never-ready", replicas=2)
@@ -51,7 +51,7 @@ def unready_pod_stalls_the_start_and_is_not_updated(api: Recorder) -> None:
     db.reach(availableReplicas=2)
 
 
-@scenario(covers=["statefulsets/rolling-update"])
+@scenario()
 def stalled_update_needs_its_pod_deleted(api: Recorder) -> None:
     db = Workload(api, STATEFUL_SETS)
     db.start(replicas=3)
@@ -64,7 +64,7 @@ def stalled_update_needs_its_pod_deleted(api: Recorder) -> None:
     db.reach(availableReplicas=3)
 
 
-@scenario(covers=["statefulsets/parallel"])
+@scenario()
 def parallel_pods_wait_for_nobody(api: Recorder) -> None:
     db = Workload(api, STATEFUL_SETS)
     db.create("shop:never-ready", replicas=4, podManagementPolicy="Parallel")
@@ -76,7 +76,7 @@ def parallel_pods_wait_for_nobody(api: Recorder) -> None:
     db.reach(availableReplicas=2)
 
 
-@scenario(covers=["statefulsets/partition", "statefulsets/ordinals"])
+@scenario()
 def partition_counts_from_the_first_ordinal(api: Recorder) -> None:
     db = Workload(api, STATEFUL_SETS)
     db.start(replicas=3, ordinals={"start": 5}, updateStrategy={"rollingUpdate": {"partition": 2}})
@@ -91,7 +91,7 @@ def partition_counts_from_the_first_ordinal(api: Recorder) -> None:
     note_images(api)
 
 
-@scenario(covers=["statefulsets/on-delete"])
+@scenario()
 def on_delete_updates_only_deleted_pods(api: Recorder) -> None:
     db = Workload(api, STATEFUL_SETS)
     db.start(replicas=2, updateStrategy={"type": "OnDelete"})
@@ -102,7 +102,7 @@ def on_delete_updates_only_deleted_pods(api: Recorder) -> None:
         db.reach(updatedReplicas=count, availableReplicas=2)
 
 
-@scenario(covers=["statefulsets/failed-pods"])
+@scenario()
 def finished_pods_are_replaced(api: Recorder) -> None:
     db = Workload(api, STATEFUL_SETS)
     db.start(replicas=2)
@@ -112,7 +112,7 @@ def finished_pods_are_replaced(api: Recorder) -> None:
     note_events(api, STATEFUL_SETS, "db", until=["SuccessfulDelete"])
 
 
-@scenario(covers=["statefulsets/min-ready"])
+@scenario()
 def min_ready_seconds_holds_back_the_next_pod(api: Recorder) -> None:
     db = Workload(api, STATEFUL_SETS)
     db.create(replicas=2, minReadySeconds=3600)
@@ -121,7 +121,7 @@ def min_ready_seconds_holds_back_the_next_pod(api: Recorder) -> None:
     db.reach(availableReplicas=2)
 
 
-@scenario(covers=["statefulsets/refused"])
+@scenario()
 def refused_pod_shows_only_in_events(api: Recorder) -> None:
     db = Workload(api, STATEFUL_SETS)
     db.create(replicas=2, template=template("db", serviceAccountName="robot"))
@@ -131,7 +131,7 @@ def refused_pod_shows_only_in_events(api: Recorder) -> None:
     db.reach(availableReplicas=2)
 
 
-@scenario(covers=["statefulsets/refused", "statefulsets/claims"])
+@scenario()
 def refused_claim_holds_back_its_pod(api: Recorder) -> None:
     db = Workload(api, STATEFUL_SETS)
     db.create(volumeClaimTemplates=[with_metadata(DATA, labels={"tier": "not valid"})])
@@ -139,14 +139,14 @@ def refused_claim_holds_back_its_pod(api: Recorder) -> None:
     db.note_events(2)
 
 
-@scenario(covers=["statefulsets/history"])
+@scenario()
 def stateful_set_history_and_undo(api: Recorder) -> None:
     db = Workload(api, STATEFUL_SETS)
     db.start()
     db.check_history()
 
 
-@scenario(covers=["statefulsets/collision"])
+@scenario()
 def taken_revision_name_counts_as_a_collision(api: Recorder) -> None:
     db = Workload(api, STATEFUL_SETS)
     db.start(replicas=0)
@@ -159,12 +159,12 @@ def taken_revision_name_counts_as_a_collision(api: Recorder) -> None:
     api.note("revisions", sorted(len(each["metadata"].get("labels", ())) for each in api.items(REVISIONS)))
 
 
-@scenario(covers=["statefulsets/adoption"])
+@scenario()
 def stateful_set_finds_its_orphans_again(api: Recorder) -> None:
     Workload(api, STATEFUL_SETS).check_orphans_are_found_again(replicas=2)
 
 
-@scenario(covers=["statefulsets/adoption"])
+@scenario()
 def only_numbered_pods_are_adopted(api: Recorder) -> None:
     db = Workload(api, STATEFUL_SETS)
     for name in ("db-0", "db-x", "other-1"):
@@ -181,7 +181,7 @@ def only_numbered_pods_are_adopted(api: Recorder) -> None:
     )
 
 
-@scenario(covers=["statefulsets/claims"])
+@scenario()
 def claims_outlive_their_pods(api: Recorder) -> None:
     db = Workload(api, STATEFUL_SETS)
     volumes = [{"name": "scratch", "emptyDir": {}}, {"name": "data", "emptyDir": {}}]
@@ -194,7 +194,7 @@ def claims_outlive_their_pods(api: Recorder) -> None:
     note_claims(api, 0)
 
 
-@scenario(covers=["statefulsets/claims", "statefulsets/retention"])
+@scenario()
 def retention_policy_works_by_owner_references(api: Recorder) -> None:
     db = Workload(api, STATEFUL_SETS)
     db.create(replicas=3, podManagementPolicy="Parallel", volumeClaimTemplates=[DATA])
@@ -210,7 +210,7 @@ def retention_policy_works_by_owner_references(api: Recorder) -> None:
     note_claims(api, 0, 0)
 
 
-@scenario(covers=["statefulsets/retention"])
+@scenario()
 def claim_with_another_controller_is_left_alone(api: Recorder) -> None:
     db = Workload(api, STATEFUL_SETS)
     keeper = owner_reference(api.quiet.create(CONFIG_MAPS, config_map("keeper")).body, controller=True)

@@ -41,7 +41,7 @@ def note_status(api: Recorder, active: int, *having: str) -> None:
     api.note("status", api.wait(CRON_JOBS, "yearly", reached)["status"])
 
 
-@scenario(covers=["cronjobs/run", "cronjobs/time-zone"])
+@scenario()
 def due_run_becomes_a_job(api: Recorder) -> None:
     start(api, timeZone="Asia/Tokyo")
     note_status(api, 0, "lastSuccessfulTime")
@@ -51,7 +51,7 @@ def due_run_becomes_a_job(api: Recorder) -> None:
     note_events(api, CRON_JOBS, "yearly", until=["SawCompletedJob"], messages=True)
 
 
-@scenario(covers=["cronjobs/concurrency"])
+@scenario()
 def runs_may_overlap(api: Recorder) -> None:
     start(api, RUNS)
     bring_next_run_forward(api)
@@ -59,7 +59,7 @@ def runs_may_overlap(api: Recorder) -> None:
     note_jobs(api, 2)
 
 
-@scenario(covers=["cronjobs/concurrency"])
+@scenario()
 def forbidden_run_waits_for_its_turn(api: Recorder) -> None:
     start(api, RUNS, concurrencyPolicy="Forbid")
     bring_next_run_forward(api)
@@ -70,7 +70,7 @@ def forbidden_run_waits_for_its_turn(api: Recorder) -> None:
     note_events(api, CRON_JOBS, "yearly", until=["MissingJob"])
 
 
-@scenario(covers=["cronjobs/concurrency"])
+@scenario()
 def run_replaces_the_one_before(api: Recorder) -> None:
     start(api, RUNS, concurrencyPolicy="Replace")
     bring_next_run_forward(api)
@@ -79,7 +79,7 @@ def run_replaces_the_one_before(api: Recorder) -> None:
     note_jobs(api, 1)
 
 
-@scenario(covers=["cronjobs/missed", "cronjobs/history"])
+@scenario()
 def many_missed_runs_make_one(api: Recorder) -> None:
     start(api, FAILS, years_ago=150)
     note_events(api, CRON_JOBS, "yearly", until=["SawCompletedJob"], messages=True)
@@ -90,7 +90,7 @@ def many_missed_runs_make_one(api: Recorder) -> None:
     note_events(api, CRON_JOBS, "yearly", until=["SuccessfulDelete"])
 
 
-@scenario(covers=["cronjobs/suspend", "cronjobs/deadline", "kubectl/create-job"])
+@scenario()
 def only_a_manual_run_starts_while_suspended_or_late(api: Recorder) -> None:
     start(api, suspend=True)
     for count, spec in enumerate(({}, {"suspend": False, "startingDeadlineSeconds": 1}), 1):
@@ -101,7 +101,7 @@ def only_a_manual_run_starts_while_suspended_or_late(api: Recorder) -> None:
         note_jobs(api, count)
 
 
-@scenario(covers=["cronjobs/unexpected", "kubectl/create-job"])
+@scenario()
 def manual_run_is_unexpected(api: Recorder) -> None:
     start(api, RUNS, suspend=True)
     api.kubectl("create", "job", "manual", "--from=cronjob/yearly")
@@ -109,7 +109,7 @@ def manual_run_is_unexpected(api: Recorder) -> None:
     note_status(api, 0)
 
 
-@scenario(covers=["cronjobs/schedule"])
+@scenario()
 def day_that_never_comes_is_reported(api: Recorder) -> None:
     start(api, schedule="0 0 30 2 *")
     note_events(api, CRON_JOBS, "yearly", until=["InvalidSchedule"], messages=True)

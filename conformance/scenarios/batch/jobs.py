@@ -56,7 +56,7 @@ def pod_of(api: Recorder, index: int | None = None) -> Obj:
     return api.wait_items(PODS, bool, labels=labels)[0]
 
 
-@scenario(covers=["jobs/run"])
+@scenario()
 def job_runs_to_completion(api: Recorder) -> None:
     api.quiet.create(JOBS, job())
     reach(api, "Complete")
@@ -67,21 +67,21 @@ def job_runs_to_completion(api: Recorder) -> None:
     api.kubectl("get", "jobs", "-o", "custom-columns=DONE:.status.succeeded")
 
 
-@scenario(covers=["jobs/completions"])
+@scenario()
 def completions_take_turns(api: Recorder) -> None:
     api.quiet.create(JOBS, job(completions=3, parallelism=2))
     reach(api, "Complete")
     note_pods(api, 3)
 
 
-@scenario(covers=["jobs/completions"])
+@scenario()
 def no_completions_need_no_pod(api: Recorder) -> None:
     api.quiet.create(JOBS, job(completions=0))
     reach(api, "Complete")
     note_events(api, JOBS, "work", until=["Completed"], messages=True)
 
 
-@scenario(covers=["jobs/work-queue"])
+@scenario()
 def work_queue_drains_after_one_success(api: Recorder) -> None:
     api.quiet.create(JOBS, job(parallelism=2, template=PARKED))
     reach(api, active=2)
@@ -92,7 +92,7 @@ def work_queue_drains_after_one_success(api: Recorder) -> None:
     reach(api, "Complete")
 
 
-@scenario(covers=["jobs/indexed"])
+@scenario()
 def indexed_pods_know_their_index(api: Recorder) -> None:
     own = container("setup", env=[{"name": "JOB_COMPLETION_INDEX", "value": "mine"}])
     api.quiet.create(JOBS, indexed(4, template=merged(PARKED, {"spec": {"initContainers": [own]}})))
@@ -106,7 +106,7 @@ def indexed_pods_know_their_index(api: Recorder) -> None:
     reach(api, "Complete")
 
 
-@scenario(covers=["jobs/indexed", "jobs/scaling"])
+@scenario()
 def indexed_job_is_elastic(api: Recorder) -> None:
     api.quiet.create(JOBS, indexed(4, template=PARKED))
     end(api, pod_of(api, 3), 0)
@@ -118,7 +118,7 @@ def indexed_job_is_elastic(api: Recorder) -> None:
     reach(api, active=4)
 
 
-@scenario(covers=["jobs/scaling"])
+@scenario()
 def pods_that_scaling_removes_are_no_failures(api: Recorder) -> None:
     api.quiet.create(JOBS, job(image=RUNS, completions=5, parallelism=3, backoffLimit=0))
     reach(api, ready=3)
@@ -128,7 +128,7 @@ def pods_that_scaling_removes_are_no_failures(api: Recorder) -> None:
     note_events(api, JOBS, "work", until=["SuccessfulDelete"])
 
 
-@scenario(covers=["jobs/backoff-limit"])
+@scenario()
 def failure_beyond_the_limit_fails_the_job(api: Recorder) -> None:
     api.quiet.create(JOBS, job(image=FAILS, backoffLimit=0))
     reach(api, "Failed")
@@ -136,14 +136,14 @@ def failure_beyond_the_limit_fails_the_job(api: Recorder) -> None:
     note_events(api, JOBS, "work", until=["BackoffLimitExceeded"], messages=True)
 
 
-@scenario(covers=["jobs/backoff-limit"])
+@scenario()
 def failed_pod_is_not_replaced_at_once(api: Recorder) -> None:
     api.quiet.create(JOBS, job(image=FAILS))
     reach(api, failed=1)
     note_pods(api, 1)
 
 
-@scenario(covers=["jobs/backoff-limit"])
+@scenario()
 def restarts_count_against_the_limit(api: Recorder) -> None:
     api.quiet.create(JOBS, job(backoffLimit=2, template=merged(PARKED, {"spec": {"restartPolicy": "OnFailure"}})))
     status = {"containerStatuses": [{"name": "main", "image": IMAGE, "restartCount": 2}]}
@@ -152,7 +152,7 @@ def restarts_count_against_the_limit(api: Recorder) -> None:
     note_pods(api, 0)
 
 
-@scenario(covers=["jobs/tracking"])
+@scenario()
 def deleted_pod_is_a_failure(api: Recorder) -> None:
     api.quiet.create(JOBS, job(parallelism=2, backoffLimit=0, template=PARKED))
     reach(api, active=2)
@@ -161,7 +161,7 @@ def deleted_pod_is_a_failure(api: Recorder) -> None:
     note_pods(api, 0)
 
 
-@scenario(covers=["jobs/deadline"])
+@scenario()
 def deadline_ends_running_pods(api: Recorder) -> None:
     api.quiet.create(JOBS, job(image=RUNS))
     reach(api, ready=1)
@@ -171,7 +171,7 @@ def deadline_ends_running_pods(api: Recorder) -> None:
     note_events(api, JOBS, "work", until=["DeadlineExceeded"], messages=True)
 
 
-@scenario(covers=["jobs/suspend"])
+@scenario()
 def suspended_job_starts_when_resumed(api: Recorder) -> None:
     api.quiet.create(JOBS, job(suspend=True))
     reach(api, "Suspended")
@@ -180,7 +180,7 @@ def suspended_job_starts_when_resumed(api: Recorder) -> None:
     note_events(api, JOBS, "work", until=["Completed"], messages=True)
 
 
-@scenario(covers=["jobs/suspend"])
+@scenario()
 def suspension_removes_pods_and_resumption_restarts_the_clock(api: Recorder) -> None:
     api.quiet.create(JOBS, job(image=RUNS, backoffLimit=0))
     reach(api, ready=1)
@@ -193,7 +193,7 @@ def suspension_removes_pods_and_resumption_restarts_the_clock(api: Recorder) -> 
     note_events(api, JOBS, "work", until=["Resumed"], messages=True)
 
 
-@scenario(covers=["jobs/failure-policy"])
+@scenario()
 def exit_code_fails_the_job(api: Recorder) -> None:
     rules = [
         {"action": "Ignore", "onExitCodes": {"operator": "NotIn", "values": [1]}},
@@ -204,7 +204,7 @@ def exit_code_fails_the_job(api: Recorder) -> None:
     note_events(api, JOBS, "work", until=["PodFailurePolicy"], messages=True)
 
 
-@scenario(covers=["jobs/failure-policy"])
+@scenario()
 def pod_conditions_excuse_or_fail(api: Recorder) -> None:
     rules = [
         {"action": "Ignore", "onPodConditions": [{"type": "DisruptionTarget"}]},
@@ -219,7 +219,7 @@ def pod_conditions_excuse_or_fail(api: Recorder) -> None:
     api.note("conditions", found["status"]["conditions"])
 
 
-@scenario(covers=["jobs/per-index"])
+@scenario()
 def failed_index_lets_the_others_finish(api: Recorder) -> None:
     api.quiet.create(JOBS, indexed(3, backoffLimitPerIndex=0, template=PARKED))
     reach(api, active=3)
@@ -231,7 +231,7 @@ def failed_index_lets_the_others_finish(api: Recorder) -> None:
     note_pods(api, 3)
 
 
-@scenario(covers=["jobs/per-index"])
+@scenario()
 def failed_pod_is_kept_until_its_index_runs_again(api: Recorder) -> None:
     api.quiet.create(JOBS, indexed(1, backoffLimitPerIndex=1, template=PARKED))
     long_ago = {"type": "Ready", "status": "False", "lastTransitionTime": "2020-01-01T00:00:00Z"}
@@ -243,7 +243,7 @@ def failed_pod_is_kept_until_its_index_runs_again(api: Recorder) -> None:
     reach(api, "Failed")
 
 
-@scenario(covers=["jobs/per-index", "jobs/failure-policy"])
+@scenario()
 def too_many_failed_indexes_end_the_job(api: Recorder) -> None:
     policy = {"rules": [{"action": "FailIndex", "onExitCodes": {"operator": "In", "values": [1]}}]}
     limits = {"backoffLimitPerIndex": 3, "maxFailedIndexes": 1, "podFailurePolicy": policy}
@@ -252,7 +252,7 @@ def too_many_failed_indexes_end_the_job(api: Recorder) -> None:
     note_events(api, JOBS, "work", until=["MaxFailedIndexesExceeded"], messages=True)
 
 
-@scenario(covers=["jobs/success-policy"])
+@scenario()
 def leader_succeeds_for_all(api: Recorder) -> None:
     rules = [{"succeededCount": 2}, {"succeededIndexes": "0,2", "succeededCount": 1}]
     api.quiet.create(JOBS, indexed(3, RUNS, successPolicy={"rules": rules}))
@@ -263,7 +263,7 @@ def leader_succeeds_for_all(api: Recorder) -> None:
     note_pods(api, 1)
 
 
-@scenario(covers=["jobs/managed-by"])
+@scenario()
 def job_of_another_controller_is_left_alone(api: Recorder) -> None:
     api.quiet.create(JOBS, job("theirs", managedBy="example.com/queue"))
     api.quiet.create(JOBS, job(managedBy="kubernetes.io/job-controller"))
@@ -272,7 +272,7 @@ def job_of_another_controller_is_left_alone(api: Recorder) -> None:
     note_pods(api, 1)
 
 
-@scenario(covers=["jobs/tracking", "jobs/delete"])
+@scenario()
 def pods_of_a_deleted_job_lose_their_finalizer(api: Recorder) -> None:
     for policy in ("Background", "Foreground", "Orphan"):
         api.quiet.create(JOBS, job(image=RUNS))
@@ -283,7 +283,7 @@ def pods_of_a_deleted_job_lose_their_finalizer(api: Recorder) -> None:
         note_pods(api, policy == "Orphan")
 
 
-@scenario(covers=["jobs/adoption"])
+@scenario()
 def job_adopts_and_releases(api: Recorder) -> None:
     labels = {"app": "batch"}
     api.quiet.create(PODS, with_metadata(parked_pod("stray"), labels=labels))
@@ -296,7 +296,7 @@ def job_adopts_and_releases(api: Recorder) -> None:
     note_pods(api, 2)
 
 
-@scenario(covers=["jobs/failed-create"])
+@scenario()
 def refused_pod_is_tried_again(api: Recorder) -> None:
     api.quiet.create(JOBS, job(template={"spec": {"serviceAccountName": "robot"}}))
     note_events(api, JOBS, "work", until=["FailedCreate"], messages=True)
@@ -305,7 +305,7 @@ def refused_pod_is_tried_again(api: Recorder) -> None:
     reach(api, "Complete")
 
 
-@scenario(covers=["jobs/ttl"])
+@scenario()
 def finished_job_expires_with_its_pods(api: Recorder) -> None:
     api.quiet.create(JOBS, job(ttlSecondsAfterFinished=3600))
     reach(api, "Complete")
@@ -316,7 +316,7 @@ def finished_job_expires_with_its_pods(api: Recorder) -> None:
     note_pods(api, 0)
 
 
-@scenario(covers=["jobs/suspend", "jobs/deadline"])
+@scenario()
 def job_that_is_resumed_after_its_deadline_fails(api: Recorder) -> None:
     api.quiet.create(JOBS, job(suspend=True, activeDeadlineSeconds=100))
     reach(api, "Suspended")

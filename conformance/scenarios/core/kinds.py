@@ -10,7 +10,7 @@ LONG_AGO = "2020-01-02T03:04:05.000000Z"
 BAD_KEYS = ("a b", "..", "..a", "", "k" * 254)
 
 
-@scenario(covers=["configmaps/validation", "configmaps/table"])
+@scenario()
 def config_maps(api: Recorder) -> None:
     for key in BAD_KEYS:
         api.create(CONFIG_MAPS, CONFIG_MAPS("bad", data={key: "1"}))
@@ -23,7 +23,7 @@ def config_maps(api: Recorder) -> None:
     api.table(CONFIG_MAPS, "fixed")
 
 
-@scenario(covers=["secrets/create", "secrets/update", "secrets/table"])
+@scenario()
 def secrets(api: Recorder) -> None:
     api.create(SECRETS, SECRETS("keys", data={"a": "YQ==", "b": "Yg=="}, stringData={"b": "é", "c": ""}))
     api.patch(SECRETS, "keys", {"stringData": {"d": "4"}})
@@ -36,13 +36,13 @@ def secrets(api: Recorder) -> None:
     api.delete(SECRETS, "keys")
 
 
-@scenario(covers=["secrets/apply"])
+@scenario()
 def applied_string_data(api: Recorder) -> None:
     api.apply(SECRETS, SECRETS("keys", stringData={"a": "1", "b": "2"}), "warp")
     api.apply(SECRETS, SECRETS("keys", stringData={"a": "3"}), "warp")
 
 
-@scenario(covers=["secrets/validation"])
+@scenario()
 def secret_types(api: Recorder) -> None:
     for key in BAD_KEYS:
         api.create(SECRETS, SECRETS("bad", stringData={key: "1"}))
@@ -63,7 +63,7 @@ def secret_types(api: Recorder) -> None:
             api.create(SECRETS, SECRETS("typed", type=f"kubernetes.io/{kind}", stringData=data), query=DRY)
 
 
-@scenario(covers=["serviceaccounts/create", "serviceaccounts/table"])
+@scenario()
 def service_accounts(api: Recorder) -> None:
     api.create(SERVICE_ACCOUNTS, SERVICE_ACCOUNTS("Robot"))
     references: Obj = {
@@ -82,7 +82,7 @@ def _event(api: Recorder, name: str, **fields: Any) -> Obj:
     return EVENTS(name, involvedObject={"kind": "Pod", "name": "birch", "namespace": api.namespace}) | fields
 
 
-@scenario(covers=["events/validation"])
+@scenario()
 def event_validation(api: Recorder) -> None:
     too_long = dict.fromkeys(("reportingInstance", "action", "reason"), "x" * 129) | {"message": "x" * 1025}
     cases: list[Obj] = [
@@ -100,7 +100,7 @@ def event_validation(api: Recorder) -> None:
     api.get(EVENTS, "put")
 
 
-@scenario(covers=["events/table", "events/field-selectors"])
+@scenario()
 def event_tables_and_selectors(api: Recorder) -> None:
     old = {"source": {"component": "kubelet", "host": "node-1"}, "count": 3, "type": "Warning", "message": " Oh. \n"}
     new = {"eventTime": LONG_AGO, "reportingComponent": "pruner", "reportingInstance": "p-1", "action": "Prune"}
@@ -113,7 +113,7 @@ def event_tables_and_selectors(api: Recorder) -> None:
         api.list(EVENTS, fields=fields)
 
 
-@scenario(covers=["nodes/create", "nodes/validation"])
+@scenario()
 def node_validation(api: Recorder) -> None:
     taint = {"key": "a", "effect": "NoSchedule"}
     cases: list[Obj] = [
@@ -132,7 +132,7 @@ def node_validation(api: Recorder) -> None:
         api.create(NODES, NODES(api.unique("node"), **fields), query=DRY)
 
 
-@scenario(covers=["nodes/update", "nodes/status", "nodes/table"], exclusive=True)
+@scenario(exclusive=True)
 def node_updates(api: Recorder) -> None:
     name = api.unique("node")
     labels = {"node-role.kubernetes.io/infra": "", "kubernetes.io/role": "edge"}

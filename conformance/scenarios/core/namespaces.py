@@ -13,7 +13,7 @@ def _reports(namespace: Obj) -> bool:
     return bool(namespace["status"]["conditions"])
 
 
-@scenario(covers=["namespaces/create", "namespaces/update", "namespaces/status", "namespaces/finalize"])
+@scenario()
 def writes(api: Recorder) -> None:
     name = api.unique("shop")
     for bad in (NAMESPACES("a.b"), NAMESPACES("Big"), NAMESPACES(name, spec={"finalizers": ["bare", "a b/c"]})):
@@ -33,7 +33,7 @@ def writes(api: Recorder) -> None:
         api.delete(NAMESPACES, immortal, {"dryRun": ["All"]})
 
 
-@scenario(covers=["namespaces/delete", "admission/namespace-lifecycle"])
+@scenario()
 def lifecycle(api: Recorder) -> None:
     name = api.unique("shop")
     api.create(CONFIG_MAPS, config_map("early"), namespace=name)
@@ -53,7 +53,7 @@ def lifecycle(api: Recorder) -> None:
     api.get(CONFIG_MAPS, "held", namespace=name)
 
 
-@scenario(covers=["namespaces/delete"])
+@scenario()
 def pods_go_first(api: Recorder) -> None:
     api.quiet.create(PODS, with_metadata(parked_pod("held"), finalizers=[HOLD]))
     api.quiet.create(CONFIG_MAPS, config_map("plain"))
@@ -63,7 +63,7 @@ def pods_go_first(api: Recorder) -> None:
     api.quiet.patch(PODS, "held", RELEASE)
 
 
-@scenario(covers=["namespaces/finalize"])
+@scenario()
 def another_finalizer_outlasts_the_content(api: Recorder) -> None:
     name = api.unique("shop")
     api.quiet.create(NAMESPACES, NAMESPACES(name, spec={"finalizers": [HOLD]}))
@@ -74,7 +74,7 @@ def another_finalizer_outlasts_the_content(api: Recorder) -> None:
     api.get(NAMESPACES, name)
 
 
-@scenario(covers=["controllers/serviceaccount", "controllers/root-ca-publisher"])
+@scenario()
 def furnishings_come_back(api: Recorder) -> None:
     for kind, name in ((SERVICE_ACCOUNTS, "default"), (CONFIG_MAPS, "kube-root-ca.crt")):
         api.delete(kind, name)

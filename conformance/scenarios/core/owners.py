@@ -23,7 +23,7 @@ def _note_survivors(api: Recorder) -> None:
     api.note("left", [each["metadata"]["name"] for each in api.items(CONFIG_MAPS)])
 
 
-@scenario(covers=["garbage-collector/background", "garbage-collector/orphan"])
+@scenario()
 def owner_cascade(api: Recorder) -> None:
     oak, elm = _make(api, "oak"), _make(api, "elm")
     _make(api, "leaf", owner_reference(_make(api, "branch", owner_reference(oak))))
@@ -38,7 +38,7 @@ def owner_cascade(api: Recorder) -> None:
     _note_survivors(api)
 
 
-@scenario(covers=["garbage-collector/foreground"])
+@scenario()
 def foreground_waits_only_for_blockers(api: Recorder) -> None:
     oak, elm = _make(api, "oak"), _make(api, "elm")
     _make(api, "leaf", _blocking(_make(api, "branch", _blocking(oak))), finalizers=[HOLD])
@@ -56,7 +56,7 @@ def foreground_waits_only_for_blockers(api: Recorder) -> None:
     api.quiet.patch(CONFIG_MAPS, "moss", {"metadata": {"finalizers": None}})
 
 
-@scenario(covers=["garbage-collector/foreground"])
+@scenario()
 def foreground_deletion_of_a_cycle(api: Recorder) -> None:
     third = _make(api, "third", _blocking(_make(api, "second", _blocking(_make(api, "first")))))
     api.quiet.patch(CONFIG_MAPS, "first", {"metadata": {"ownerReferences": [_blocking(third)]}})
@@ -66,7 +66,7 @@ def foreground_deletion_of_a_cycle(api: Recorder) -> None:
     _note_survivors(api)
 
 
-@scenario(covers=["garbage-collector/orphan"])
+@scenario()
 def a_dependents_own_finalizer_stops_the_cascade(api: Recorder) -> None:
     branch = _make(api, "branch", owner_reference(_make(api, "oak")), finalizers=["orphan"])
     api.quiet.create(SECRETS, SECRETS("leaf", metadata={"ownerReferences": [owner_reference(branch)]}))
@@ -75,7 +75,7 @@ def a_dependents_own_finalizer_stops_the_cascade(api: Recorder) -> None:
     api.get(SECRETS, "leaf")
 
 
-@scenario(covers=["garbage-collector/references"])
+@scenario()
 def references_that_lead_nowhere(api: Recorder) -> None:
     oak = owner_reference(_make(api, "oak"))
     unserved = {"apiVersion": "nowhere.example.com/v1", "kind": "Ghost", "name": "ghost", "uid": "ghost-uid"}
@@ -97,7 +97,7 @@ def references_that_lead_nowhere(api: Recorder) -> None:
     _note_survivors(api)
 
 
-@scenario(covers=["garbage-collector/references"])
+@scenario()
 def owner_in_another_namespace(api: Recorder) -> None:
     other = api.unique("other")
     api.quiet.create(NAMESPACES, NAMESPACES(other))

@@ -24,14 +24,13 @@ from .casks import (
 )
 
 DRY = {"dryRun": "All"}
-CREATE = ["customresourcedefinitions/create", "errors/invalid"]
 
 
 def _try(api: Recorder, *versions: Obj, **more: Any) -> None:
     api.create(CRDS, definition(api, *versions, **more), query=DRY)
 
 
-@scenario(covers=["customresourcedefinitions/create", "customresourcedefinitions/watch"])
+@scenario()
 def a_definition_is_established_and_deleted_in_steps(api: Recorder) -> None:
     with api.watch(CRDS, fields=f"metadata.name={name_of(api)}") as watch:
         api.create(CRDS, definition(api) | {"status": {"storedVersions": ["v9"]}})
@@ -41,7 +40,7 @@ def a_definition_is_established_and_deleted_in_steps(api: Recorder) -> None:
         watch.until_event("DELETED", name_of(api))
 
 
-@scenario(covers=CREATE)
+@scenario()
 def invalid_names(api: Recorder) -> None:
     api.create(CRDS, CRDS("empty"), query=DRY)
     api.create(CRDS, definition(api) | {"metadata": {"name": "other"}}, query=DRY)
@@ -53,7 +52,7 @@ def invalid_names(api: Recorder) -> None:
     _try(api, preserveUnknownFields=True)
 
 
-@scenario(covers=CREATE)
+@scenario()
 def invalid_versions(api: Recorder) -> None:
     _try(api, version("V1"))
     _try(api, version(storage=False))
@@ -67,7 +66,7 @@ def invalid_versions(api: Recorder) -> None:
     _try(api, version(schema={"openAPIV3Schema": STRING}, subresources=WITH_STATUS))
 
 
-@scenario(covers=CREATE)
+@scenario()
 def invalid_subresources_columns_and_selectable_fields(api: Recorder) -> None:
     for paths in (("", "", ""), ("spec.a", "status.a", "a"), (".status.a", ".spec.a", ".metadata.a")):
         scale = dict(zip(("specReplicasPath", "statusReplicasPath", "labelSelectorPath"), paths, strict=True))
@@ -84,7 +83,7 @@ def invalid_subresources_columns_and_selectable_fields(api: Recorder) -> None:
     _try(api, version(spec=record(**nine), selectableFields=[{"jsonPath": f".spec.{name}"} for name in nine]))
 
 
-@scenario(covers=CREATE)
+@scenario()
 def invalid_conversions(api: Recorder) -> None:
     config = {"service": {"namespace": "a", "name": "b"}}
     for strategy, webhook in (
@@ -99,7 +98,7 @@ def invalid_conversions(api: Recorder) -> None:
         _try(api, conversion={"strategy": strategy, "webhook": webhook})
 
 
-@scenario(covers=CREATE)
+@scenario()
 def groups_of_the_kubernetes_project_need_approval(api: Recorder) -> None:
     crd = definition(api, group=f"{api.unique('cellar')}.k8s.io")
     api.create(CRDS, crd)
@@ -110,7 +109,7 @@ def groups_of_the_kubernetes_project_need_approval(api: Recorder) -> None:
     api.note("conditions", {each["type"]: each for each in found["status"]["conditions"]})
 
 
-@scenario(covers=["customresourcedefinitions/update", "customresourcedefinitions/patch"])
+@scenario()
 def updates_and_stored_versions(api: Recorder) -> None:
     define(api)
     name = name_of(api)
@@ -123,7 +122,7 @@ def updates_and_stored_versions(api: Recorder) -> None:
     api.patch(CRDS, name, {"spec": {"versions": [version("v2")]}})
 
 
-@scenario(covers=["customresourcedefinitions/create"])
+@scenario()
 def a_name_in_use_is_granted_when_it_comes_free(api: Recorder) -> None:
     define(api, names={"shortNames": ["ck", "cs"]})
     rival = api.create(CRDS, definition(api, names={"plural": "kegs", "kind": "Keg", "shortNames": ["ck", "cs"]})).body
@@ -134,7 +133,7 @@ def a_name_in_use_is_granted_when_it_comes_free(api: Recorder) -> None:
     api.note("granted", api.wait(CRDS, rival["metadata"]["name"], ESTABLISHED)["status"])
 
 
-@scenario(covers=["discovery/custom"])
+@scenario()
 def discovery_and_openapi(api: Recorder) -> None:
     scale = {"specReplicasPath": ".spec.litres", "statusReplicasPath": ".status.litres"}
     described = SPEC | {"description": "What it holds."}
@@ -153,7 +152,7 @@ def discovery_and_openapi(api: Recorder) -> None:
     api.kubectl("explain", "casks.spec", f"--api-version={kind.api_version}")
 
 
-@scenario(covers=["customresourcedefinitions/delete"])
+@scenario()
 def deletion_waits_for_the_objects(api: Recorder) -> None:
     kind = define(api, version(spec=ANYTHING))
     api.quiet.create(kind, kind("plain"))
@@ -171,7 +170,7 @@ def deletion_waits_for_the_objects(api: Recorder) -> None:
     api.list(kind)
 
 
-@scenario(covers=["customresourcedefinitions/create"])
+@scenario()
 def what_the_root_of_a_schema_may_say_beside_a_status(api: Recorder) -> None:
     formats = record(
         a=STRING | {"format": "odd"}, b={"type": "integer", "format": "int32"}, c=STRING | {"format": "uuid"}

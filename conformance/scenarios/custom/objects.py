@@ -9,7 +9,7 @@ from .casks import ANYTHING, INTEGER, SPEC, STRING, WITH_STATUS, answers, define
 FIVE = {"litres": 5}
 
 
-@scenario(covers=["custom/create", "errors/invalid"])
+@scenario()
 def the_schema_validates_prunes_and_defaults(api: Recorder) -> None:
     kind = define(api)
     for spec in ({}, {"litres": 0}, {"litres": "many"}, {"litres": 5, "hoops": 3}):
@@ -21,7 +21,7 @@ def the_schema_validates_prunes_and_defaults(api: Recorder) -> None:
     api.get(kind, "a")
 
 
-@scenario(covers=["custom/status"])
+@scenario()
 def status_is_split_and_generations_count(api: Recorder) -> None:
     kind = define(api, version(subresources=WITH_STATUS))
     made = api.create(kind, kind("a", spec=FIVE, status={"age": 1})).body
@@ -34,7 +34,7 @@ def status_is_split_and_generations_count(api: Recorder) -> None:
     api.get(kind, "a", sub="status")
 
 
-@scenario(covers=["custom/update"])
+@scenario()
 def without_the_subresource_status_is_a_field_like_any(api: Recorder) -> None:
     kind = define(api, scope="Cluster")
     api.create(kind, kind("a", spec=FIVE, status={"age": 1}, metadata={"namespace": "default"}))
@@ -44,7 +44,7 @@ def without_the_subresource_status_is_a_field_like_any(api: Recorder) -> None:
     api.delete_collection(kind)
 
 
-@scenario(covers=["custom/update", "errors/conflict"])
+@scenario()
 def stale_writes(api: Recorder) -> None:
     kind = define(api, version(subresources=WITH_STATUS))
     stale = api.quiet.create(kind, kind("a", spec=FIVE)).body
@@ -56,7 +56,7 @@ def stale_writes(api: Recorder) -> None:
     api.replace(kind, kind("missing", spec=FIVE))
 
 
-@scenario(covers=["custom/create", "errors/bad-request"])
+@scenario()
 def bodies_that_cannot_be_read(api: Recorder) -> None:
     kind = define(api)
     good = kind("a", spec=FIVE)
@@ -75,13 +75,13 @@ def bodies_that_cannot_be_read(api: Recorder) -> None:
     api.patch(kind, "a", [{"op": "replace", "path": "/spec/litres", "value": 9}], "json")
 
 
-@scenario(covers=["custom/create"])
+@scenario()
 def numbers_keep_their_value(api: Recorder) -> None:
     kind = define(api, version(spec=ANYTHING))
     api.create(kind, kind("a", spec={"exact": 2**63 - 1, "half": 0.5, "whole": 2.0, "none": None}))
 
 
-@scenario(covers=["custom/delete"])
+@scenario()
 def finalizers_need_no_domain(api: Recorder) -> None:
     kind = define(api)
     api.create(kind, kind("a", spec=FIVE, metadata={"finalizers": ["bare", "example.com", "example.com/a"]}))
@@ -91,7 +91,7 @@ def finalizers_need_no_domain(api: Recorder) -> None:
     api.get(kind, "a")
 
 
-@scenario(covers=["custom/apply"])
+@scenario()
 def server_side_apply(api: Recorder) -> None:
     keyed = {"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]}
     hoops = {"type": "array", "items": record(name=STRING, size=INTEGER) | {"required": ["name"]}} | keyed
@@ -104,7 +104,7 @@ def server_side_apply(api: Recorder) -> None:
     api.apply(kind, kind("a", spec={"staves": 1}), "warp")
 
 
-@scenario(covers=["custom/scale"])
+@scenario()
 def scale(api: Recorder) -> None:
     paths = {"specReplicasPath": ".spec.size.n", "statusReplicasPath": ".status.n", "labelSelectorPath": ".status.pods"}
     kind = define(api, version(spec=ANYTHING, subresources=WITH_STATUS | {"scale": paths}))
@@ -127,7 +127,7 @@ def scale(api: Recorder) -> None:
     api.get(kind, "b")
 
 
-@scenario(covers=["custom/table"])
+@scenario()
 def printer_columns(api: Recorder) -> None:
     paths = [
         ("string", '.status.conditions[?(@.type=="Ready")].status'),
@@ -152,7 +152,7 @@ def printer_columns(api: Recorder) -> None:
     api.table(kind, query={"includeObject": "None"})
 
 
-@scenario(covers=["custom/list", "custom/watch"])
+@scenario()
 def selectable_fields(api: Recorder) -> None:
     kind = define(api, version(selectableFields=[{"jsonPath": ".spec.wood"}, {"jsonPath": ".spec.litres"}]))
     api.quiet.create(kind, kind("a", spec=FIVE))
@@ -169,7 +169,7 @@ def selectable_fields(api: Recorder) -> None:
         watch.until_event("DELETED", "b")
 
 
-@scenario(covers=["custom/get", "custom/watch"])
+@scenario()
 def a_changed_schema_ends_watches_and_shows_on_read(api: Recorder) -> None:
     kind = define(api, version(spec=record(litres=INTEGER, hoops=INTEGER)))
     api.quiet.create(kind, kind("a", spec=FIVE | {"hoops": 3}))
@@ -180,7 +180,7 @@ def a_changed_schema_ends_watches_and_shows_on_read(api: Recorder) -> None:
     api.patch(kind, "a", {"metadata": {"labels": {"a": "b"}}})
 
 
-@scenario(covers=["custom/kubectl"])
+@scenario()
 def kubectl_applies_lists_and_refuses_unknown_fields(api: Recorder) -> None:
     short = api.unique("ck")
     kind = define(api, names={"shortNames": [short], "categories": [api.unique("cellar")]})

@@ -12,7 +12,7 @@ from .casks import INTEGER, STRING, casks, define, record, version
 SUCCESS = {"result": {"status": "Success"}}
 
 
-@scenario(covers=["custom/versions"])
+@scenario()
 def without_a_webhook_only_the_version_changes(api: Recorder) -> None:
     newer = record(litres=INTEGER, hoops=INTEGER | {"default": 6})
     v1 = define(api, version(), version("v2", newer, storage=False), version("v3", storage=False, served=False))
@@ -25,7 +25,7 @@ def without_a_webhook_only_the_version_changes(api: Recorder) -> None:
     api.get(casks(api, "v3"), "a")
 
 
-@scenario(covers=["custom/versions"])
+@scenario()
 def deprecated_versions_warn(api: Recorder) -> None:
     old = version("v1beta1", storage=False, deprecated=True)
     worded = version("v1alpha1", storage=False, deprecated=True, deprecationWarning="move on")
@@ -50,7 +50,7 @@ def _define(api: Recorder, hook: Webhook) -> tuple[Kind, Kind]:
     return define(api, version("v1", record(wood=STRING)), second, conversion=conversion), casks(api, "v2")
 
 
-@scenario(covers=["custom/conversion"])
+@scenario()
 def a_webhook_converts_reads_writes_and_watches(api: Recorder) -> None:
     with Webhook(_renamed) as hook:
         v1, v2 = _define(api, hook)
@@ -66,7 +66,7 @@ def a_webhook_converts_reads_writes_and_watches(api: Recorder) -> None:
         api.quiet.delete_collection(v1)
 
 
-@scenario(covers=["custom/conversion"])
+@scenario()
 def a_webhook_that_answers_badly(api: Recorder) -> None:
     def changing(change: Obj) -> Callable[[Obj], Obj]:
         return lambda request: (

@@ -13,7 +13,7 @@ def _is_kubernetes(group: str) -> bool:
     return group in _GROUPS or (group.endswith(".k8s.io") and group != "metrics.k8s.io")
 
 
-@scenario(covers=["discovery/legacy"])
+@scenario()
 def a_document_for_each_version(api: Recorder) -> None:
     groups = [each for each in api.quiet.request("GET", "/apis").body["groups"] if _is_kubernetes(each["name"])]
     api.note("groups", groups)
@@ -24,15 +24,16 @@ def a_document_for_each_version(api: Recorder) -> None:
             api.request("GET", f"/apis/{version['groupVersion']}")
 
 
-@scenario(covers=["discovery/aggregated"])
+@scenario()
 def aggregated(api: Recorder) -> None:
-    api.request("GET", "/api", headers=AGGREGATED)
+    tag = api.request("GET", "/api", headers=AGGREGATED).headers["ETag"]
+    api.request("GET", "/api", headers=AGGREGATED | {"If-None-Match": tag})
     for group in api.quiet.request("GET", "/apis", headers=AGGREGATED).body["items"]:
         if _is_kubernetes(group["metadata"]["name"]):
             api.note(group["metadata"]["name"], group)
 
 
-@scenario(covers=["apiservices/built-in"])
+@scenario()
 def every_version_has_an_api_service(api: Recorder) -> None:
     def shown(service: Obj) -> Obj:
         return {"labels": service["metadata"]["labels"], "spec": service["spec"], "status": service["status"]}

@@ -5,7 +5,7 @@ from conformance.harness.kinds import NODES
 from conformance.harness.scenario import Scenario
 from conformance.samples import samples
 
-from ._tour import SCALED, STATUSES, VERBS, Tour
+from ._tour import Tour
 
 
 def _scenario(kind: Kind) -> Scenario:
@@ -19,14 +19,9 @@ def _scenario(kind: Kind) -> Scenario:
         api.list(kind)
 
     group = kind.api_version.rpartition("/")[0]
-    if kind.kind.endswith("Review") or kind.kind == "Binding":
-        play, topics = ask, ["create"]
-    else:
-        play, topics = tour, [*VERBS, "deletecollection"]
-        topics += ["status"] * (kind.kind in STATUSES) + ["scale"] * (kind.kind in SCALED)
+    play = ask if kind.kind.endswith("Review") or kind.kind == "Binding" else tour
     play.__name__ = f"{kind.plural}_{group.partition('.')[0] or 'core'}"
-    name = f"{kind.plural}.{group}".removesuffix(".")
-    return scenario(covers=[f"{name}/{topic}" for topic in topics], exclusive=kind == NODES)(play)
+    return scenario(exclusive=kind == NODES)(play)
 
 
 globals().update({each.name.rpartition(".")[2]: each for each in map(_scenario, samples(str))})

@@ -20,7 +20,7 @@ def _try(api: Recorder, plural: str, *specs: Obj) -> None:
         api.create(kind, merged(sample, {"spec": spec}), query={"dryRun": "All"})
 
 
-@scenario(covers=["certificatesigningrequests/validation"])
+@scenario()
 def signing_requests_are_checked(api: Recorder) -> None:
     signers = ("plain", "example/a", "Example.com/a", "example.com/A", "a.b/c/d", "kubernetes.io/legacy-unknown")
     _try(
@@ -32,7 +32,7 @@ def signing_requests_are_checked(api: Recorder) -> None:
     )
 
 
-@scenario(covers=["certificatesigningrequests/approval", "certificatesigningrequests/status"])
+@scenario()
 def a_decision_is_final(api: Recorder) -> None:
     kind, sample = _sample(api, "certificatesigningrequests")
     name = api.create(kind, sample).body["metadata"]["name"]
@@ -53,7 +53,7 @@ def a_decision_is_final(api: Recorder) -> None:
     api.table(kind, name)
 
 
-@scenario(covers=["certificatesigningrequests/admission"])
+@scenario()
 def approving_needs_a_right_on_the_signer(api: Recorder) -> None:
     kind, sample = _sample(api, "certificatesigningrequests")
     (roles, role), (bindings, binding) = _sample(api, "clusterroles"), _sample(api, "clusterrolebindings")
@@ -78,7 +78,7 @@ def approving_needs_a_right_on_the_signer(api: Recorder) -> None:
     api.patch(kind, name, change, sub="approval", headers=user)
 
 
-@scenario(covers=["flowschemas/validation", "prioritylevelconfigurations/validation"])
+@scenario()
 def flow_control_is_checked(api: Recorder) -> None:
     subjects = [{"kind": "Robot"}, {"kind": "User"}, {"kind": "Group", "group": {"name": "a"}, "user": {"name": "a"}}]
     everything = {"verbs": ["*"], "nonResourceURLs": ["*"]}
@@ -109,7 +109,7 @@ def flow_control_is_checked(api: Recorder) -> None:
             api.note(f"{plural}/{name}", api.wait(_sample(api, plural)[0], name)["spec"])
 
 
-@scenario(covers=["deviceclasses/validation", "resourceclaims/validation", "resourceslices/validation"])
+@scenario()
 def devices_are_checked(api: Recorder) -> None:
     wish = {"deviceClassName": "a"}
     wishes: list[Obj] = [
@@ -137,7 +137,7 @@ def devices_are_checked(api: Recorder) -> None:
     )
 
 
-@scenario(covers=["apiservices/validation"])
+@scenario()
 def api_services_are_checked(api: Recorder) -> None:
     insecure = {"insecureSkipTLSVerify": True, "caBundle": "YWJjZA=="}
     _try(
@@ -150,7 +150,7 @@ def api_services_are_checked(api: Recorder) -> None:
     )
 
 
-@scenario(covers=["componentstatuses/get", "componentstatuses/list", "componentstatuses/table"])
+@scenario()
 def components_report_their_health(api: Recorder) -> None:
     """Only etcd is compared in full: the real side's other components do not listen on their usual ports."""
     api.get(COMPONENT_STATUSES, "etcd-0")

@@ -17,7 +17,7 @@ def define(api: Recorder) -> tuple[Kind, str]:
     return kind, f'{{"apiVersion":"{group}/v1","kind":"Cask","metadata":{{"name":"a"}},"spec":{{"n":%s}}}}'
 
 
-@scenario(covers=["custom/decode"])
+@scenario()
 def numbers_nesting_and_types(api: Recorder) -> None:
     casks, body = define(api)
     for number in (2**63 - 1, 2**64 + 1, -(2**63), -(2**63) - 1, "1.0", "1e3", "0.1", "1e999", "9" * 5000):

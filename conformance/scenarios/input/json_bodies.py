@@ -9,7 +9,7 @@ from conformance.harness.manifests import config_map, container, deployment, own
 from ._common import REVISIONS, attempt, named
 
 
-@scenario(covers=["errors/bad-request"])
+@scenario()
 def broken_syntax(api: Recorder) -> None:
     whole = named('"data":{"a":"1"}')
     for body in (whole[:-1], whole[:20], whole + "x", whole + whole, named('"data":{},'), "\ufeff" + whole, "", " "):
@@ -20,13 +20,13 @@ def broken_syntax(api: Recorder) -> None:
         attempt(api, CONFIG_MAPS, body)
 
 
-@scenario(covers=["errors/bad-request"])
+@scenario()
 def broken_numbers_and_escapes(api: Recorder) -> None:
     for value in ("-Infinity", "[1 2]", "1.", "-", "1e", "'a'", '"\\x"', '"\\u12g4"'):
         attempt(api, CONFIG_MAPS, named(f'"data":{value}'))
 
 
-@scenario(covers=["errors/invalid"])
+@scenario()
 def nothing_where_something_is_required(api: Recorder) -> None:
     for body in ("null", "{}", '{"metadata":null}', named('"spec":null'), named('"spec":{"containers":[null]}')):
         attempt(api, PODS, body)
@@ -34,7 +34,7 @@ def nothing_where_something_is_required(api: Recorder) -> None:
     attempt(api, DEPLOYMENTS, named('"spec":null'))
 
 
-@scenario(covers=["errors/bad-request"])
+@scenario()
 def wrong_types(api: Recorder) -> None:
     for rest in ('"data":{"a":1}', '"data":[]', '"data":"x"', '"immutable":"true"', '"binaryData":{"a":1}'):
         attempt(api, CONFIG_MAPS, named(rest))
@@ -48,7 +48,7 @@ def wrong_types(api: Recorder) -> None:
         attempt(api, PODS, pod("a", terminationGracePeriodSeconds=seconds))
 
 
-@scenario(covers=["api/defaults"])
+@scenario()
 def nulls_are_dropped_or_defaulted(api: Recorder) -> None:
     attempt(api, CONFIG_MAPS, named('"data":{"a":null},"binaryData":null,"immutable":null'))
     attempt(api, SECRETS, named('"data":{"a":null},"stringData":{"b":null},"type":null'))
@@ -56,14 +56,14 @@ def nulls_are_dropped_or_defaulted(api: Recorder) -> None:
     attempt(api, CONFIG_MAPS, '{"metadata":{"name":"a","labels":{"a":null},"creationTimestamp":null}}')
 
 
-@scenario(covers=["errors/too-large"])
+@scenario()
 def size_of_a_body(api: Recorder) -> None:
     body = orjson.dumps(config_map("a"))
     for size in (3 * 2**20, 3 * 2**20 + 1):
         attempt(api, CONFIG_MAPS, body.ljust(size))
 
 
-@scenario(covers=["errors/invalid"])
+@scenario()
 def size_of_values_and_annotations(api: Recorder) -> None:
     for more in (0, 1):
         annotated = with_metadata(config_map("a"), annotations={"k": "é" * (2**17 - 1) + " " * (1 + more)})
@@ -71,7 +71,7 @@ def size_of_values_and_annotations(api: Recorder) -> None:
             (api if more else api.quiet).create(CONFIG_MAPS, manifest, query={"dryRun": "All"})
 
 
-@scenario(covers=["errors/bad-request"])
+@scenario()
 def nesting(api: Recorder) -> None:
     def revision(levels: int) -> str:
         return named(f'"revision":1,"data":{{"a":{"[" * levels}{"]" * levels}}}')
@@ -81,7 +81,7 @@ def nesting(api: Recorder) -> None:
     attempt(api, REVISIONS, revision(10_001))
 
 
-@scenario(covers=["errors/bad-request"])
+@scenario()
 def body_and_url_disagree(api: Recorder) -> None:
     for sent in ({"kind": "Secret"}, {"kind": "Gadget"}, {"apiVersion": "v2"}, {"apiVersion": "apps/v1"}):
         attempt(api, CONFIG_MAPS, config_map("a") | sent)
@@ -94,13 +94,13 @@ def body_and_url_disagree(api: Recorder) -> None:
         api.patch(CONFIG_MAPS, "a", change)
 
 
-@scenario(covers=["errors/invalid"])
+@scenario()
 def odd_names(api: Recorder) -> None:
     for name in ("Ab", "a_b", "a/b", "é", "a\n", "a" * 253, "a" * 254, "..", ".", "a%b", " "):
         attempt(api, CONFIG_MAPS, config_map(name))
 
 
-@scenario(covers=["api/text"])
+@scenario()
 def odd_text(api: Recorder) -> None:
     for text in ("é\U0001f600", "\0", "<&>\u2028"):
         attempt(api, CONFIG_MAPS, config_map("a", k=text))
@@ -118,7 +118,7 @@ def odd_text(api: Recorder) -> None:
         attempt(api, CONFIG_MAPS, named('"data":{"k":"<%s>"}').encode() % raw)
 
 
-@scenario(covers=["api/scalars"])
+@scenario()
 def base64_and_times(api: Recorder) -> None:
     for text in ("!", "YQ", "YQ=", "YQ==YQ==", "YW\r\nJj\n", "YR==", "Y Q==", "_-8=", "====", ""):
         attempt(api, SECRETS, SECRETS("a", data={"k": text}))
@@ -126,13 +126,13 @@ def base64_and_times(api: Recorder) -> None:
         attempt(api, CONFIG_MAPS, with_metadata(config_map("a"), creationTimestamp=time))
 
 
-@scenario(covers=["api/scalars"])
+@scenario()
 def quantities(api: Recorder) -> None:
     for amount in ("1GB", "1024Mi", "0.5", 0.5, 1, "", "1.5Gi", "1e3", "1ki", " 1 ", "-1", True):
         attempt(api, PODS, pod("a", containers=[container(resources={"requests": {"memory": amount}})]))
 
 
-@scenario(covers=["api/metadata", "errors/invalid"])
+@scenario()
 def odd_prefixes_and_repeated_owners(api: Recorder) -> None:
     owner = owner_reference(api.create(CONFIG_MAPS, config_map("a")).body)
     for prefix in ("a/", "%", "A"):
@@ -140,7 +140,7 @@ def odd_prefixes_and_repeated_owners(api: Recorder) -> None:
     attempt(api, CONFIG_MAPS, with_metadata(config_map("b"), ownerReferences=[owner, owner, owner | {"name": "c"}]))
 
 
-@scenario(covers=["errors/internal"])
+@scenario()
 def resource_versions_out_of_place(api: Recorder) -> None:
     for version in ("1", "abc", "0"):
         api.create(CONFIG_MAPS, with_metadata(config_map(f"v{version}"), resourceVersion=version))

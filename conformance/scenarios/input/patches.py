@@ -7,7 +7,7 @@ from conformance.harness.manifests import config_map, with_metadata
 DRY = {"dryRun": "All"}
 
 
-@scenario(covers=["patch/json", "errors/bad-request", "errors/too-large"])
+@scenario()
 def json_patches(api: Recorder) -> None:
     api.quiet.create(CONFIG_MAPS, with_metadata(config_map("a", k="1"), finalizers=["a.test/a"]))
     for body in ('{"data":{}}', "[", "", "null", "[]", "[1]", "[null]", "[{}]"):
@@ -35,7 +35,7 @@ def json_patches(api: Recorder) -> None:
     api.quiet.patch(CONFIG_MAPS, "a", {"metadata": {"finalizers": None}})
 
 
-@scenario(covers=["patch/merge", "patch/strategic", "errors/bad-request"])
+@scenario()
 def merge_patches(api: Recorder) -> None:
     api.quiet.create(CONFIG_MAPS, config_map("a", k="1"))
     for body in (
@@ -53,7 +53,7 @@ def merge_patches(api: Recorder) -> None:
     api.patch(CONFIG_MAPS, "absent", "{")
 
 
-@scenario(covers=["patch/apply", "errors/invalid"])
+@scenario()
 def options_of_a_write(api: Recorder) -> None:
     api.quiet.create(CONFIG_MAPS, config_map("a"))
     api.patch(CONFIG_MAPS, "a", config_map("a"), "apply")

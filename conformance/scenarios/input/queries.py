@@ -10,7 +10,7 @@ from conformance.harness.manifests import config_map
 LIMIT_RANGES = Kind("v1", "LimitRange", "limitranges")
 
 
-@scenario(covers=["selectors/label", "selectors/field"])
+@scenario()
 def odd_selectors(api: Recorder) -> None:
     for selector in ("a=é", "é", f"a={'b' * 64}", "a in (é)", f"a>{2**63 - 1}", f"a>{2**63}", "a>-1", "a\0b", ","):
         api.list(SECRETS, labels=selector)
@@ -18,7 +18,7 @@ def odd_selectors(api: Recorder) -> None:
         api.list(SECRETS, fields=selector)
 
 
-@scenario(covers=["selectors/label", "selectors/field"])
+@scenario()
 def random_selectors(api: Recorder) -> None:
     for name, labels in {"ash": {"a": "1", "in": "b"}, "elm": {"a": "", "b": "a"}, "oak": {}}.items():
         api.quiet.create(SECRETS, SECRETS(name, type=name[0], metadata={"labels": labels}))
@@ -32,7 +32,7 @@ def random_selectors(api: Recorder) -> None:
         api.list(SECRETS, fields=chance.choice(("type", "type=", "type!=a,")) + "".join(parts))
 
 
-@scenario(covers=["api/scalars"])
+@scenario()
 def random_quantities(api: Recorder) -> None:
     chance = random.Random(1)
     suffixes = ("", "", "n", "u", "m", "k", "M", "G", "E", "Ki", "Mi", "Ei", "e3", "E-2", "e+1", "e0", "K", "i", "e")
@@ -48,7 +48,7 @@ def random_quantities(api: Recorder) -> None:
         api.note(text, stored)
 
 
-@scenario(covers=["list/limit", "errors/bad-request"])
+@scenario()
 def numbers_and_tokens(api: Recorder) -> None:
     for name in ("limit", "timeoutSeconds"):
         for value in ("x", "1.5", str(2**63), "-1", "", " 1", "0" * 30 + "1"):
@@ -60,7 +60,7 @@ def numbers_and_tokens(api: Recorder) -> None:
         api.list(SECRETS, query={"timeout": timeout})
 
 
-@scenario(covers=["list/resource-version"])
+@scenario()
 def resource_versions(api: Recorder) -> None:
     for version in ("abc", "-1", str(2**64)):
         api.list(SECRETS, query={"resourceVersion": version})
@@ -73,7 +73,7 @@ def resource_versions(api: Recorder) -> None:
         api.note("far ahead", [status | {"message": status["message"].rpartition(" ")[0]}])
 
 
-@scenario(covers=["delete/options", "errors/invalid"])
+@scenario()
 def options_of_a_delete(api: Recorder) -> None:
     api.quiet.create(CONFIG_MAPS, config_map("a"))
     for query in ({"propagationPolicy": "Sideways"}, {"gracePeriodSeconds": "x"}, {"dryRun": "Some"}):

@@ -10,7 +10,7 @@ LEVELS = ("", "Warn", "Ignore", "Strict")
 BOTH = '"data":{"k":"1","k":"2"},"colour":"red"'
 
 
-@scenario(covers=["api/field-validation"])
+@scenario()
 def in_json(api: Recorder) -> None:
     api.quiet.create(CONFIG_MAPS, config_map("a"))
     for level in (*LEVELS, "strict"):
@@ -21,14 +21,14 @@ def in_json(api: Recorder) -> None:
         api.replace(CONFIG_MAPS, named(rest), "a", query={"dryRun": "All"})
 
 
-@scenario(covers=["api/field-validation", "api/yaml"])
+@scenario()
 def in_yaml(api: Recorder) -> None:
     for level in LEVELS:
         for rest in ("colour: red\n", "data:\n  k: a\n  k: b\n"):
             attempt(api, CONFIG_MAPS, "metadata: {name: a}\n" + rest, YAML, fieldValidation=level)
 
 
-@scenario(covers=["api/field-validation"])
+@scenario()
 def in_patches(api: Recorder) -> None:
     api.quiet.create(CONFIG_MAPS, config_map("a", k="0"))
     for level in LEVELS[1:]:
@@ -42,7 +42,7 @@ def in_patches(api: Recorder) -> None:
         api.patch(CONFIG_MAPS, "a", twice, "apply", query=query | {"fieldManager": "warp"})
 
 
-@scenario(covers=["api/field-validation"])
+@scenario()
 def in_a_subresource(api: Recorder) -> None:
     api.quiet.create(DEPLOYMENTS, deployment("a", replicas=0))
     api.wait(DEPLOYMENTS, "a", lambda found: len(found["status"]["conditions"]) == 2)

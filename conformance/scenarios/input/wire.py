@@ -14,7 +14,7 @@ from conformance.harness.manifests import config_map
 from ._common import METADATA, METADATA_LIST, PROTOBUF, attempt, envelope, field, named
 
 
-@scenario(covers=["errors/media-type"])
+@scenario()
 def content_types(api: Recorder) -> None:
     refused = ("text/plain", "text/yaml", "application/x-www-form-urlencoded", "application/merge-patch+json", "json")
     for content_type in (*refused, None, "", "application/json; charset=utf-8", "Application/JSON", "application/cbor"):
@@ -25,7 +25,7 @@ def content_types(api: Recorder) -> None:
     api.get(CONFIG_MAPS, "a", headers={"Content-Type": "text/plain"})
 
 
-@scenario(covers=["errors/media-type"])
+@scenario()
 def accept_headers(api: Recorder) -> None:
     api.quiet.create(SECRETS, SECRETS("a"))
     table = "application/json;as=Table"
@@ -39,7 +39,7 @@ def accept_headers(api: Recorder) -> None:
     api.list(SECRETS, headers={"Accept": "text/html"})
 
 
-@scenario(covers=["api/partial-metadata"])
+@scenario()
 def metadata_alone(api: Recorder) -> None:
     with api.watch(SECRETS, headers={"Accept": METADATA}) as watch:
         api.create(SECRETS, SECRETS("a", stringData={"k": "v"}), headers={"Accept": METADATA})
@@ -56,21 +56,21 @@ def metadata_alone(api: Recorder) -> None:
     api.list(SECRETS, headers={"Accept": METADATA_LIST})
 
 
-@scenario(covers=["api/pretty"])
+@scenario()
 def people_get_indented_json(api: Recorder) -> None:
     for pretty, agent in (("true", "a"), ("1", "a"), ("x", "a"), (None, "curl/8"), ("false", "curl/8"), (None, "a")):
         reply = api.quiet.list(SECRETS, query={"pretty": pretty}, headers={"User-Agent": agent})
         api.note(f"{pretty} {agent}", [reply.raw.decode()[:24], reply.raw.decode()[-5:]])
 
 
-@scenario(covers=["errors/bad-request"])
+@scenario()
 def a_compressed_body_is_not_unpacked(api: Recorder) -> None:
     body = named('"data":{}').encode()
     for sent in (gzip.compress(body, mtime=0), body):
         api.create(CONFIG_MAPS, sent, headers={"Content-Encoding": "gzip"})
 
 
-@scenario(covers=["errors/not-found", "errors/method-not-allowed"])
+@scenario()
 def methods(api: Recorder) -> None:
     api.quiet.create(SECRETS, SECRETS("a"))
     for method in ("HEAD", "OPTIONS", "TRACE", "PROPFIND"):
@@ -83,7 +83,7 @@ def methods(api: Recorder) -> None:
     api.get(SECRETS, "a", namespace=None)
 
 
-@scenario(covers=["errors/not-found", "errors/bad-request"])
+@scenario()
 def escapes_and_odd_bytes(api: Recorder) -> None:
     api.quiet.create(SECRETS, SECRETS("a"))
     for name in ("%61", "a/", "a%2Fb", "a%25b", "%C3%A9", "%FF", "%00", "a+b", "a%20b", "..", "a/b/c"):
@@ -95,7 +95,7 @@ def escapes_and_odd_bytes(api: Recorder) -> None:
     api.list(SECRETS, token="\xff")
 
 
-@scenario(covers=["api/protobuf"])
+@scenario()
 def protobuf_bodies(api: Recorder) -> None:
     whole = envelope("v1", "ConfigMap", field(1, field(1, b"a")) + field(2, field(1, b"k") + field(2, b"v")))
     for body in (whole[:-1], whole[:9], b"k8s\0", b"", b"garbage", b"k8s\0\xff\xff", named('"data":{}')):
@@ -105,7 +105,7 @@ def protobuf_bodies(api: Recorder) -> None:
         api.delete(CONFIG_MAPS, "a", envelope("v1", "DeleteOptions", uid), headers={"Content-Type": PROTOBUF})
 
 
-@scenario(covers=["api/protobuf", "kubectl/create"])
+@scenario()
 def kubectl_creates_every_kind(api: Recorder) -> None:
     for command in (
         f"namespace {api.unique('a')}",
@@ -126,7 +126,7 @@ def kubectl_creates_every_kind(api: Recorder) -> None:
         api.kubectl("create", kind, "--dry-run=server", "--output=json", *arguments)
 
 
-@scenario(covers=["api/concurrency"])
+@scenario()
 def twenty_clients_at_once(api: Recorder) -> None:
     path = api.path(CONFIG_MAPS, "a")
 

@@ -11,7 +11,7 @@ from ._common import POD_TEMPLATES, REVISIONS, YAML, attempt
 HEAD = "metadata: {name: a}\n"
 
 
-@scenario(covers=["api/yaml"])
+@scenario()
 def encodings_anchors_and_documents(api: Recorder) -> None:
     text = HEAD + "data:\n  k: |\n    one\n    é\n"
     for body in (text.replace("\n", "\r\n"), "\ufeff" + text, text.encode("utf-16"), f"{text}---\n{HEAD}data: 1\n"):
@@ -21,7 +21,7 @@ def encodings_anchors_and_documents(api: Recorder) -> None:
     attempt(api, CONFIG_MAPS, "# nothing\n", YAML)
 
 
-@scenario(covers=["api/yaml", "errors/bad-request"])
+@scenario()
 def broken_documents(api: Recorder) -> None:
     for rest in ("data:\n\tk: v\n", "data: *absent\n", "data: &d {k: *d}\n", "data: {k: v\n", "data: {k: .inf}"):
         attempt(api, CONFIG_MAPS, HEAD + rest, YAML)
@@ -29,14 +29,14 @@ def broken_documents(api: Recorder) -> None:
         attempt(api, CONFIG_MAPS, body, YAML)
 
 
-@scenario(covers=["api/yaml"])
+@scenario()
 def aliases_of_aliases(api: Recorder) -> None:
     for levels in (3, 4, 9):
         lines = [f"  l{n}: &l{n} [{', '.join([f'*l{n - 1}' if n else 'x'] * 9)}]" for n in range(levels)]
         attempt(api, REVISIONS, "\n".join([f"{HEAD}revision: 1\ndata:", *lines]), YAML)
 
 
-@scenario(covers=["api/yaml"])
+@scenario()
 def unquoted_scalars(api: Recorder) -> None:
     for text in ("yes", "off", "n", "1e3", "089", "2024-03-09", "2024-03-09T10:00:00Z", "12:30", "=", "~"):
         attempt(api, CONFIG_MAPS, f"{HEAD}data:\n  k: {text}\n", YAML)
@@ -47,7 +47,7 @@ def unquoted_scalars(api: Recorder) -> None:
         attempt(api, POD_TEMPLATES, f"{HEAD}template: {{spec: {spec}}}", YAML)
 
 
-@scenario(covers=["api/yaml"])
+@scenario()
 def replies_quote_what_would_be_misread(api: Recorder) -> None:
     texts = ("y", "N", "1e3", "089", "0o7", "1_0", "~", "", "12:30", "2024-03-09", ".5", "plain", "a\nb\n", "é", "a: b")
     api.quiet.create(CONFIG_MAPS, config_map("a", **{f"k{chr(97 + n)}": text for n, text in enumerate(texts)}, y="1"))

@@ -43,14 +43,14 @@ def core_event(api: Recorder, name: str) -> Obj:
     return CORE(name, involvedObject=about, message="old", count=3, source={"component": "a"}, firstTimestamp=STAMP)
 
 
-@scenario(covers=["events/validation"])
+@scenario()
 def new_events_are_validated(api: Recorder) -> None:
     api.create(EVENTS, EVENTS("bare"), query=DRY)
     for change in (*CHANGES, {"metadata": {"name": "A:b"}}, {"metadata": {"finalizers": ["bare"]}}):
         api.create(EVENTS, merged(event(api, "one"), change), query=DRY)
 
 
-@scenario(covers=["events/update"])
+@scenario()
 def only_the_series_of_an_event_changes(api: Recorder) -> None:
     api.create(EVENTS, event(api, "one"))
     api.create(EVENTS, event(api, "one"))
@@ -58,7 +58,7 @@ def only_the_series_of_an_event_changes(api: Recorder) -> None:
     api.get(EVENTS, "one")
 
 
-@scenario(covers=["events/list", "events/watch", "events/table"])
+@scenario()
 def both_forms_show_the_same_events(api: Recorder) -> None:
     with api.watch(EVENTS) as watch:
         api.create(CORE, core_event(api, "old") | {"series": {}})
@@ -77,7 +77,7 @@ def both_forms_show_the_same_events(api: Recorder) -> None:
     api.list(CORE)
 
 
-@scenario(covers=["events/apply"])
+@scenario()
 def a_write_forgets_the_other_forms_managers(api: Recorder) -> None:
     api.apply(EVENTS, event(api, "one") | {"series": SERIES}, "one")
     api.apply(CORE, CORE("one", message="changed"), "two")

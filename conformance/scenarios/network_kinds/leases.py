@@ -16,7 +16,7 @@ SPECS: list[Obj] = [
 ]
 
 
-@scenario(covers=["leases/validation", "leases/update", "leases/table"])
+@scenario()
 def leases_are_validated(api: Recorder) -> None:
     base = LEASES("lock", spec={"holderIdentity": "a"})
     try_creates(api, LEASES, base, SPECS)

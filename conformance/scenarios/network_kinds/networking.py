@@ -35,7 +35,7 @@ def try_changes(api: Recorder, kind: Kind, name: str, *patches: Obj) -> None:
     api.replace(kind, body | {"metadata": {"name": name}}, query=DRY)
 
 
-@scenario(covers=["ingresses/validation"])
+@scenario()
 def ingress_rules_are_validated(api: Recorder) -> None:
     paths = ("/a", "a", "", "//", "/./a/../%2f%2F", "/a/..", "/.")
     rules: list[Obj] = [
@@ -54,7 +54,7 @@ def ingress_rules_are_validated(api: Recorder) -> None:
     try_creates(api, INGRESSES, INGRESSES("web", spec={"defaultBackend": WEB}), specs)
 
 
-@scenario(covers=["ingresses/validation"])
+@scenario()
 def ingress_backends_are_validated(api: Recorder) -> None:
     ports: list[Obj] = [
         {},
@@ -75,7 +75,7 @@ def ingress_backends_are_validated(api: Recorder) -> None:
         api.create(INGRESSES, INGRESSES("web", spec={"defaultBackend": backend}), query=DRY)
 
 
-@scenario(covers=["ingresses/update", "ingresses/status"])
+@scenario()
 def ingress_is_updated(api: Recorder) -> None:
     base = INGRESSES("web", spec={"defaultBackend": WEB}, status={"loadBalancer": {"ingress": [{"ip": "1.1.1.1"}]}})
     annotated = with_metadata(base, annotations=BY_ANNOTATION)
@@ -93,7 +93,7 @@ def ingress_is_updated(api: Recorder) -> None:
     try_changes(api, INGRESSES, "web", both, {"metadata": both["metadata"]}, {"spec": {"defaultBackend": None}})
 
 
-@scenario(covers=["ingresses/table"])
+@scenario()
 def ingresses_are_tabulated(api: Recorder) -> None:
     for index, hosts in enumerate(("-", "a-", "abc", "abc-", "abcde", "-abc", "-abcd")):
         rules = [{"host": host.strip("-")} for host in hosts]
@@ -104,7 +104,7 @@ def ingresses_are_tabulated(api: Recorder) -> None:
     show_table(api, INGRESSES)
 
 
-@scenario(covers=["ingresses/create"])
+@scenario()
 def kubectl_creates_an_ingress(api: Recorder) -> None:
     rules = ("--rule=a.example/shop*=web:80,tls=cert", "--rule=/=web:http", "--default-backend=other:8080")
     api.kubectl("create", "ingress", "web", "--class=edge", *rules)
@@ -113,7 +113,7 @@ def kubectl_creates_an_ingress(api: Recorder) -> None:
     api.kubectl("create", "ingress", "bad", "--rule=A/=web:80")
 
 
-@scenario(covers=["ingressclasses/validation", "ingressclasses/update"])
+@scenario()
 def ingress_classes_are_validated(api: Recorder) -> None:
     name, config = api.unique("edge"), {"kind": "Config", "name": "a"}
     base = CLASSES(name, spec={"controller": "example.com/edge"})
@@ -132,7 +132,7 @@ def ingress_classes_are_validated(api: Recorder) -> None:
     try_changes(api, CLASSES, name, *({"spec": spec} for spec in ({"controller": "b"}, {"parameters": None})))
 
 
-@scenario(covers=["ingressclasses/admission"], exclusive=True)
+@scenario(exclusive=True)
 def default_ingress_class_is_given(api: Recorder) -> None:
     default = {"annotations": {"ingressclass.kubernetes.io/is-default-class": "true"}}
     api.create(CLASSES, CLASSES(api.unique("edge"), metadata=default, spec={"controller": "example.com/edge"}))
@@ -144,7 +144,7 @@ def default_ingress_class_is_given(api: Recorder) -> None:
     api.patch(INGRESSES, "web", {"spec": {"ingressClassName": None}})
 
 
-@scenario(covers=["networkpolicies/validation"])
+@scenario()
 def network_policies_are_validated(api: Recorder) -> None:
     bad = {"matchLabels": {"a": "-"}, "matchExpressions": [{"key": "a", "operator": "In"}]}
     ports: list[Obj] = [
@@ -174,7 +174,7 @@ def network_policies_are_validated(api: Recorder) -> None:
     try_creates(api, POLICIES, POLICIES("deny", spec={}), specs)
 
 
-@scenario(covers=["networkpolicies/update", "networkpolicies/table"])
+@scenario()
 def network_policy_is_updated(api: Recorder) -> None:
     selector = {"matchLabels": {"b": "c"}, "matchExpressions": [{"key": "a", "operator": "In", "values": ["y", "x"]}]}
     api.create(POLICIES, POLICIES("all"))
@@ -184,7 +184,7 @@ def network_policy_is_updated(api: Recorder) -> None:
     try_changes(api, POLICIES, "some", {"spec": loose}, {"spec": {"policyTypes": ["x"]}})
 
 
-@scenario(covers=["ipaddresses/validation", "ipaddresses/update"])
+@scenario()
 def ip_addresses_are_validated(api: Recorder) -> None:
     name, parent = "192.0.2.77", {"group": "example.com", "resource": "Gateways", "namespace": "a", "name": "b"}
     base = ADDRESSES(name, spec={"parentRef": parent})
@@ -195,7 +195,7 @@ def ip_addresses_are_validated(api: Recorder) -> None:
     try_changes(api, ADDRESSES, name, *({"spec": {"parentRef": each}} for each in (None, {"name": "c"})))
 
 
-@scenario(covers=["servicecidrs/validation", "servicecidrs/status"])
+@scenario()
 def service_cidrs_are_validated(api: Recorder) -> None:
     """All in dry runs: a real range would change how the other scenarios' Services get their addresses."""
     four, six = "192.0.2.0/24", "2001:db8::/64"

@@ -12,7 +12,7 @@ CLASSES = Kind("node.k8s.io/v1", "RuntimeClass", "runtimeclasses", namespaced=Fa
 SANDBOX = {"key": "sandbox", "operator": "Equal", "value": "yes", "effect": "NoExecute", "tolerationSeconds": 10}
 
 
-@scenario(covers=["runtimeclasses/validation", "runtimeclasses/update"])
+@scenario()
 def runtime_classes_are_validated(api: Recorder) -> None:
     base = CLASSES(api.unique("sandbox"), handler="runsc")
     changes: list[Obj] = [
@@ -29,7 +29,7 @@ def runtime_classes_are_validated(api: Recorder) -> None:
     try_changes(api, CLASSES, base["metadata"]["name"], *changes)
 
 
-@scenario(covers=["runtimeclasses/admission"])
+@scenario()
 def pods_take_after_their_runtime_class(api: Recorder) -> None:
     plain, full = api.unique("plain"), api.unique("full")
     scheduling = {"nodeSelector": {"sandbox": "yes"}, "tolerations": [SANDBOX]}

@@ -35,7 +35,7 @@ def hold(api: Recorder, name: str, finalizers: list[str] | None = HELD) -> None:
     api.quiet.patch(PODS, name, {"metadata": {"finalizers": finalizers}})
 
 
-@scenario(covers=["poddisruptionbudgets/controller"])
+@scenario()
 def budgets_count_their_pods(api: Recorder) -> None:
     api.quiet.create(DEPLOYMENTS, deployment("web", replicas=3))
     api.quiet.create(REPLICATION_CONTROLLERS, REPLICATION_CONTROLLERS("db", spec={"template": template("db")}))
@@ -50,7 +50,7 @@ def budgets_count_their_pods(api: Recorder) -> None:
     api.get(BUDGETS, "b1")
 
 
-@scenario(covers=["poddisruptionbudgets/controller", "pods/eviction"])
+@scenario()
 def budgets_over_pods_without_a_scale(api: Recorder) -> None:
     running(api, "bare", WEB)
     selector = {"matchLabels": WEB, "matchExpressions": [{"key": "app", "operator": "In", "values": ["web", "x"]}]}
@@ -63,7 +63,7 @@ def budgets_over_pods_without_a_scale(api: Recorder) -> None:
     note_events(api, BUDGETS, "owned", ["CalculateExpectedPodCountFailed"], messages=True)
 
 
-@scenario(covers=["pods/eviction"])
+@scenario()
 def evictions_without_a_budget(api: Recorder) -> None:
     evict(api, "absent")
     running(api, "web", WEB)
@@ -82,7 +82,7 @@ def evictions_without_a_budget(api: Recorder) -> None:
     hold(api, "web", None)
 
 
-@scenario(covers=["pods/eviction", "poddisruptionbudgets/controller"])
+@scenario()
 def a_budget_is_spent(api: Recorder) -> None:
     for name in ("a", "b"):
         running(api, name, WEB)
@@ -99,7 +99,7 @@ def a_budget_is_spent(api: Recorder) -> None:
     evict(api, "b")
 
 
-@scenario(covers=["pods/eviction"])
+@scenario()
 def unhealthy_pods_and_budgets(api: Recorder) -> None:
     running(api, "healthy", WEB)
     for name, tag in (("a", "never-ready"), ("b", "never-ready"), ("pending", "pull-fails")):
@@ -119,7 +119,7 @@ def unhealthy_pods_and_budgets(api: Recorder) -> None:
         evict(api, "healthy")
 
 
-@scenario(covers=["pods/eviction", "webhooks/review"])
+@scenario()
 def webhooks_see_the_eviction_and_no_delete(api: Recorder) -> None:
     rules = [rule("pods/eviction", operations=["CREATE"]), rule("pods", operations=["DELETE"])]
     for kind in (MUTATING, VALIDATING):
@@ -129,7 +129,7 @@ def webhooks_see_the_eviction_and_no_delete(api: Recorder) -> None:
             note_last_review(api, server)
 
 
-@scenario(covers=["nodes/taint-eviction", "nodes/drain"], exclusive=True)
+@scenario(exclusive=True)
 def pods_leave_a_node(api: Recorder) -> None:
     taint = {"key": "broken", "effect": "NoExecute"}
     running(api, "plain", {}, **on(1))

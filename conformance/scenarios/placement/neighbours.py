@@ -30,7 +30,7 @@ def spread(**fields: Any) -> Obj:
     return {"topologySpreadConstraints": [term(WEB, maxSkew=1, whenUnsatisfiable="DoNotSchedule") | fields]}
 
 
-@scenario(covers=["scheduler/pod-affinity"])
+@scenario()
 def affinity_follows_and_waits(api: Recorder) -> None:
     verdict(api, "early", affinity=near(term(DB)))
     running(api, "db", DB, **on(2))
@@ -43,7 +43,7 @@ def affinity_follows_and_waits(api: Recorder) -> None:
     verdict(api, "one-pod-must-match-both", affinity=near(term(WEB), term(DB)))
 
 
-@scenario(covers=["scheduler/pod-affinity"])
+@scenario()
 def anti_affinity_works_both_ways(api: Recorder) -> None:
     for number in (1, 2):
         running(api, f"web-{number}", WEB, affinity=apart(term(WEB)), **on(number))
@@ -54,7 +54,7 @@ def anti_affinity_works_both_ways(api: Recorder) -> None:
     note_node(api, "fourth")
 
 
-@scenario(covers=["scheduler/pod-affinity"])
+@scenario()
 def affinity_across_namespaces(api: Recorder) -> None:
     team = {"team": api.unique("team")}
     running(api, "db", DB, **on(3))
@@ -66,7 +66,7 @@ def affinity_across_namespaces(api: Recorder) -> None:
     verdict(api, "selected-now", affinity=near(term(DB, namespaceSelector={"matchLabels": team})))
 
 
-@scenario(covers=["scheduler/pod-affinity"])
+@scenario()
 def label_keys_narrow_a_term(api: Recorder) -> None:
     running(api, "old", WEB | {"hash": "a"}, **on(1))
     same, other = term(WEB, matchLabelKeys=["hash"]), term(WEB, mismatchLabelKeys=["hash"])
@@ -75,7 +75,7 @@ def label_keys_narrow_a_term(api: Recorder) -> None:
     verdict(api, "mismatch", {"hash": "b"}, affinity=apart(other), **on(1))
 
 
-@scenario(covers=["scheduler/topology-spread"])
+@scenario()
 def spread_is_enforced(api: Recorder) -> None:
     for number in (1, 2):
         running(api, f"web-{number}", WEB, **on(number))
@@ -89,7 +89,7 @@ def spread_is_enforced(api: Recorder) -> None:
     verdict(api, "new-revision", WEB | {"hash": "b"}, **spread(minDomains=4, matchLabelKeys=["hash"]), **on(1))
 
 
-@scenario(covers=["scheduler/preferences"])
+@scenario()
 def preferences_choose_among_nodes(api: Recorder) -> None:
     def rather(kind: str, labels: Obj) -> Obj:
         return {kind: {PREFERRED: [{"weight": 50, "podAffinityTerm": term(labels)}]}}

@@ -26,7 +26,7 @@ def late_class(api: Recorder, provisioner: str, **fields: Any) -> None:
     api.quiet.create(CLASSES, late)
 
 
-@scenario(covers=["scheduler/volumes"])
+@scenario()
 def claims_that_are_not_ready(api: Recorder) -> None:
     api.quiet.create(CLAIMS, claim(api, "unbound"))
     api.quiet.create(CLAIMS, with_metadata(claim(api, "leaving", "9Gi"), finalizers=["example.com/hold"]))
@@ -36,7 +36,7 @@ def claims_that_are_not_ready(api: Recorder) -> None:
     api.quiet.patch(CLAIMS, "leaving", {"metadata": {"finalizers": None}})
 
 
-@scenario(covers=["scheduler/volumes"])
+@scenario()
 def a_volume_decides_the_node(api: Recorder) -> None:
     offer(api, local(api, 3))
     bound(api, claim(api))
@@ -44,7 +44,7 @@ def a_volume_decides_the_node(api: Recorder) -> None:
     verdict(api, "elsewhere", **mounting("data"), **on(1))
 
 
-@scenario(covers=["scheduler/volumes"])
+@scenario()
 def a_claim_for_one_pod(api: Recorder) -> None:
     offer(api, volume(api, accessModes=["ReadWriteOncePod"]))
     bound(api, claim(api, accessModes=["ReadWriteOncePod"]))
@@ -54,7 +54,7 @@ def a_claim_for_one_pod(api: Recorder) -> None:
     note_node(api, "second")
 
 
-@scenario(covers=["scheduler/volumes", "persistentvolumeclaims/first-consumer"])
+@scenario()
 def the_first_consumer_gets_a_local_volume(api: Recorder) -> None:
     late_class(api, "kubernetes.io/no-provisioner")
     names = [offer(api, local(api, 2, size)) for size in ("5Gi", "2Gi")]
@@ -67,7 +67,7 @@ def the_first_consumer_gets_a_local_volume(api: Recorder) -> None:
     api.get(VOLUMES, names[1])
 
 
-@scenario(covers=["scheduler/volumes", "persistentvolumeclaims/first-consumer"])
+@scenario()
 def the_first_consumer_selects_a_node(api: Recorder) -> None:
     allowed = [{"matchLabelExpressions": [{"key": HOST, "values": ["node-3"]}]}]
     late_class(api, "example.com/disk", allowedTopologies=allowed)

@@ -17,7 +17,7 @@ def status(name: str, state: Obj, **fields: Any) -> Obj:
     return {"name": name, "state": state, "image": "a", "imageID": "", **fields}
 
 
-@scenario(covers=["pods/admission"])
+@scenario()
 def admission(api: Recorder) -> None:
     api.quiet.create(
         SERVICE_ACCOUNTS, SERVICE_ACCOUNTS("a", automountServiceAccountToken=False, imagePullSecrets=[{"name": "s"}])
@@ -42,7 +42,7 @@ def admission(api: Recorder) -> None:
     api.create(PODS, with_metadata(parked_pod("p", priority=1), name=None, generateName="p-"), query=DRY)
 
 
-@scenario(covers=["pods/update"])
+@scenario()
 def updates(api: Recorder) -> None:
     spec: Obj = {"activeDeadlineSeconds": 1000, "schedulingGates": [{"name": "a"}], "nodeSelector": {"a": "b"}}
     api.create(PODS, parked_pod("p", **spec))
@@ -68,7 +68,7 @@ def updates(api: Recorder) -> None:
     api.delete(PODS, "p")
 
 
-@scenario(covers=["pods/update"])
+@scenario()
 def gated_affinity_only_narrows(api: Recorder) -> None:
     def requiring(*terms: str) -> Obj:
         listed = [{"matchExpressions": [{"key": key, "operator": "Exists"} for key in keys]} for keys in terms]
@@ -79,7 +79,7 @@ def gated_affinity_only_narrows(api: Recorder) -> None:
         api.patch(PODS, "p", {"spec": {"affinity": affinity}})
 
 
-@scenario(covers=["pods/status"])
+@scenario()
 def status_rules(api: Recorder) -> None:
     api.quiet.create(PODS, parked_pod("p", restartPolicy="Never"))
     changes: list[Obj] = [
@@ -105,7 +105,7 @@ def status_rules(api: Recorder) -> None:
         api.table(PODS, fields=fields, query={"includeObject": "None"})
 
 
-@scenario(covers=["pods/table"])
+@scenario()
 def table(api: Recorder) -> None:
     init = [container("init"), container("side", restartPolicy="Always")]
     gates = [{"conditionType": "a.io/b"}]
@@ -135,7 +135,7 @@ def table(api: Recorder) -> None:
         api.table(PODS, "p", query={"includeObject": "None"})
 
 
-@scenario(covers=["pods/binding", "bindings/create"])
+@scenario()
 def binding(api: Recorder) -> None:
     api.quiet.create(PODS, parked_pod("p"))
     api.quiet.create(PODS, parked_pod("gated", schedulingGates=[{"name": "a"}]))
@@ -156,7 +156,7 @@ def binding(api: Recorder) -> None:
     api.quiet.delete(PODS, "p", {"gracePeriodSeconds": 0})
 
 
-@scenario(covers=["pods/ephemeralcontainers", "pods/resize"])
+@scenario()
 def debug_and_resize(api: Recorder) -> None:
     sized = container(resources={"requests": {"cpu": "1"}, "limits": {"cpu": "2"}})
     api.quiet.create(PODS, parked_pod("p", containers=[sized], initContainers=[container("init")]))
@@ -183,7 +183,7 @@ def debug_and_resize(api: Recorder) -> None:
     api.patch(PODS, "whole", {"spec": changes[0]}, "strategic", sub="resize")
 
 
-@scenario(covers=["podtemplates/create", "priorityclasses/create"])
+@scenario()
 def templates_and_priority_classes(api: Recorder) -> None:
     api.create(POD_TEMPLATES, POD_TEMPLATES("t", template=template("a", terminationGracePeriodSeconds=-1)))
     api.create(POD_TEMPLATES, POD_TEMPLATES("empty"))

@@ -111,7 +111,7 @@ def random_pod(chance: random.Random) -> Obj:
     )
 
 
-@scenario(covers=["pods/pod-security"])
+@scenario()
 def standards(api: Recorder) -> None:
     """Each pair of versions is on either side of a change."""
     chance = random.Random(1)
@@ -126,7 +126,7 @@ def standards(api: Recorder) -> None:
                 api.create(PODS, pod, namespace=where, query=DRY)
 
 
-@scenario(covers=["pods/pod-security"])
+@scenario()
 def warnings(api: Recorder) -> None:
     shared = template("a", hostPID=True, restartPolicy="Never")
     for number, modes in enumerate(
@@ -151,7 +151,7 @@ def warnings(api: Recorder) -> None:
             api.create(kind, manifest, namespace=where, query=DRY)
 
 
-@scenario(covers=["namespaces/pod-security"])
+@scenario()
 def labelling_a_namespace(api: Recorder) -> None:
     wrong = labels(
         enforce="strict", enforce_version="1.30", audit="", warn="Baseline", warn_version="v1.030", other="a"
@@ -175,7 +175,7 @@ def labelling_a_namespace(api: Recorder) -> None:
         api.patch(NAMESPACES, api.namespace, {"metadata": {"labels": labels(**modes)}})
 
 
-@scenario(covers=["pods/pod-security"])
+@scenario()
 def pods_that_exist(api: Recorder) -> None:
     api.quiet.create(PODS, parked_pod("a", hostPID=True))
     api.quiet.create(PODS, parked_pod("b"))

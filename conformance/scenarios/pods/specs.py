@@ -34,7 +34,7 @@ def variable(**source: Any) -> Obj:
     return main(env=[{"name": "A", "valueFrom": source}])
 
 
-@scenario(covers=["pods/defaults"])
+@scenario()
 def defaults(api: Recorder) -> None:
     images = [
         "a",
@@ -70,7 +70,7 @@ def defaults(api: Recorder) -> None:
         api.create(POD_TEMPLATES, POD_TEMPLATES("t", template={"spec": pod("p", **spec)["spec"]}), query=DRY)
 
 
-@scenario(covers=["pods/validation"])
+@scenario()
 def containers(api: Recorder) -> None:
     probe = {"exec": {"command": ["true"]}}
     ports = [{"name": "A_", "containerPort": 0, "protocol": "x"}, {"containerPort": 70000, "hostPort": -1}]
@@ -112,7 +112,7 @@ def containers(api: Recorder) -> None:
     )
 
 
-@scenario(covers=["pods/validation"])
+@scenario()
 def resources(api: Recorder) -> None:
     claims = [{"name": "a"}, {"name": "a", "resourceClaimName": "A", "resourceClaimTemplateName": "b"}]
     send(
@@ -134,7 +134,7 @@ def resources(api: Recorder) -> None:
     )
 
 
-@scenario(covers=["pods/validation"])
+@scenario()
 def volumes(api: Recorder) -> None:
     empty = (
         "hostPath gitRepo gcePersistentDisk awsElasticBlockStore secret nfs iscsi glusterfs flocker "
@@ -170,7 +170,7 @@ def volumes(api: Recorder) -> None:
     )
 
 
-@scenario(covers=["pods/validation"])
+@scenario()
 def security(api: Recorder) -> None:
     sysctls = [{"name": name, "value": "1"} for name in ("", "A", "net.a", "net.a", "kernel.shmmax")]
     policies = dict.fromkeys(("fsGroupChangePolicy", "supplementalGroupsPolicy", "seLinuxChangePolicy"), "x")
@@ -214,7 +214,7 @@ def security(api: Recorder) -> None:
         api.create(PODS, with_metadata(pod("p", **main(securityContext=context)), annotations=annotations), query=DRY)
 
 
-@scenario(covers=["pods/validation"])
+@scenario()
 def placement_and_names(api: Recorder) -> None:
     expressions: list[Obj] = [{"key": "a", "operator": each} for each in ("In", "Gt", "x")]
     expressions.append({"key": "a b", "operator": "Exists", "values": ["a b"]})
@@ -259,7 +259,7 @@ def placement_and_names(api: Recorder) -> None:
         api.create(PODS, with_metadata(pod("p", **spec), labels={"app": "a"}), query=DRY)
 
 
-@scenario(covers=["pods/warnings"])
+@scenario()
 def warnings(api: Recorder) -> None:
     old = "beta.kubernetes.io/os"
     term = {"matchExpressions": [{"key": old, "operator": "In", "values": ["a b"]}]}

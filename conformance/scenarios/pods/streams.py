@@ -11,7 +11,7 @@ QUERIES = {
 }
 
 
-@scenario(covers=["pods/exec", "pods/portforward"])
+@scenario()
 def refusals(api: Recorder) -> None:
     api.quiet.create(PODS, parked_pod("unplaced"))
     api.quiet.create(PODS, parked_pod("two", containers=[container(), container("b")], initContainers=[container("i")]))
@@ -26,7 +26,7 @@ def refusals(api: Recorder) -> None:
             api.request("PUT", path)
 
 
-@scenario(covers=["pods/exec", "pods/portforward", "webhooks/review"])
+@scenario()
 def a_webhook_sees_the_options(api: Recorder) -> None:
     rules = [rule("pods/exec", "pods/portforward", operations=["CONNECT"])]
     with (

@@ -15,7 +15,7 @@ def cpu(kind: str = "Container", **figures: str) -> Obj:
     return {"type": kind} | {section: {"cpu": figure} for section, figure in figures.items()}
 
 
-@scenario(covers=["limitranges/create", "limitranges/defaults"])
+@scenario()
 def limit_range_defaults(api: Recorder) -> None:
     item = {"type": "Container", "max": {"cpu": "2", "memory": "1024Mi"}, "min": {"ephemeral-storage": "1Ki"}}
     api.replace(LIMIT_RANGES, limit_range(item | {"default": {"cpu": "0.5001"}}, cpu("Pod", max="4")))
@@ -25,7 +25,7 @@ def limit_range_defaults(api: Recorder) -> None:
     api.delete(LIMIT_RANGES, "sizes")
 
 
-@scenario(covers=["limitranges/validation"])
+@scenario()
 def invalid_limit_ranges(api: Recorder) -> None:
     for items in (
         [{}],
@@ -46,7 +46,7 @@ def invalid_limit_ranges(api: Recorder) -> None:
         api.create(LIMIT_RANGES, limit_range(*items), query=DRY)
 
 
-@scenario(covers=["admission/limit-ranger"])
+@scenario()
 def containers_get_default_sizes(api: Recorder) -> None:
     item = {"type": "Container", "default": {"cpu": "1", "memory": "1Gi"}, "defaultRequest": {"cpu": "100m"}}
     api.quiet.create(LIMIT_RANGES, limit_range(item))
@@ -55,7 +55,7 @@ def containers_get_default_sizes(api: Recorder) -> None:
     api.create(PODS, pod_of("above-the-default-limit", sized(requests={"cpu": "2"})))
 
 
-@scenario(covers=["admission/limit-ranger"])
+@scenario()
 def containers_stay_within_bounds(api: Recorder) -> None:
     api.quiet.create(LIMIT_RANGES, limit_range(cpu(min="100m", max="1", maxLimitRequestRatio="2500m")))
     for request, limit in (("50m", "60m"), ("1", "2"), ("300m", "1"), ("400m", "1"), ("0", "0"), ("10m", "3")):
@@ -64,7 +64,7 @@ def containers_stay_within_bounds(api: Recorder) -> None:
     api.create(PODS, pod_of("", sized(limits={"cpu": "3"})) | {"metadata": {"generateName": "web-"}})
 
 
-@scenario(covers=["admission/limit-ranger"])
+@scenario()
 def pods_stay_within_bounds(api: Recorder) -> None:
     item = {"type": "Pod", "min": {"memory": "1Mi"}, "max": {"memory": "1Gi"}, "maxLimitRequestRatio": {"memory": "2"}}
     api.quiet.create(LIMIT_RANGES, limit_range(item))
@@ -81,7 +81,7 @@ def pods_stay_within_bounds(api: Recorder) -> None:
         api.create(PODS, each)
 
 
-@scenario(covers=["admission/limit-ranger"])
+@scenario()
 def claims_stay_within_bounds(api: Recorder) -> None:
     item = {"type": "PersistentVolumeClaim", "min": {"storage": "1Gi"}, "max": {"storage": "2Gi"}}
     api.quiet.create(LIMIT_RANGES, limit_range(item))
@@ -89,7 +89,7 @@ def claims_stay_within_bounds(api: Recorder) -> None:
         api.create(CLAIMS, claim("data", size), query=DRY)
 
 
-@scenario(covers=["admission/limit-ranger", "pods/resize"])
+@scenario()
 def a_resize_meets_limits_and_other_updates_do_not(api: Recorder) -> None:
     api.quiet.create(LIMIT_RANGES, limit_range(cpu(max="2")))
     api.quiet.create(PODS, pod_of("web", sized("main", {"cpu": "1"}, {"cpu": "2"})))

@@ -43,7 +43,7 @@ def selector(scope: str, operator: str, *values: str) -> Obj:
     return {"matchExpressions": [{"scopeName": scope, "operator": operator, "values": list(values)}]}
 
 
-@scenario(covers=["resourcequotas/create", "resourcequotas/status"])
+@scenario()
 def status_follows_the_spec(api: Recorder) -> None:
     hard = {"pods": "2", "cpu": "2.0001", "limits.cpu": "1", "resourcequotas": "3", "configmaps": "9"}
     hard |= {"count/things.example.com": "1", "count/events": "1", "count/nodes": "1", "example.com/gpu": "1"}
@@ -57,7 +57,7 @@ def status_follows_the_spec(api: Recorder) -> None:
     api.delete(QUOTAS, "room")
 
 
-@scenario(covers=["resourcequotas/validation"])
+@scenario()
 def invalid_quotas(api: Recorder) -> None:
     specs: list[Obj] = [
         *({"hard": {name: "1"}} for name in ("gpus", "storage", "no good", "limits.hugepages-2Mi", "limits.storage")),
@@ -80,7 +80,7 @@ def invalid_quotas(api: Recorder) -> None:
         api.create(QUOTAS, QUOTAS("room", spec=spec), query=DRY)
 
 
-@scenario(covers=["admission/resource-quota", "resourcequotas/status"])
+@scenario()
 def compute_is_booked_and_given_back(api: Recorder) -> None:
     limit(api, {"pods": "5", "cpu": "1", "requests.memory": "1Gi", "limits.memory": "2Gi"})
     api.create(PODS, pod_of("silent", sized("b"), sized("a", {"cpu": "1"}), initContainers=[sized("first")]))
@@ -96,7 +96,7 @@ def compute_is_booked_and_given_back(api: Recorder) -> None:
     api.get(QUOTAS, "room")
 
 
-@scenario(covers=["admission/resource-quota"])
+@scenario()
 def other_resources_of_pods(api: Recorder) -> None:
     names = ("ephemeral-storage", "limits.ephemeral-storage", "hugepages-2Mi", "requests.hugepages-2Mi")
     limit(api, dict.fromkeys(names, "6Mi") | {"requests.example.com/gpu": "3", "limits.example.com/gpu": "0"})
@@ -108,7 +108,7 @@ def other_resources_of_pods(api: Recorder) -> None:
     note_used(api)
 
 
-@scenario(covers=["resourcequotas/status"])
+@scenario()
 def a_finished_pod_only_counts_as_an_object(api: Recorder) -> None:
     limit(api, {"pods": "1", "count/pods": "2"})
     for name in ("first", "second"):
@@ -118,7 +118,7 @@ def a_finished_pod_only_counts_as_an_object(api: Recorder) -> None:
     api.create(PODS, pod_of("third"))
 
 
-@scenario(covers=["admission/resource-quota"])
+@scenario()
 def objects_are_counted(api: Recorder) -> None:
     limit(api, {"configmaps": "2", "count/configmaps": "2", "secrets": "0", "count/deployments.apps": "0"})
     for name in ("a", "b", "a"):
@@ -131,7 +131,7 @@ def objects_are_counted(api: Recorder) -> None:
     note_used(api, {"configmaps": "1"})
 
 
-@scenario(covers=["admission/resource-quota"])
+@scenario()
 def a_failed_create_stays_booked_for_a_while(api: Recorder) -> None:
     limit(api, {"secrets": "5"})
     for _ in range(2):
@@ -141,7 +141,7 @@ def a_failed_create_stays_booked_for_a_while(api: Recorder) -> None:
     note_used(api, {"secrets": "0"})
 
 
-@scenario(covers=["admission/resource-quota"])
+@scenario()
 def unknown_usage_refuses(api: Recorder) -> None:
     limit(api, {"secrets": "5", "count/secrets": "5"})
     api.patch(QUOTAS, "room", {"status": {"used": {"secrets": None}}}, sub="status")
@@ -149,7 +149,7 @@ def unknown_usage_refuses(api: Recorder) -> None:
     api.create(SECRETS, SECRETS("keys"))
 
 
-@scenario(covers=["admission/resource-quota"])
+@scenario()
 def services_pay_for_what_an_update_adds(api: Recorder) -> None:
     limit(api, {"services": "2", "services.nodeports": "2", "services.loadbalancers": "0"})
     ports = [{"name": f"p{port}", "port": port} for port in (80, 81, 82)]
@@ -165,7 +165,7 @@ def services_pay_for_what_an_update_adds(api: Recorder) -> None:
     note_used(api, {"services.nodeports": "0"})
 
 
-@scenario(covers=["admission/resource-quota"])
+@scenario()
 def storage_in_all_and_by_class(api: Recorder) -> None:
     gold = "gold.storageclass.storage.k8s.io"
     limit(api, {"requests.storage": "5Gi", f"{gold}/requests.storage": "2Gi", f"{gold}/persistentvolumeclaims": "1"})
@@ -177,7 +177,7 @@ def storage_in_all_and_by_class(api: Recorder) -> None:
     note_used(api)
 
 
-@scenario(covers=["admission/resource-quota", "resourcequotas/scopes"])
+@scenario()
 def scopes_choose_pods(api: Recorder) -> None:
     plain = ("BestEffort", "NotBestEffort", "Terminating", "NotTerminating", "CrossNamespacePodAffinity")
     specs: dict[str, Obj] = {scope.lower(): {"scopes": [scope]} for scope in plain}
@@ -204,7 +204,7 @@ def scopes_choose_pods(api: Recorder) -> None:
         note_used(api, name=name)
 
 
-@scenario(covers=["admission/resource-quota", "resourcequotas/scopes"])
+@scenario()
 def a_pod_that_enters_a_scope_pays_in_full(api: Recorder) -> None:
     limit(api, {"pods": "1"}, scopes=["Terminating"])
     for name in ("first", "second"):
@@ -213,7 +213,7 @@ def a_pod_that_enters_a_scope_pays_in_full(api: Recorder) -> None:
     note_used(api)
 
 
-@scenario(covers=["admission/resource-quota", "pods/resize"])
+@scenario()
 def a_resize_pays_the_difference(api: Recorder) -> None:
     limit(api, {"requests.cpu": "1"})
     api.quiet.create(PODS, pod_of("web", sized(requests={"cpu": "600m"})))
@@ -222,7 +222,7 @@ def a_resize_pays_the_difference(api: Recorder) -> None:
         note_used(api)
 
 
-@scenario(covers=["admission/resource-quota", "deployments/replica-failure"])
+@scenario()
 def a_deployment_waits_for_room(api: Recorder) -> None:
     limit(api, {"pods": "2"})
     api.quiet.create(DEPLOYMENTS, deployment("web", replicas=3))

@@ -18,14 +18,12 @@ from ._kit import (
     struct,
 )
 
-COVERS = ["customresourcedefinitions/create"]
-
 
 def judge_fields(api, schemas):
     judge_schemas(api, [struct(spec=schema) for schema in schemas])
 
 
-@scenario(covers=COVERS)
+@scenario()
 def roots(api: Recorder) -> None:
     judge_schemas(
         api,
@@ -49,7 +47,7 @@ def roots(api: Recorder) -> None:
     )
 
 
-@scenario(covers=COVERS)
+@scenario()
 def types_and_keywords(api: Recorder) -> None:
     either = {"anyOf": [INTEGER, STRING]}
     judge_fields(
@@ -94,7 +92,7 @@ def types_and_keywords(api: Recorder) -> None:
     )
 
 
-@scenario(covers=COVERS)
+@scenario()
 def patterns(api: Recorder) -> None:
     tried = [
         "(",
@@ -114,7 +112,7 @@ def patterns(api: Recorder) -> None:
     judge_fields(api, [STRING | {"pattern": pattern} for pattern in tried])
 
 
-@scenario(covers=COVERS)
+@scenario()
 def list_and_map_types(api: Recorder) -> None:
     named = struct(name=STRING) | {"required": ["name"]}
     judge_fields(
@@ -144,7 +142,7 @@ def list_and_map_types(api: Recorder) -> None:
     )
 
 
-@scenario(covers=COVERS)
+@scenario()
 def defaults(api: Recorder) -> None:
     resource = struct() | EMBEDDED | PRESERVE
     defaulted = [
@@ -173,7 +171,7 @@ def defaults(api: Recorder) -> None:
     )
 
 
-@scenario(covers=COVERS)
+@scenario()
 def rules_that_do_not_compile(api: Recorder) -> None:
     spec = struct(a=INTEGER, s=STRING, m=mapping(INTEGER), l=array(struct(x=INTEGER), maxItems=5))
     tried = [

@@ -19,7 +19,6 @@ from ._kit import (
     verdict,
 )
 
-COVERS = ["customresources/create"]
 TEXT = STRING | {"maxLength": 40}
 NUMBERS = array(INTEGER, maxItems=9)
 
@@ -29,7 +28,7 @@ def judge_rules(api, cases):
     judge_values(api, {f"f{at}": (schema | rules(rule), values) for at, (schema, rule, values) in enumerate(cases)})
 
 
-@scenario(covers=COVERS)
+@scenario()
 def messages_and_reasons(api: Recorder) -> None:
     pair = struct(a=INTEGER, b=INTEGER, m=mapping(INTEGER), s=TEXT)
     extras = [
@@ -56,7 +55,7 @@ def messages_and_reasons(api: Recorder) -> None:
     )
 
 
-@scenario(covers=COVERS)
+@scenario()
 def what_a_rule_sees(api: Recorder) -> None:
     odd = struct(**{"a-b": INTEGER, "c.d/e": INTEGER, "f__g": INTEGER, "namespace": INTEGER})
     escaped = "self.a__dash__b + self.c__dot__d__slash__e + self.f__underscores__g + self.__namespace__ == 4"
@@ -82,7 +81,7 @@ def what_a_rule_sees(api: Recorder) -> None:
     )
 
 
-@scenario(covers=COVERS)
+@scenario()
 def string_and_list_functions(api: Recorder) -> None:
     lists = [[1, 2, 2], [3, 1], []]
     texts = ["é1-b22", " A-B ", ""]
@@ -122,7 +121,7 @@ def string_and_list_functions(api: Recorder) -> None:
     )
 
 
-@scenario(covers=COVERS)
+@scenario()
 def quantities_urls_and_addresses(api: Recorder) -> None:
     groups = {
         ("isQuantity", "1Gi", "1024Mi", "500m", "-2", "1GB"): [
@@ -167,7 +166,7 @@ def quantities_urls_and_addresses(api: Recorder) -> None:
     )
 
 
-@scenario(covers=["customresources/update"])
+@scenario()
 def transitions(api: Recorder) -> None:
     fixed = rules({"rule": "self == oldSelf", "message": "is fixed"})
     item = struct(name=TEXT, count=INTEGER | rules("self >= oldSelf")) | {"required": ["name"]}
@@ -204,7 +203,7 @@ def transitions(api: Recorder) -> None:
         verdict(api, wood, attempt(api.quiet.patch, casks, "a", {"status": {"wood": wood}}, sub="status"))
 
 
-@scenario(covers=COVERS)
+@scenario()
 def rules_as_operators_write_them(api: Recorder) -> None:
     listener = struct(name=TEXT, port=INTEGER, tls=struct(mode=TEXT), type=TEXT)
     spec = struct(

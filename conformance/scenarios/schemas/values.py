@@ -25,7 +25,6 @@ from ._kit import (
     verdict,
 )
 
-COVERS = ["customresources/create"]
 FORMATS = {
     "bsonobjectid": ["507f1f77bcf86cd799439011", "507f"],
     "byte": ["YQ==", "YQ", "", "a-b_"],
@@ -52,7 +51,7 @@ FORMATS = {
 }
 
 
-@scenario(covers=COVERS)
+@scenario()
 def types(api: Recorder) -> None:
     schemas = {
         "string": STRING,
@@ -73,7 +72,7 @@ def types(api: Recorder) -> None:
     judge_values(api, {name: (schema, values) for name, schema in schemas.items()})
 
 
-@scenario(covers=COVERS)
+@scenario()
 def bounds(api: Recorder) -> None:
     judge_values(
         api,
@@ -101,12 +100,12 @@ def bounds(api: Recorder) -> None:
     )
 
 
-@scenario(covers=COVERS)
+@scenario()
 def formats(api: Recorder) -> None:
     judge_values(api, {name: (STRING | {"format": name}, values) for name, values in FORMATS.items()})
 
 
-@scenario(covers=COVERS)
+@scenario()
 def junctions(api: Recorder) -> None:
     pair, each = struct(a=INTEGER, b=INTEGER), [{"required": ["a"]}, {"required": ["b"]}]
     values = [{}, {"a": 1}, {"a": 1, "b": 1}]
@@ -122,7 +121,7 @@ def junctions(api: Recorder) -> None:
     )
 
 
-@scenario(covers=COVERS)
+@scenario()
 def lists_and_embedded_resources(api: Recorder) -> None:
     port = struct(port=INTEGER, protocol=STRING | {"default": "TCP"}) | {"required": ["port"]}
     pod = {"apiVersion": "v1", "kind": "Pod"}
@@ -159,7 +158,7 @@ def lists_and_embedded_resources(api: Recorder) -> None:
     )
 
 
-@scenario(covers=COVERS)
+@scenario()
 def pruning_and_defaults(api: Recorder) -> None:
     oak = STRING | {"default": "oak"}
     spec = struct(
@@ -200,7 +199,7 @@ def pruning_and_defaults(api: Recorder) -> None:
     api.create(casks, casks("strict", spec={"odd": 1}), query={"fieldValidation": "Strict"})
 
 
-@scenario(covers=["customresources/apply"])
+@scenario()
 def apply_on_custom_lists(api: Recorder) -> None:
     port = struct(port=INTEGER, protocol=STRING | {"default": "TCP"}, name=STRING) | {"required": ["port"]}
     spec = struct(
@@ -240,7 +239,7 @@ def apply_on_custom_lists(api: Recorder) -> None:
     apply("warp", plain=[{}])
 
 
-@scenario(covers=["customresources/update"])
+@scenario()
 def unchanged_values_may_stay_invalid(api: Recorder) -> None:
     def schema(text):
         item = struct(name=STRING, text=text) | {"required": ["name"]}

@@ -11,7 +11,7 @@ from ._manifests import CLAIMS, CLASSES, VOLUMES, bound, claim, in_phase, offer,
 MOUNT = [{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}]
 
 
-@scenario(covers=["persistentvolumes/binding", "persistentvolumes/reclaim"])
+@scenario()
 def volume_is_bound_released_and_freed_by_hand(api: Recorder) -> None:
     name = offer(api, volume(api, size="2Gi", accessModes=["ReadOnlyMany", "ReadWriteOnce"]))
     bound(api, claim(api))
@@ -24,7 +24,7 @@ def volume_is_bound_released_and_freed_by_hand(api: Recorder) -> None:
     api.note("free again", in_phase(api, VOLUMES, name, "Available"))
 
 
-@scenario(covers=["persistentvolumes/binding"])
+@scenario()
 def claim_takes_the_closest_fit(api: Recorder) -> None:
     offer(api, volume(api, "small", "1Mi"))
     offer(api, volume(api, "shared", accessModes=["ReadWriteOnce", "ReadWriteMany"]))
@@ -37,7 +37,7 @@ def claim_takes_the_closest_fit(api: Recorder) -> None:
         api.note(each["metadata"]["name"], bound(api, each)["spec"]["volumeName"])
 
 
-@scenario(covers=["persistentvolumes/binding"])
+@scenario()
 def either_side_can_name_the_other(api: Recorder) -> None:
     reserved = offer(api, volume(api, "reserved", claimRef={"namespace": api.namespace, "name": "a"}))
     named = offer(api, volume(api, "named"))
@@ -52,7 +52,7 @@ def either_side_can_name_the_other(api: Recorder) -> None:
     note_events(api, CLAIMS, "greedy", ["VolumeMismatch"], messages=True)
 
 
-@scenario(covers=["persistentvolumeclaims/events"])
+@scenario()
 def pending_claim_says_what_it_waits_for(api: Recorder) -> None:
     classes: Obj = {
         "external": {"provisioner": "example.com/disk"},
@@ -70,7 +70,7 @@ def pending_claim_says_what_it_waits_for(api: Recorder) -> None:
         api.get(CLAIMS, name)
 
 
-@scenario(covers=["persistentvolumes/protection", "persistentvolumeclaims/lost"])
+@scenario()
 def claim_is_lost_when_its_volume_is_forced_away(api: Recorder) -> None:
     name = offer(api, volume(api))
     bound(api, claim(api))
@@ -82,7 +82,7 @@ def claim_is_lost_when_its_volume_is_forced_away(api: Recorder) -> None:
     note_events(api, CLAIMS, "data", ["ClaimLost"], messages=True)
 
 
-@scenario(covers=["persistentvolumes/reclaim"])
+@scenario()
 def volume_that_nothing_can_delete_fails(api: Recorder) -> None:
     sources: Obj = {"nfs": {"server": "nfs.invalid", "path": "/"}, "hostPath": {"path": "/nonexistent"}}
     for kind, source in sources.items():
@@ -94,7 +94,7 @@ def volume_that_nothing_can_delete_fails(api: Recorder) -> None:
         api.note("events", {f"{each['source']['component']} {each['reason']} {each['message']}" for each in events})
 
 
-@scenario(covers=["persistentvolumeclaims/protection", "persistentvolumes/protection"])
+@scenario()
 def pod_keeps_its_claim_and_that_its_volume(api: Recorder) -> None:
     name = offer(api, volume(api))
     bound(api, claim(api))
@@ -109,7 +109,7 @@ def pod_keeps_its_claim_and_that_its_volume(api: Recorder) -> None:
     api.wait_gone(VOLUMES, name)
 
 
-@scenario(covers=["pods/ephemeral-volumes"])
+@scenario()
 def ephemeral_volume_gets_a_claim_that_goes_with_the_pod(api: Recorder) -> None:
     template = {"metadata": {"labels": {"a": "b"}}, "spec": claim(api)["spec"]}
     volumes = [{"name": "tmp", "ephemeral": {"volumeClaimTemplate": template}}]

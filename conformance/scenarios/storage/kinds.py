@@ -47,7 +47,7 @@ def check(api: Recorder, kind: Kind, manifest: Obj, creations: Sequence[Obj], up
     api.delete(kind, name)
 
 
-@scenario(covers=["persistentvolumeclaims/validation"])
+@scenario()
 def claim_is_defaulted_and_validated(api: Recorder) -> None:
     specs = under(
         "spec",
@@ -67,7 +67,7 @@ def claim_is_defaulted_and_validated(api: Recorder) -> None:
     try_creating(api, CLAIMS, claim(api), [*specs, BETA_CLASS, {"status": {"phase": "Bound"}}])
 
 
-@scenario(covers=["persistentvolumeclaims/update", "persistentvolumeclaims/table"])
+@scenario()
 def pending_claim_changes_little(api: Recorder) -> None:
     api.create(CLAIMS, claim(api, storageClassName=None, accessModes=["ReadWriteOncePod"], volumeMode="Block"))
     specs = under(
@@ -90,7 +90,7 @@ def pending_claim_changes_little(api: Recorder) -> None:
     api.list(CLAIMS, fields="status.phase=Pending")
 
 
-@scenario(covers=["persistentvolumeclaims/resize"])
+@scenario()
 def bound_claim_without_an_expandable_class_keeps_its_size(api: Recorder) -> None:
     offer(api, volume(api))
     bound(api, claim(api))
@@ -98,7 +98,7 @@ def bound_claim_without_an_expandable_class_keeps_its_size(api: Recorder) -> Non
     try_changing(api, CLAIMS, "data", [*sizes, {"spec": {"volumeName": "other"}}])
 
 
-@scenario(covers=["persistentvolumes/validation"])
+@scenario()
 def volume_is_defaulted_and_validated(api: Recorder) -> None:
     sources: list[Obj] = [
         {"hostPath": {"path": "/"}, "persistentVolumeReclaimPolicy": "Recycle"},
@@ -127,7 +127,7 @@ def volume_is_defaulted_and_validated(api: Recorder) -> None:
     try_creating(api, VOLUMES, volume(api), [*specs, BETA_CLASS, options, on_nfs])
 
 
-@scenario(covers=["persistentvolumes/update", "persistentvolumes/table"])
+@scenario()
 def volume_keeps_its_source_mode_and_affinity(api: Recorder) -> None:
     name = offer(api, volume(api, volumeAttributesClassName="fast", **affinity(OLD_ZONE)))
     specs = under(
@@ -143,7 +143,7 @@ def volume_keeps_its_source_mode_and_affinity(api: Recorder) -> None:
     try_changing(api, VOLUMES, name, [*specs, {"status": {"phase": "Failed", "reason": "Gone"}}])
 
 
-@scenario(covers=["storageclasses/validation", "storageclasses/table"])
+@scenario()
 def storage_class_is_validated(api: Recorder) -> None:
     term = {"matchLabelExpressions": [{"key": OLD_ZONE, "values": ["a"]}]}
     faulty = {"matchLabelExpressions": [{"key": "a b", "values": ["a", "a"]}, {"key": "a b"}]}
@@ -159,7 +159,7 @@ def storage_class_is_validated(api: Recorder) -> None:
     check(api, CLASSES, CLASSES(api.unique("class"), provisioner="example.com/disk"), creations, updates)
 
 
-@scenario(covers=["volumeattributesclasses/validation", "volumeattributesclasses/protection"])
+@scenario()
 def attributes_class_is_validated_and_protected(api: Recorder) -> None:
     manifest = ATTRIBUTES(name := api.unique("fast"), driverName="disk.example.com", parameters={"iops": "1"})
     api.quiet.create(CLAIMS, claim(api, volumeAttributesClassName=name))
@@ -169,7 +169,7 @@ def attributes_class_is_validated_and_protected(api: Recorder) -> None:
     api.wait_gone(ATTRIBUTES, name)
 
 
-@scenario(covers=["csidrivers/validation", "csidrivers/table"])
+@scenario()
 def csi_driver_is_validated(api: Recorder) -> None:
     changes = under(
         "spec",
@@ -183,7 +183,7 @@ def csi_driver_is_validated(api: Recorder) -> None:
     check(api, DRIVERS, DRIVERS(api.unique("driver"), spec={}), changes, changes)
 
 
-@scenario(covers=["csinodes/validation", "csinodes/table"])
+@scenario()
 def csi_node_is_validated(api: Recorder) -> None:
     driver = {"name": "disk.example.com", "nodeID": "n"}
     faulty = {"name": "A B", "allocatable": {"count": -1}, "topologyKeys": ["a", "a", "", "Upper"]}
@@ -198,7 +198,7 @@ def csi_node_is_validated(api: Recorder) -> None:
     check(api, CSI_NODES, CSI_NODES(api.unique("node"), spec={"drivers": [driver]}), changes, changes)
 
 
-@scenario(covers=["csistoragecapacities/validation", "csistoragecapacities/table"])
+@scenario()
 def csi_storage_capacity_is_validated(api: Recorder) -> None:
     changes: list[Obj] = [
         {"capacity": "-1", "storageClassName": "A B"},
@@ -208,7 +208,7 @@ def csi_storage_capacity_is_validated(api: Recorder) -> None:
     check(api, CAPACITIES, CAPACITIES("room", storageClassName="fast", capacity="1Gi"), changes, changes)
 
 
-@scenario(covers=["volumeattachments/validation", "volumeattachments/table"])
+@scenario()
 def volume_attachment_is_validated(api: Recorder) -> None:
     spec = {"attacher": "disk.example.com", "nodeName": "nowhere", "source": {"persistentVolumeName": "disk"}}
     inline: list[Obj] = [

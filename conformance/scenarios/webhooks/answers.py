@@ -29,7 +29,7 @@ def _add(path: str, value: object) -> Obj:
     return {"op": "add", "path": path, "value": value}
 
 
-@scenario(covers=["webhooks/denial", "webhooks/warnings"])
+@scenario()
 def denials_and_warnings_reach_the_client(api: Recorder) -> None:
     details = {"name": "x", "causes": [{"reason": "FieldValueInvalid", "message": "too big", "field": "data.a"}]}
     statuses = [
@@ -46,7 +46,7 @@ def denials_and_warnings_reach_the_client(api: Recorder) -> None:
         _answer_each(api, kind, answers, failurePolicy="Ignore")
 
 
-@scenario(covers=["webhooks/patch"])
+@scenario()
 def patches_are_applied_and_decoded(api: Recorder) -> None:
     operations = [
         _add("/data/c", "d"),
@@ -65,7 +65,7 @@ def patches_are_applied_and_decoded(api: Recorder) -> None:
     _answer_each(api, MUTATING, [patched(), *map(patched, operations)], failurePolicy="Ignore")
 
 
-@scenario(covers=["webhooks/failurePolicy"])
+@scenario()
 def bad_answers_meet_the_failure_policy(api: Recorder) -> None:
     review = {"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview"}
     as_json = (("Content-Type", "application/json"),)
@@ -83,7 +83,7 @@ def bad_answers_meet_the_failure_policy(api: Recorder) -> None:
     _answer_each(api, VALIDATING, answers[4:])
 
 
-@scenario(covers=["webhooks/failurePolicy"])
+@scenario()
 def unreachable_webhooks_meet_the_failure_policy(api: Recorder) -> None:
     released = threading.Event()
     with serving(api, lambda request: {"allowed": released.wait(20)}) as slow, socket.socket() as deaf:
@@ -103,7 +103,7 @@ def unreachable_webhooks_meet_the_failure_policy(api: Recorder) -> None:
         released.set()
 
 
-@scenario(covers=["webhooks/patch"])
+@scenario()
 def a_delete_cannot_be_patched(api: Recorder) -> None:
     with (
         serving(api, lambda request: patched(_add("/data", {}))) as server,
@@ -114,7 +114,7 @@ def a_delete_cannot_be_patched(api: Recorder) -> None:
         api.get(CONFIG_MAPS, "kept")
 
 
-@scenario(covers=["webhooks/patch", "webhooks/reinvocation"])
+@scenario()
 def an_injected_container_gets_defaults_and_a_token(api: Recorder) -> None:
     sidecar = patched(
         _add("/spec/containers/-", {"name": "proxy", "image": "proxy:1", "ports": [{"containerPort": 1}]})
@@ -126,7 +126,7 @@ def an_injected_container_gets_defaults_and_a_token(api: Recorder) -> None:
         api.create(PODS, parked_pod("web"))
 
 
-@scenario(covers=["webhooks/reinvocation"])
+@scenario()
 def webhooks_are_called_again_if_needed(api: Recorder) -> None:
     def answer(request: Obj) -> Obj:
         """The name of the ConfigMap lists the webhooks that add a key on each call."""

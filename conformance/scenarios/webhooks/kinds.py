@@ -35,13 +35,13 @@ FAULTS: list[Obj] = [
 ]
 
 
-@scenario(covers=["mutatingwebhookconfigurations/defaults", "validatingwebhookconfigurations/defaults"])
+@scenario()
 def configurations_get_defaults(api: Recorder) -> None:
     for kind in (MUTATING, VALIDATING):
         api.create(kind, kind(api.unique("plain"), webhooks=[PLAIN | {"rules": [RULE]}]), query=DRY)
 
 
-@scenario(covers=["mutatingwebhookconfigurations/validation", "validatingwebhookconfigurations/validation"])
+@scenario()
 def configurations_are_validated(api: Recorder) -> None:
     lists: list[list[Obj]] = [[{}], [PLAIN, PLAIN]]
     for webhooks in lists:
@@ -50,7 +50,7 @@ def configurations_are_validated(api: Recorder) -> None:
         api.create(MUTATING, MUTATING(api.unique("bad"), webhooks=[PLAIN | fault]), query=DRY)
 
 
-@scenario(covers=["validatingwebhookconfigurations/update", "validatingwebhookconfigurations/table"])
+@scenario()
 def configurations_are_updated_and_listed(api: Recorder) -> None:
     with serving(api) as server:
         api.alias(server.ca_bundle, "bundle")
@@ -63,7 +63,7 @@ def configurations_are_updated_and_listed(api: Recorder) -> None:
             api.delete(kind, name)
 
 
-@scenario(covers=["validatingadmissionpolicies/create", "validatingadmissionpolicybindings/create"])
+@scenario()
 def policies_are_stored(api: Recorder) -> None:
     matching = {"namespaceSelector": own_namespace(api), "resourceRules": [rule("configmaps")]}
     spec = {"matchConstraints": matching, "validations": [{"expression": "true"}]}
@@ -75,7 +75,7 @@ def policies_are_stored(api: Recorder) -> None:
     api.note("policy", [[column["name"] for column in table["columnDefinitions"]], table["rows"][0]["cells"][:-1]])
 
 
-@scenario(covers=["validatingadmissionpolicies/validation", "validatingadmissionpolicybindings/validation"])
+@scenario()
 def policies_are_validated(api: Recorder) -> None:
     specs: list[Obj] = [
         {},

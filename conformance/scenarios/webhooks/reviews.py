@@ -11,7 +11,7 @@ HPAS = Kind("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscale
 DRY = {"dryRun": "All"}
 
 
-@scenario(covers=["webhooks/review"])
+@scenario()
 def a_create_is_reviewed(api: Recorder) -> None:
     with serving(api) as server:
         older = hook(api, server, "older", admissionReviewVersions=["v9", "v1beta1", "v1"])
@@ -23,7 +23,7 @@ def a_create_is_reviewed(api: Recorder) -> None:
         note_reviews(api, server)
 
 
-@scenario(covers=["webhooks/review"])
+@scenario()
 def updates_and_deletes_are_reviewed(api: Recorder) -> None:
     for kind in (MUTATING, VALIDATING):
         with serving(api) as server, declared(api, kind, hook(api, server)):
@@ -40,7 +40,7 @@ def updates_and_deletes_are_reviewed(api: Recorder) -> None:
             note_last_review(api, server)
 
 
-@scenario(covers=["webhooks/rules", "webhooks/selectors"])
+@scenario()
 def rules_and_selectors_choose_the_webhooks(api: Recorder) -> None:
     chosen: dict[str, Obj] = {
         "updates": {"rules": [rule("services", operations=["UPDATE"])]},
@@ -74,7 +74,7 @@ def rules_and_selectors_choose_the_webhooks(api: Recorder) -> None:
         note_called("another kind")
 
 
-@scenario(covers=["webhooks/matchPolicy"])
+@scenario()
 def an_equivalent_version_is_converted(api: Recorder) -> None:
     rules = [rule(HPAS.plural, operations=["CREATE"], group="autoscaling", version="v1")]
     spec = {"scaleTargetRef": {"kind": "Deployment", "name": "web", "apiVersion": "apps/v1"}, "maxReplicas": 3}
@@ -86,7 +86,7 @@ def an_equivalent_version_is_converted(api: Recorder) -> None:
         note_reviews(api, server)
 
 
-@scenario(covers=["webhooks/scale"])
+@scenario()
 def a_scale_is_reviewed_as_a_scale(api: Recorder) -> None:
     rules = [rule("deployments/scale", group="apps")]
     paused = deployment("web")
@@ -105,7 +105,7 @@ def a_scale_is_reviewed_as_a_scale(api: Recorder) -> None:
         note_last_review(api, server)
 
 
-@scenario(covers=["webhooks/binding"])
+@scenario()
 def a_binding_is_reviewed(api: Recorder) -> None:
     api.quiet.create(PODS, parked_pod("web"))
     binding = {"apiVersion": "v1", "kind": "Binding", "metadata": {"name": "web"}, "target": {"name": "node-1"}}
@@ -117,7 +117,7 @@ def a_binding_is_reviewed(api: Recorder) -> None:
         note_reviews(api, server)
 
 
-@scenario(covers=["webhooks/review"])
+@scenario()
 def the_delete_of_a_pod_is_reviewed_with_its_grace_period(api: Recorder) -> None:
     with (
         serving(api) as server,
@@ -128,7 +128,7 @@ def the_delete_of_a_pod_is_reviewed_with_its_grace_period(api: Recorder) -> None
         api.note("options", server.requests[0]["options"])
 
 
-@scenario(covers=["webhooks/matchConditions"])
+@scenario()
 def match_conditions_choose_the_webhooks(api: Recorder) -> None:
     def conditions(*expressions: str) -> list[Obj]:
         return [{"name": f"c{index}", "expression": text} for index, text in enumerate(expressions)]

@@ -47,7 +47,7 @@ def note_own(api: Recorder, hpa: Obj) -> None:
     api.note("autoscaler", [hpa["apiVersion"], hpa["metadata"].get("generation"), carried, hpa["spec"]])
 
 
-@scenario(covers=["horizontalpodautoscalers/validation"])
+@scenario()
 def autoscaler_is_defaulted_and_validated(api: Recorder) -> None:
     policies = [{}, {"type": "Pods", "value": 1, "periodSeconds": 1801}]
     specs: list[Obj] = [
@@ -69,7 +69,7 @@ def autoscaler_is_defaulted_and_validated(api: Recorder) -> None:
     try_creates(api, V2, V2("web", spec=SPEC), specs)
 
 
-@scenario(covers=["horizontalpodautoscalers/metrics"])
+@scenario()
 def metrics_are_validated(api: Recorder) -> None:
     negative = {"type": "Some", "value": "0", "averageValue": "-1", "averageUtilization": 0}
     trials: list[list[Obj]] = [
@@ -89,7 +89,7 @@ def metrics_are_validated(api: Recorder) -> None:
         api.create(V2, V2("web", spec=SPEC | {"metrics": metrics}), query=DRY)
 
 
-@scenario(covers=["horizontalpodautoscalers/v1"])
+@scenario()
 def v1_is_defaulted_and_validated(api: Recorder) -> None:
     base = V1("web", spec=SPEC)
     try_creates(api, V1, base, [{"targetCPUUtilizationPercentage": share} for share in (0, 50)])
@@ -105,7 +105,7 @@ def v1_is_defaulted_and_validated(api: Recorder) -> None:
     api.create(V2, V2("web", spec=SPEC, metadata={"annotations": {PREFIX + "metrics": json.dumps(pods)}}), query=DRY)
 
 
-@scenario(covers=["horizontalpodautoscalers/conversion", "horizontalpodautoscalers/status"])
+@scenario()
 def v1_annotations_carry_the_rest(api: Recorder) -> None:
     api.create(V2, V2("web", spec=SPEC | {"metrics": METRICS, "behavior": {}}))
     note_own(api, api.quiet.get(V1, "web").body)
@@ -134,7 +134,7 @@ def v1_annotations_carry_the_rest(api: Recorder) -> None:
     api.delete(V1, "web")
 
 
-@scenario(covers=["horizontalpodautoscalers/table"])
+@scenario()
 def autoscalers_are_shown(api: Recorder) -> None:
     for index, metrics in enumerate([[], METRICS, *([each] for each in METRICS)]):
         api.quiet.create(V2, V2(f"web-{index:02}", spec=SPEC | {"metrics": metrics}))
@@ -142,7 +142,7 @@ def autoscalers_are_shown(api: Recorder) -> None:
     show_table(api, V1)
 
 
-@scenario(covers=["kubectl/autoscale"])
+@scenario()
 def kubectl_autoscales(api: Recorder) -> None:
     api.quiet.create(DEPLOYMENTS, merged(deployment("web"), {"spec": {"replicas": 0}}))
     api.kubectl("autoscale", "deployment/web", "--min=2", "--max=4", "--cpu=60%", "--memory=200Mi")

@@ -10,7 +10,7 @@ BUDGETS = Kind("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets")
 BUDGET = BUDGETS("web", spec={"selector": {"matchLabels": {"app": "web"}}})
 
 
-@scenario(covers=["poddisruptionbudgets/validation"])
+@scenario()
 def budget_is_validated(api: Recorder) -> None:
     specs: list[Obj] = [
         *({name: value} for name in ("minAvailable", "maxUnavailable") for value in (0, -1, "5", "50%", "101%")),
@@ -21,7 +21,7 @@ def budget_is_validated(api: Recorder) -> None:
     try_creates(api, BUDGETS, BUDGET, specs, names=["a%b"])
 
 
-@scenario(covers=["poddisruptionbudgets/update", "poddisruptionbudgets/table", "kubectl/create-pdb"])
+@scenario()
 def budget_at_rest(api: Recorder) -> None:
     api.kubectl("create", "pdb", "half", "--selector=app=web", "--max-unavailable=50%")
     api.create(BUDGETS, BUDGET | {"status": {"disruptionsAllowed": 3}})

@@ -22,7 +22,7 @@ def holding(*kinds: str, **status: object) -> Obj:
     return {"conditions": [{"type": kind, "status": "True"} for kind in kinds], **status}
 
 
-@scenario(covers=["jobs/validation"])
+@scenario()
 def job_is_defaulted_and_validated(api: Recorder) -> None:
     counts = ("parallelism", "completions", "activeDeadlineSeconds", "backoffLimit", "ttlSecondsAfterFinished")
     specs: list[Obj] = [
@@ -46,7 +46,7 @@ def job_is_defaulted_and_validated(api: Recorder) -> None:
         api.create(JOBS, job(name, **INDEXED), query=DRY)
 
 
-@scenario(covers=["jobs/selector"])
+@scenario()
 def job_selector_is_generated_unless_manual(api: Recorder) -> None:
     labelled, selector = {"template": template("web")}, {"selector": {"matchLabels": {"app": "web"}}}
     for spec in (
@@ -67,7 +67,7 @@ def job_selector_is_generated_unless_manual(api: Recorder) -> None:
     api.apply(JOBS, job("applied", **labelled), "one")
 
 
-@scenario(covers=["jobs/policies"])
+@scenario()
 def job_policies_are_validated(api: Recorder) -> None:
     codes = [
         {},
@@ -101,7 +101,7 @@ def job_policies_are_validated(api: Recorder) -> None:
         api.create(JOBS, job("work", successPolicy={"rules": rules}, **INDEXED), query=DRY)
 
 
-@scenario(covers=["jobs/update"])
+@scenario()
 def little_of_a_job_can_change(api: Recorder) -> None:
     placed = {
         "template": {
@@ -133,7 +133,7 @@ def little_of_a_job_can_change(api: Recorder) -> None:
     api.patch(JOBS, "held", {"metadata": {"labels": None}})
 
 
-@scenario(covers=["jobs/status"])
+@scenario()
 def job_status_follows_rules(api: Recorder) -> None:
     done = holding("SuccessCriteriaMet", "Complete", startTime=STAMP, completionTime=LATER, succeeded=1, failed=1)
     api.quiet.create(JOBS, job("plain"))
@@ -160,7 +160,7 @@ def job_status_follows_rules(api: Recorder) -> None:
     try_statuses(api, JOBS, "indexed", [{"startTime": STAMP}])
 
 
-@scenario(covers=["jobs/table", "jobs/delete", "jobs/field-selectors"])
+@scenario()
 def jobs_are_listed_and_deleted(api: Recorder) -> None:
     for name, spec, status in (
         ("done", {}, holding("SuccessCriteriaMet", "Complete", startTime=STAMP, completionTime=LATER, succeeded=1)),
@@ -180,7 +180,7 @@ def jobs_are_listed_and_deleted(api: Recorder) -> None:
     api.delete_collection(JOBS, fields="metadata.name=done")
 
 
-@scenario(covers=["cronjobs/validation"])
+@scenario()
 def cron_job_is_defaulted_and_validated(api: Recorder) -> None:
     zones = ("", "Europe/Paris", "Local", "local", "Mars/Olympus", "../etc", "UTC", "Etc/GMT+1", "a b", "-x")
     jobs = [
@@ -201,7 +201,7 @@ def cron_job_is_defaulted_and_validated(api: Recorder) -> None:
     try_creates(api, CRON_JOBS, CRON, specs, names=["n" * 52, "n" * 53])
 
 
-@scenario(covers=["cronjobs/schedule"])
+@scenario()
 def schedules_are_parsed(api: Recorder) -> None:
     minutes = (
         "60",
@@ -231,7 +231,7 @@ def schedules_are_parsed(api: Recorder) -> None:
         api.create(CRON_JOBS, merged(CRON, {"spec": {"schedule": schedule}}), query=DRY)
 
 
-@scenario(covers=["cronjobs/update", "cronjobs/table", "cronjobs/status"])
+@scenario()
 def cron_job_at_rest(api: Recorder) -> None:
     api.create(CRON_JOBS, merged(CRON, {"spec": {"suspend": True}}))
     show_table(api, CRON_JOBS)
@@ -242,7 +242,7 @@ def cron_job_at_rest(api: Recorder) -> None:
     api.delete(CRON_JOBS, "nightly")
 
 
-@scenario(covers=["kubectl/create-job", "kubectl/create-cronjob"])
+@scenario()
 def kubectl_creates_jobs(api: Recorder) -> None:
     api.kubectl("create", "cronjob", "nightly", "--image=shop:1", "--schedule=0 0 30 2 *", "--", "echo", "hi")
     api.get(CRON_JOBS, "nightly")

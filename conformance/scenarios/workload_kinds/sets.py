@@ -33,7 +33,7 @@ SHARED: list[Obj] = [
 ]
 
 
-@scenario(covers=["statefulsets/validation"])
+@scenario()
 def stateful_set_is_defaulted_and_validated(api: Recorder) -> None:
     mounting = {"spec": {"containers": [container(volumeMounts=[{"name": "data", "mountPath": "/data"}])]}}
     specs: list[Obj] = [
@@ -53,7 +53,7 @@ def stateful_set_is_defaulted_and_validated(api: Recorder) -> None:
     try_creates(api, STATEFUL_SETS, STATEFUL, [*SHARED, *specs])
 
 
-@scenario(covers=["statefulsets/update", "statefulsets/scale", "statefulsets/status", "statefulsets/table"])
+@scenario()
 def stateful_set_at_rest(api: Recorder) -> None:
     api.create(STATEFUL_SETS, merged(STATEFUL, {"spec": {"volumeClaimTemplates": [CLAIM]}, "status": {"replicas": 3}}))
     show_table(api, STATEFUL_SETS)
@@ -86,7 +86,7 @@ def stateful_set_at_rest(api: Recorder) -> None:
     api.delete(STATEFUL_SETS, "web")
 
 
-@scenario(covers=["daemonsets/validation"])
+@scenario()
 def daemon_set_is_defaulted_and_validated(api: Recorder) -> None:
     limits = [(0, "0%"), ("x", "101%"), (-1, "-1%"), ("200%", "x"), (1, None), ("10%", 0), (None, "50%"), ("x", 0)]
     rolling = [{"updateStrategy": {"rollingUpdate": {"maxSurge": up, "maxUnavailable": down}}} for up, down in limits]
@@ -95,7 +95,7 @@ def daemon_set_is_defaulted_and_validated(api: Recorder) -> None:
         api.create(DAEMON_SETS, with_metadata(DAEMON, annotations={GENERATION: generation}), query=DRY)
 
 
-@scenario(covers=["daemonsets/update", "daemonsets/status", "daemonsets/table"])
+@scenario()
 def daemon_set_counts_its_templates(api: Recorder) -> None:
     api.create(DAEMON_SETS, DAEMON)
     show_table(api, DAEMON_SETS)
@@ -113,7 +113,7 @@ def daemon_set_counts_its_templates(api: Recorder) -> None:
     api.delete(DAEMON_SETS, "web")
 
 
-@scenario(covers=["controllerrevisions/validation", "controllerrevisions/table"])
+@scenario()
 def revision_keeps_its_data(api: Recorder) -> None:
     fields: Obj
     for fields in ({}, {"data": 3}, {"data": [1]}, {"data": {}}, {"data": {"a": 1}, "revision": -1}):
