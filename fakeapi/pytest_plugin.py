@@ -22,6 +22,7 @@ Scope = Literal["function", "class", "module", "session"]
 _SCOPES = ("function", "class", "module", "session")
 _SETTINGS: dict[str, tuple[Literal["int", "bool", "string", "args", "linelist"], str]] = {
     "load": ("linelist", "manifests that every cluster starts with: a file or folder a line, from the root dir"),
+    "profile": ("string", "the sort of cluster to resemble, such as openshift"),
     "nodes": ("int", "the number of nodes"),
     "seed": ("int", "makes names and UIDs repeatable"),
     "frozen": ("bool", "cluster time moves only by clock.advance()"),
@@ -148,7 +149,7 @@ def _real_cluster(kubeconfig: Path, load: "Source", marks: list[pytest.Mark]) ->
     class Skip(NeedsSimulator, pytest.skip.Exception):  # type: ignore[misc, name-defined]
         """It must be a skip from the moment it is raised: pytest loses track of a fixture that raises anything else."""
 
-    if settings := [name for mark in marks for name in mark.kwargs if name != "load"]:
+    if settings := [name for mark in marks for name in mark.kwargs if name not in ("load", "profile")]:
         raise Skip(f"the marker's {settings[0]}")
     with remote.RemoteCluster(kubeconfig, Skip) as real, redirect.as_default(real._access):
         if manifests.read(load):

@@ -1,45 +1,70 @@
 """Every admission plugin, in the order in which they run. Upstream: pkg/kubeapiserver/options/plugins.go."""
 
+from collections.abc import Iterable
+from pkgutil import resolve_name
+from typing import NamedTuple
+
+from fakeapi.meta.settings import Settings
 from fakeapi.rest.interfaces import Admission
 
-from .certificates import NoMasterCertificates, SignerPermissions
 from .chain import Chain
-from .claim_resize import PersistentVolumeClaimResize
-from .create_on_update import CreateOnUpdate
-from .default_ingress_class import DefaultIngressClass
-from .default_storage_class import DefaultStorageClass
-from .default_tolerations import DefaultTolerationSeconds
-from .limit_ranger import LimitRanger
-from .namespace_lifecycle import ImmortalNamespaces, NamespaceLifecycle
-from .pod_security.plugin import NamespaceSecurity, PodSecurity, TemplateSecurity
-from .priority import OneDefaultClass, PodPriority
-from .resource_quota import QuotaAdmission
-from .runtime_class import PodRuntimeClass
-from .service_account import ServiceAccountAdmission
-from .storage_protection import StorageObjectInUseProtection
-from .webhooks.dispatch import MutatingWebhooks, ValidatingWebhooks
+from .webhooks.dispatch import MutatingWebhooks
 
 
-def chain() -> Admission:
-    built_in = [
-        NamespaceLifecycle(),
-        ImmortalNamespaces(),
-        CreateOnUpdate(),
-        LimitRanger(),
-        ServiceAccountAdmission(),
-        PodSecurity(),
-        TemplateSecurity(),
-        NamespaceSecurity(),
-        PodPriority(),
-        OneDefaultClass(),
-        DefaultTolerationSeconds(),
-        DefaultStorageClass(),
-        StorageObjectInUseProtection(),
-        PersistentVolumeClaimResize(),
-        PodRuntimeClass(),
-        DefaultIngressClass(),
-        SignerPermissions(),
-        NoMasterCertificates(),
-    ]
+class Plugin(NamedTuple):
+    name: str
+    """What upstream's `--enable-admission-plugins` calls it. Several entries may share a name."""
+    place: str
+    """Its module in this package, and its class. The module is imported only if the plugin is on."""
+    default: bool = True
+    """It is on unless the settings turn it off."""
+    openshift: bool = False
+    """It runs only where OpenShift is served."""
+
+
+PLUGINS = (
+    Plugin("NamespaceLifecycle", "namespace_lifecycle:NamespaceLifecycle"),
+    Plugin("NamespaceLifecycle", "namespace_lifecycle:ImmortalNamespaces"),
+    Plugin("CreateOnUpdate", "create_on_update:CreateOnUpdate"),
+    Plugin("LimitRanger", "limit_ranger:LimitRanger"),
+    Plugin("ServiceAccount", "service_account:ServiceAccountAdmission"),
+    Plugin("PodSecurity", "pod_security.plugin:PodSecurity"),
+    Plugin("PodSecurity", "pod_security.plugin:TemplateSecurity"),
+    Plugin("PodSecurity", "pod_security.plugin:NamespaceSecurity"),
+    Plugin("Priority", "priority:PodPriority"),
+    Plugin("Priority", "priority:OneDefaultClass"),
+    Plugin("DefaultTolerationSeconds", "default_tolerations:DefaultTolerationSeconds"),
+    Plugin("DefaultStorageClass", "default_storage_class:DefaultStorageClass"),
+    Plugin("StorageObjectInUseProtection", "storage_protection:StorageObjectInUseProtection"),
+    Plugin("PersistentVolumeClaimResize", "claim_resize:PersistentVolumeClaimResize"),
+    Plugin("RuntimeClass", "runtime_class:PodRuntimeClass"),
+    Plugin("DefaultIngressClass", "default_ingress_class:DefaultIngressClass"),
+    Plugin("CertificateApproval", "certificates:SignerPermissions"),
+    Plugin("CertificateSubjectRestriction", "certificates:NoMasterCertificates"),
+    Plugin("MutatingAdmissionWebhook", "webhooks.dispatch:MutatingWebhooks"),
+    Plugin("ValidatingAdmissionWebhook", "webhooks.dispatch:ValidatingWebhooks"),
     # Quota comes last, so that nothing is booked for a write that another plugin refuses.
-    return Chain([*built_in, MutatingWebhooks(earlier=Chain(built_in)), ValidatingWebhooks(), QuotaAdmission()])
+    Plugin("ResourceQuota", "resource_quota:QuotaAdmission"),
+)
+NAMES = frozenset(plugin.name for plugin in PLUGINS)
+
+
+def _chosen(settings: Settings) -> Iterable[Plugin]:
+    if unknown := (settings.enabled_admission | settings.disabled_admission) - NAMES:
+        raise ValueError(f"no admission plugin is named {min(unknown)}; there are: {', '.join(sorted(NAMES))}")
+    return (
+        plugin
+        for plugin in PLUGINS
+        if (plugin.default or plugin.name in settings.enabled_admission)
+        and plugin.name not in settings.disabled_admission
+        and (settings.openshift or not plugin.openshift)
+    )
+
+
+def chain(settings: Settings) -> Admission:
+    plugins: list[Admission] = []
+    for plugin in _chosen(settings):
+        kind = resolve_name(f"{__package__}.{plugin.place}")
+        # After a webhook has changed an object, the plugins before it get another turn.
+        plugins.append(kind(earlier=Chain(plugins)) if kind is MutatingWebhooks else kind())
+    return Chain(plugins)

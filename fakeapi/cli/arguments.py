@@ -71,6 +71,7 @@ def _cluster_command(commands: "argparse._SubParsersAction[_Parser]", name: str,
         name, help=summary, description=summary, argument_default=argparse.SUPPRESS, allow_abbrev=False
     )
     add = parser.add_argument
+    add("--profile", metavar="NAME", help="the sort of cluster to resemble, such as openshift; other flags win over it")
     add("--kubeconfig", metavar="PATH", type=_path, help="where to write the kubeconfig (default: a temporary file)")
     add("--host", help="the address to listen on (default: 127.0.0.1)")
     add("--port", type=int, help="the port to listen on (default: a free one)")

@@ -19,11 +19,12 @@ from fakeapi.registry.registry import GenericRegistry
 from fakeapi.resources.apiextensions.definition import DEFINITIONS
 from fakeapi.resources.apiextensions.definition import MANAGER as API_SERVER
 from fakeapi.resources.apiextensions.serving import follow_definitions, serve_definitions
-from fakeapi.resources.install import declared
+from fakeapi.resources.install import served
 from fakeapi.rest.interfaces import Call, Registry, Resource
 from fakeapi.runtime.context import Context
 from fakeapi.runtime.controller import Controller
 
+from . import profiles
 from .state.snapshot import Snapshot, take
 
 SETTLE_TIMEOUT = 120.0
@@ -42,12 +43,13 @@ def installed_controllers() -> list[type[Controller]]:
 
 
 def chosen_controllers(settings: Settings) -> list[type[Controller]]:
-    known = {controller.name for controller in installed_controllers()}
+    available = [*installed_controllers(), *profiles.named(settings.profile).controllers]
+    known = {controller.name for controller in available}
     if unknown := settings.disabled_controllers - known:
         raise ValueError(f"no controller is named {', '.join(sorted(unknown))}; there are: {', '.join(sorted(known))}")
     return [
         controller
-        for controller in installed_controllers()
+        for controller in available
         if (settings.controllers or controller.manager == API_SERVER)  # the API server's own work goes on
         and controller.name not in settings.disabled_controllers
         and (settings.openshift or not controller.openshift)
@@ -67,11 +69,10 @@ class ControlPlane:
 
     def __init__(self, settings: Settings, keyring: Keyring) -> None:
         self._controllers = chosen_controllers(settings)
-        self._declared = declared(openshift=settings.openshift)
         start = SEEDED_START if settings.seed is not None else realtime.wall() // 1
         clock = Clock(frozen_at=start if settings.frozen else None)
-        self.registry: Registry = GenericRegistry(settings, clock, self._declared.resources)
-        self.registry.admission, self.registry.authorizer = plugins.chain(), RBAC(self.registry.store)
+        self.registry: Registry = GenericRegistry(settings, clock, served(settings))
+        self.registry.admission, self.registry.authorizer = plugins.chain(settings), RBAC(self.registry.store)
         self.use_keyring(keyring)
         follow_definitions(self.registry)
         self.context = Context(self.registry)
@@ -101,7 +102,7 @@ class ControlPlane:
 
     async def _bootstrap(self) -> None:
         registry = self.registry
-        for source in self._declared.bootstrap:
+        for source in profiles.named(registry.settings.profile).bootstrap(registry.settings):
             for obj in source.objects(registry.settings):
                 resource = registry.resources.of_kind(obj["apiVersion"], obj["kind"])
                 assert resource is not None, obj["kind"]
@@ -153,6 +154,9 @@ class ControlPlane:
         """Raises if this cluster cannot take it."""
         if not isinstance(snapshot, Snapshot):
             raise TypeError(f"expected what snapshot() returned, not {type(snapshot).__name__}")
+        if snapshot.profile != (profile := self.registry.settings.profile):
+            saved, own = (f"the profile {name}" if name else "no profile" for name in (snapshot.profile, profile))
+            raise ValueError(f"the state is of a cluster with {saved}, and this one has {own}")
         if snapshot.openshift != self.registry.settings.openshift:
             saved, own = ("with", "without") if snapshot.openshift else ("without", "with")
             raise ValueError(f"the state is of a cluster {saved} OpenShift, and this one runs {own} it")

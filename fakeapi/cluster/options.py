@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from inspect import Parameter, Signature
 from pathlib import Path
@@ -11,10 +11,12 @@ from typing import Any, Literal, TypedDict
 
 from fakeapi.meta.settings import Settings
 
+from . import profiles
 from .load.manifests import Source
 
 
 class Keywords(TypedDict, total=False):
+    profile: str | None
     nodes: int
     seed: int | None
     pace: Literal["instant", "real"]
@@ -31,6 +33,7 @@ class Keywords(TypedDict, total=False):
 
 
 DEFAULTS: Keywords = {
+    "profile": None,
     "nodes": Settings.nodes,
     "seed": Settings.seed,
     "pace": Settings.pace,
@@ -65,12 +68,22 @@ class Options:
     host: str
     port: int
     tls_san: tuple[str, ...]
+    explicit: frozenset[str] = frozenset()
+    """The names of the keywords that the user gave."""
+
+    def under(self, profile: str | None) -> "Options":
+        """Returns these options with a profile's settings, wherever the user has not chosen otherwise."""
+        own, base = vars(self.settings), profiles.named(profile).settings
+        chosen = {name: own[name] for name in self.explicit & own.keys()}
+        sets = {name: value | getattr(base, name) for name, value in own.items() if isinstance(value, frozenset)}
+        chosen |= {**sets, "profile": profile}
+        return replace(self, settings=replace(base, **chosen))
 
 
 def checked(given: Keywords) -> Options:
     if unknown := sorted(given.keys() - Keywords.__optional_keys__):
         raise TypeError(f"a cluster has no option {unknown[0]!r}; there are: {', '.join(Keywords.__annotations__)}")
-    given = DEFAULTS | given
+    explicit, given = frozenset(given), DEFAULTS | given
     if (seed := given["seed"]) is not None:
         _expect("seed", seed, int, "a whole number")
     if (pace := given["pace"]) not in ("instant", "real"):
@@ -95,7 +108,8 @@ def checked(given: Keywords) -> Options:
         host=host,
         port=_number("port", given["port"], most=65535),
         tls_san=_names("tls_san", given["tls_san"]),
-    )
+        explicit=explicit,
+    ).under(given["profile"])
 
 
 def seconds(span: float | timedelta) -> float:

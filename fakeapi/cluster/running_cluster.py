@@ -26,6 +26,7 @@ from .control_plane import ControlPlane
 from .load import apply, manifests
 from .load.manifests import Manifest
 from .options import Options
+from .state import statefile
 from .state.autosave import Autosaver
 from .state.snapshot import Snapshot
 
@@ -46,6 +47,8 @@ class RunningCluster:
     server: ApiServer
 
     def __init__(self, options: Options) -> None:
+        if options.state is not None and options.settings.profile is None:
+            options = options.under(statefile.profile_of(options.state))
         self._options = options
         self._preloaded = manifests.read(options.load)
         self.load_warnings: builtins.list[str] = []

@@ -6,6 +6,8 @@ from typing import Literal
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
+    profile: str | None = None
+    """The name of the profile that these settings start from. No behaviour may depend on it."""
     nodes: int = 3
     seed: int | None = None
     pace: Literal["instant", "real"] = "instant"
@@ -13,3 +15,8 @@ class Settings:
     openshift: bool = True
     controllers: bool = True
     disabled_controllers: frozenset[str] = frozenset()
+    enabled_admission: frozenset[str] = frozenset()
+    """The names of admission plugins to run besides the default ones."""
+    disabled_admission: frozenset[str] = frozenset()
+    unserved_groups: frozenset[str] = frozenset()
+    """API groups to leave out, such as `metrics.k8s.io`."""

@@ -23,6 +23,8 @@ class Bootstrap(NamedTuple):
     ready_made: bool = False
     """The objects are in stored form but for their UIDs and times, and go straight into the store, which is far
     cheaper than the write path. Their parts are shared with the store, so they must never change."""
+    openshift: bool = False
+    """A profile has these objects only where OpenShift is served."""
 
 
 class Declared(NamedTuple):
@@ -39,6 +41,12 @@ def declared(*, openshift: bool) -> Declared:
         [value for value in values if isinstance(value, Resource)],
         sorted((value for value in values if isinstance(value, Bootstrap)), key=lambda each: each.order),
     )
+
+
+def served(settings: Settings) -> list[Resource]:
+    return [
+        each for each in declared(openshift=settings.openshift).resources if each.group not in settings.unserved_groups
+    ]
 
 
 def _modules(package: str, skip: tuple[str, ...] = ()) -> Iterator[ModuleType]:

@@ -34,7 +34,7 @@ class Pool:
     @contextmanager
     def lease(self, options: Options) -> Iterator[ThreadedCluster]:
         """A clean cluster. At the end it raises what a controller or exec handler raised and no call has reported."""
-        key = replace(options, load=()), _fingerprint(options.load)
+        key = replace(options, load=(), explicit=frozenset()), _fingerprint(options.load)
         with ExitStack() as unless_kept:
             idle = self._idle.pop(key, None)
             if idle is not None and realtime.wall() > idle.good_until:

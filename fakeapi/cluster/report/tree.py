@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
+from fakeapi.cluster import profiles
 from fakeapi.meta.objects import Key, Obj, controller_of, key_of, labels_of, name_of, namespace_of, uid_of
-from fakeapi.resources.install import declared
 from fakeapi.rest.interfaces import Registry, Resource
 from fakeapi.store import indexes
 
@@ -86,7 +86,7 @@ def _entries(registry: Registry, namespace: str | None, top: Obj | None) -> Iter
     """Oldest first. What every cluster has shows only when it is in trouble, as a node may be."""
     seeded = {
         (obj["kind"], key_of(obj))
-        for seed in declared(openshift=registry.settings.openshift).bootstrap
+        for seed in profiles.named(registry.settings.profile).bootstrap(registry.settings)
         for obj in seed.objects(registry.settings)
     }
     found = []

@@ -18,6 +18,7 @@ class Snapshot:
     """By how many seconds cluster time was ahead of the wall clock."""
     entropy: tuple[Any, ...]
     openshift: bool
+    profile: str | None
 
     def __repr__(self) -> str:
         return f"<Snapshot of {sum(map(len, self.contents.tables.values()))} objects at {times.stamp(self.time)}>"
@@ -28,7 +29,12 @@ class Snapshot:
 
 
 def take(registry: Registry) -> Snapshot:
-    now = registry.clock.now()
+    now, settings = registry.clock.now(), registry.settings
     return Snapshot(
-        registry.store.contents(), now, now - realtime.wall(), registry.entropy.getstate(), registry.settings.openshift
+        registry.store.contents(),
+        now,
+        now - realtime.wall(),
+        registry.entropy.getstate(),
+        settings.openshift,
+        settings.profile,
     )

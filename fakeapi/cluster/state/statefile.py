@@ -2,6 +2,8 @@
 
 import hashlib
 from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import orjson
@@ -17,7 +19,7 @@ from fakeapi.store.store import Contents
 from ..files import write
 from .snapshot import Snapshot
 
-__all__ = ["FORMAT", "Saved", "dumps", "loads", "write"]
+__all__ = ["FORMAT", "Saved", "dumps", "loads", "profile_of", "write"]
 
 FORMAT = 1
 _OPENING = b'{"fakeapi":"state"'
@@ -46,6 +48,7 @@ def _pieces(snapshot: Snapshot, keyring: Keyring | None, port: int | None) -> It
     contents = snapshot.contents
     facts = {
         "openshift": snapshot.openshift,
+        "profile": snapshot.profile,
         "time": snapshot.time,
         "secondsAhead": snapshot.ahead,
         "resourceVersion": contents.version,
@@ -93,6 +96,13 @@ def loads(data: bytes, name: str) -> Saved:
         raise ValueError(f"{name} is damaged: {error}") from None
 
 
+def profile_of(path: Path) -> str | None:
+    """Returns the profile that a file remembers. Whatever is wrong with the file is for `loads` to report."""
+    with suppress(OSError, ValueError):
+        return _field(orjson.loads(path.read_bytes()), "profile", str) if path.is_file() else None
+    return None
+
+
 def _field(holder: Any, name: str, kind: type[T]) -> T:
     value = holder.get(name) if isinstance(holder, dict) else None
     if kind is float and type(value) is int:
@@ -119,7 +129,8 @@ def _decoded(document: Obj) -> Saved:
     port = None if document.get("port") is None else _field(document, "port", int)
     if port is not None and not 0 <= port <= 65535:
         raise ValueError(f"{port} is no port")
-    return Saved(Snapshot(contents, time, ahead, entropy, openshift), keyring, port)
+    profile = None if document.get("profile") is None else _field(document, "profile", str)
+    return Saved(Snapshot(contents, time, ahead, entropy, openshift, profile), keyring, port)
 
 
 def _tables(entries: list[Any], version: int) -> dict[str, dict[Key, StoredObject]]:

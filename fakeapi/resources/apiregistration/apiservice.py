@@ -10,7 +10,7 @@ from fakeapi.rest.columns import AGE, NAME, Column
 from fakeapi.rest.interfaces import STATUS, Resource
 from fakeapi.rest.strategy import WriteContext
 
-from ..install import Bootstrap, declared
+from ..install import Bootstrap, served
 from ..unenforced import InertStrategy
 
 # By the first label of a Kubernetes group. Any other group has the priority of OpenShift's.
@@ -135,8 +135,8 @@ def _local(group: str, version: str) -> Obj:
 
 
 def _built_in(settings: Settings) -> list[Obj]:
-    served = {(each.group, each.version) for each in declared(openshift=settings.openshift).resources}
-    return [_local(group, version) for group, version in sorted(served) if group != API_SERVICES.group]
+    versions = {(each.group, each.version) for each in served(settings)}
+    return [_local(group, version) for group, version in sorted(versions) if group != API_SERVICES.group]
 
 
 BUILT_IN_API_SERVICES = Bootstrap(90, _built_in, dated=_available, ready_made=True)
