@@ -3,17 +3,18 @@
 Upstream: pkg/controller/disruption.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from fakeapi.helpers.pod_state import is_ready
 from fakeapi.meta import selectors, times
-from fakeapi.meta.objects import Key, Obj, controller_of, is_terminating, key_of, labels_of, name_of, put, scaled
+from fakeapi.meta.objects import Key, Obj, controller_of, is_terminating, key_of, labels_of, put, scaled
 from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.policy.budgets import allowing, budgets_of
 from fakeapi.resources.policy.pdb import POD_DISRUPTION_BUDGETS
 from fakeapi.runtime.controller import Controller
 
 from .scales import UnknownScale, total_scale
+from .selected import SelectedPods
 
 DELETION_SECONDS = 120
 """How long a pod that was granted an eviction counts as gone, although it is still there."""
@@ -30,8 +31,8 @@ def desired_healthy(spec: Obj, expected: int) -> int:
     return scaled(spec.get("minAvailable", 0), expected, round_up=True)
 
 
-def status_of(budget: Obj, pods: Sequence[Obj], expected: int, disrupted: Obj, now: str) -> Obj:
-    healthy = sum(is_ready(pod) and not is_terminating(pod) and name_of(pod) not in disrupted for pod in pods)
+def status_of(budget: Obj, pods: SelectedPods, expected: int, disrupted: Obj, now: str) -> Obj:
+    healthy = len(pods.healthy) - sum(name in pods.healthy for name in disrupted)
     desired = desired_healthy(budget["spec"], expected)
     status = budget["status"] | {"observedGeneration": budget["metadata"]["generation"]}
     status |= {"currentHealthy": healthy, "desiredHealthy": desired, "expectedPods": expected}
@@ -46,20 +47,36 @@ class DisruptionController(Controller):
     def start(self) -> None:
         self.events = self.events._replace(component="controllermanager")
         self._budgets = self.api.table(self.resource)
+        self._selected: dict[Key, SelectedPods] = {}
         super().start()
         self.watch(PODS, self._pod_changed)
 
     def _pod_changed(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         if not self._budgets.rows or _standing(old) == _standing(new):
             return ()
-        return [key_of(budget) for pod in (old, new) if pod for budget in budgets_of(self.api, pod)]
+        keys = dict.fromkeys(key_of(budget) for pod in (old, new) if pod for budget in budgets_of(self.api, pod))
+        for selected in filter(None, map(self._selected.get, keys)):
+            selected.record(old, new)
+        return keys
+
+    def own_key(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
+        if old is not None and (new is None or old["spec"].get("selector") != new["spec"].get("selector")):
+            self._selected.pop(key_of(old), None)
+        return super().own_key(old, new)
+
+    def _pods_of(self, budget: Obj) -> SelectedPods:
+        if (key := key_of(budget)) not in self._selected:
+            given = budget["spec"].get("selector")
+            selector = None if given is None else selectors.of_label_selector(given)
+            pods = () if selector is None else self.api.select(PODS, key[0], selector)
+            self._selected[key] = SelectedPods(selector, pods)
+        return self._selected[key]
 
     async def reconcile(self, key: Key) -> None:
         if (budget := self.api.find(self.resource, key)) is None:
             return
-        selector = budget["spec"].get("selector")
-        pods = [] if selector is None else self.api.select(PODS, key[0], selectors.of_label_selector(selector))
-        if not pods:
+        pods = self._pods_of(budget)
+        if not pods.names:
             self.events.normal(budget, "NoPods", "No matching pods found")
         try:
             expected = await self._expected(budget, pods)
@@ -71,23 +88,24 @@ class DisruptionController(Controller):
             status = status_of(budget, pods, expected, self._still_disrupted(budget, pods), self.clock.stamp())
         await self.api.set_status(self.resource, budget, status)
 
-    async def _expected(self, budget: Obj, pods: Sequence[Obj]) -> int:
+    async def _expected(self, budget: Obj, pods: SelectedPods) -> int:
         """Only a whole `minAvailable` can do without the sizes of the pods' owners."""
         spec = budget["spec"]
         if "maxUnavailable" not in spec and not isinstance(spec.get("minAvailable"), str):
-            return len(pods) if "minAvailable" in spec else 0
-        total = await total_scale(self.api, pods)
-        if not all(map(controller_of, pods)):
+            return len(pods.names) if "minAvailable" in spec else 0
+        total = await total_scale(self.api, pods.one_of_each_owner())
+        if None in pods.by_owner:
             self.events.warning(budget, "UnmanagedPods", _UNMANAGED.format(selectors.as_go_prints(spec["selector"])))
         return total
 
-    def _still_disrupted(self, budget: Obj, pods: Sequence[Obj]) -> Obj:
+    def _still_disrupted(self, budget: Obj, pods: SelectedPods) -> Obj:
         granted, kept = budget["status"].get("disruptedPods", {}), {}
-        for pod in pods if granted else ():
-            if not (since := granted.get(name_of(pod))) or is_terminating(pod):
+        for name, since in granted.items():
+            pod = self.api.find(PODS, (key_of(budget)[0], name)) if name in pods.names else None
+            if pod is None or not since or is_terminating(pod):
                 continue
             if (due := times.parse(since) + DELETION_SECONDS) > self.clock.now():
-                kept[name_of(pod)] = since
+                kept[name] = since
                 self.enqueue_at(key_of(budget), due)
             else:
                 message = f"Pod was expected by PDB {'/'.join(key_of(budget))} to be deleted but it wasn't"
