@@ -124,23 +124,27 @@ async def page(call: Call, query: Query) -> Page:
         version, after = _read_token(query.token)
     elif query.version and (query.exact or query.limit > 0):
         version = query.version
+    # The later pages of a list are cut from what its first page found, so paging costs no more than one list.
+    identity = call.resource, call.namespace, tuple(query.labels), tuple(query.fields)
+    listing, late = call.table.take_listing(version, identity), _late_fields(call, query)
     try:
-        rows = _rows_at(call, scope, version)
+        rows = {} if listing else _rows_at(call, scope, version)
     except errors.ApiError:
         too_old = _TOKEN_EXPIRED if query.token else "The resourceVersion for the provided list is too old."
         raise errors.expired(too_old) from None
-    if late := _late_fields(call, query):
-        rows = await _served_matches(call, late, rows)
-    keys = sorted(rows, key=_path)
-    if after:
-        keys = keys[bisect.bisect_right(keys, after, key=_path) :]
+    if not listing:
+        rows = await _served_matches(call, late, rows) if late else rows
+        listing = [rows[key] for key in sorted(rows, key=_path)]
+    start = bisect.bisect_right(listing, after, key=lambda row: _path(key_of(row.obj))) if after else 0
+    end = len(listing)
     metadata: Obj = {"resourceVersion": str(version)}
-    if 0 < query.limit < len(keys) and query.version != 0:  # version 0 is served from a cache, which does not page
-        metadata["continue"] = _token(version, _path(keys[query.limit - 1]))
+    if 0 < query.limit < end - start and query.version != 0:  # version 0 is served from a cache, which does not page
+        end = start + query.limit
+        call.table.keep_listing(version, identity, listing)
+        metadata["continue"] = _token(version, _path(key_of(listing[end - 1].obj)))
         if not query.labels and not query.fields:
-            metadata["remainingItemCount"] = len(keys) - query.limit
-        keys = keys[: query.limit]
-    items = [rows[key] for key in keys]
+            metadata["remainingItemCount"] = len(listing) - end
+    items = listing[start:end]
     return Page(items if late else await all_served(call, items), metadata)
 
 

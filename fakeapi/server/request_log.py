@@ -11,6 +11,8 @@ from .request_info import RequestInfo
 
 MAX_ENTRIES = 10_000
 _MAX_MESSAGE = 2048
+_MAX_TEXT = 1024
+"""A path, a name or a user agent is cut to this, so that the log is bounded in bytes too."""
 _WEBHOOK_SECRET = re.compile(r'(/buildconfigs/+[^/]+/+webhooks/+)[^/"]+')
 
 log = logging.getLogger("fakeapi.requests")
@@ -71,10 +73,17 @@ class Entry:
         """Before the client can see the reply begin. Only the first call counts."""
         if self._entries is not None:
             self.status = status
+            self._shorten()
             self._entries.append(self)
             self._entries = None
             if log.isEnabledFor(logging.INFO):
                 log.info("%s", self.frozen())
+
+    def _shorten(self) -> None:
+        if len(self._path) > _MAX_TEXT and (info := self.target) is not None:
+            self.target = RequestInfo._make([*(part[:_MAX_TEXT] for part in info[:-1]), ()])
+        self._path, self.name = self._path[:_MAX_TEXT], self.name[:_MAX_TEXT]
+        self.user, self.user_agent = self.user[:_MAX_TEXT], self.user_agent[:_MAX_TEXT]
 
     def frozen(self) -> Request:
         target = self.target or RequestInfo(self._method.lower(), "", "", "", "", "", ())

@@ -5,14 +5,18 @@ from collections import deque
 from collections.abc import Callable, Collection, Hashable
 from typing import NamedTuple, cast
 
+import orjson
+
 from fakeapi.meta import errors
 from fakeapi.meta.identity import User
-from fakeapi.meta.objects import Key, Obj, json_to_keep
+from fakeapi.meta.objects import NOTHING, Key, Obj, json_to_keep
 
 from .indexes import Index, by_name, everything
 
 HISTORY = 5000
 """How many changes to a resource are kept, for watches that start in the past and for paging."""
+_LISTINGS = 8
+"""How many paged lists of a resource can be under way at once without being made anew for each page."""
 
 
 class StoredObject:
@@ -42,6 +46,14 @@ class Change(NamedTuple):
     actor: User | None = None
     """Who made the write. It is None for a change that only tells a new listener of an object."""
 
+    def bytes_left_behind(self) -> int:
+        """Measures what only the history keeps alive after this change: the parts that the new state does not share."""
+        if self.old is None:
+            return 0
+        shared = NOTHING if self.new is None else self.new.obj
+        parts = [part for name, part in self.old.obj.items() if shared.get(name) is not part]
+        return len(orjson.dumps(parts)) + len(self.old._json)
+
 
 Listener = Callable[[Change], object]
 
@@ -54,6 +66,7 @@ class Indexer:
         """Called before the rows are swapped: this ends the watches."""
         self._history: deque[Change] = deque()
         self._oldest = version
+        self._listings: dict[tuple[int, Hashable], list[StoredObject]] = {}
         self._indexes: dict[Index, dict[Hashable, dict[Key, StoredObject]]] = {}
         self._listeners: dict[Index, dict[Hashable, dict[Listener, int]]] = {}
         self._turns = itertools.count()  # listeners are called in the order in which they came, whatever their index
@@ -102,6 +115,15 @@ class Indexer:
             changes.append(change)
         return changes[::-1]
 
+    def keep_listing(self, version: int, query: Hashable, rows: list[StoredObject]) -> None:
+        """Keeps the whole result of a list, for as long as the history reaches back to its version."""
+        self._listings[version, query] = rows
+        if len(self._listings) > _LISTINGS:
+            del self._listings[next(iter(self._listings))]
+
+    def take_listing(self, version: int, query: Hashable) -> list[StoredObject] | None:
+        return self._listings.pop((version, query), None)
+
     def apply(self, change: Change) -> None:
         key, old, new = change.key, change.old, change.new
         if new is None:
@@ -124,7 +146,7 @@ class Indexer:
                         del buckets[value]
         self._history.append(change)
         if len(self._history) > HISTORY:
-            self._oldest = self._history.popleft().version
+            self.forget(self._history[0].version)
         if self._listeners:
             self._notify(change)
 
@@ -132,6 +154,8 @@ class Indexer:
         """Drops the changes up to a version from the history."""
         while self._history and self._history[0].version <= version:
             self._oldest = self._history.popleft().version
+        if self._listings:
+            self._listings = {key: rows for key, rows in self._listings.items() if key[0] >= self._oldest}
 
     def _notify(self, change: Change) -> None:
         old, new = change.old, change.new
@@ -153,6 +177,7 @@ class Indexer:
         before, self.rows, self._oldest = self.rows, rows, version
         self._history.clear()
         self._indexes.clear()
+        self._listings.clear()
         for name, listeners in list(self._listeners.get(by_name, {}).items()):
             key = cast("Key", name)
             for listener in list(listeners):

@@ -22,6 +22,9 @@ from .logs import Logs, SavedLogs
 HISTORY = 20_000
 """How many changes all tables keep together. Else memory would grow until even the quietest had filled its own."""
 
+HISTORY_BYTES = 32 * 2**20
+"""How much those changes may hold that the present objects do not, measured as JSON."""
+
 Observer = Callable[[Indexer, Change], object]
 
 
@@ -54,7 +57,8 @@ class Store:
         self.observers: list[Observer] = []
         """Called within each write, to any table."""
         self._oldest = 0
-        self._written: deque[Indexer] = deque()  # the table of each of the latest versions
+        self._written: deque[tuple[Indexer, int, int]] = deque()  # each kept change's table, version and bytes
+        self._history_bytes = 0
 
     def table(self, name: str) -> Indexer:
         if (table := self.tables.get(name)) is None:
@@ -76,14 +80,17 @@ class Store:
         old = table.rows[key]
         uid = old.obj["metadata"]["uid"]
         del self.places[uid]
-        self.logs.streams.pop(uid, None)
+        self.logs.remove(uid)
         self.notes.pop(uid, None)
         self._apply(table, Change(self.version, key, old, None, self._now(), actor))
 
     def _apply(self, table: Indexer, change: Change) -> None:
-        self._written.append(table)
-        if len(self._written) > HISTORY:
-            self._written.popleft().forget(change.version - HISTORY)
+        self._written.append((table, change.version, size := change.bytes_left_behind()))
+        self._history_bytes += size
+        while len(self._written) > HISTORY or (self._history_bytes > HISTORY_BYTES and len(self._written) > 1):
+            oldest, version, size = self._written.popleft()
+            oldest.forget(version)
+            self._history_bytes -= size
         table.apply(change)
         for observer in self.observers:
             observer(table, change)
@@ -104,6 +111,7 @@ class Store:
             self._renumber(wanted)
         self._oldest = self.version
         self._written.clear()
+        self._history_bytes = 0
         self.restores += 1
         self.logs.replace(contents.logs)
         self.notes = {uid: dict(own) for uid, own in contents.notes.items()}
