@@ -24,6 +24,7 @@ _SETTINGS: dict[str, tuple[Literal["int", "bool", "string", "args", "linelist"],
     "load": ("linelist", "manifests that every cluster starts with: a file or folder a line, from the root dir"),
     "profile": ("string", "the sort of cluster to resemble, such as openshift"),
     "nodes": ("int", "the number of nodes"),
+    "max_objects": ("int", "the most objects of one kind"),
     "seed": ("int", "makes names and UIDs repeatable"),
     "frozen": ("bool", "cluster time moves only by clock.advance()"),
     "pace": ("string", "instant, or real for lifelike delays"),
@@ -32,6 +33,7 @@ _SETTINGS: dict[str, tuple[Literal["int", "bool", "string", "args", "linelist"],
     "disable_controller": ("args", "names of controllers to leave out"),
 }
 _IN_USE = pytest.StashKey[tuple["ThreadedCluster | None", list[pytest.Mark]]]()
+_POOL = pytest.StashKey["Pool"]()
 
 
 class _Unrewritten:
@@ -67,6 +69,19 @@ def pytest_configure(config: pytest.Config) -> None:
     _configured(config)
 
 
+def pytest_sessionstart(session: pytest.Session) -> None:
+    session.config.pluginmanager.register(_Interruption(session.config))
+
+
+class _Interruption:
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+
+    def pytest_keyboard_interrupt(self) -> None:
+        if (pool := self._config.stash.get(_POOL, None)) is not None:
+            pool.is_interrupted = True
+
+
 def _scope(fixture_name: str, config: pytest.Config) -> Scope:
     return cast(Scope, config.getini("fakeapi_scope"))
 
@@ -100,10 +115,11 @@ def async_fake_cluster(_fakeapi_backing: "ThreadedCluster | RemoteCluster") -> I
 
 
 @pytest.fixture(scope="session")
-def _fakeapi_pool() -> Iterator["Pool"]:
+def _fakeapi_pool(pytestconfig: pytest.Config) -> Iterator["Pool"]:
     from fakeapi.testing.pool import Pool
 
-    yield (pool := Pool())
+    pool = pytestconfig.stash[_POOL] = Pool()
+    yield pool
     pool.close()
 
 

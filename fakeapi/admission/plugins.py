@@ -43,6 +43,8 @@ PLUGINS = (
     Plugin("CertificateSubjectRestriction", "certificates:NoMasterCertificates"),
     Plugin("MutatingAdmissionWebhook", "webhooks.dispatch:MutatingWebhooks"),
     Plugin("ValidatingAdmissionWebhook", "webhooks.dispatch:ValidatingWebhooks"),
+    Plugin("ObjectLimit", "object_limit:ObjectLimit"),
+    Plugin("ObjectLimit", "object_limit:WorkloadSize"),
     # Quota comes last, so that nothing is booked for a write that another plugin refuses.
     Plugin("ResourceQuota", "resource_quota:QuotaAdmission"),
 )

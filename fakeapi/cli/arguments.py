@@ -92,6 +92,7 @@ def _cluster_command(commands: "argparse._SubParsersAction[_Parser]", name: str,
     add("--no-openshift", dest="openshift", action="store_false", help="serve only Kubernetes")
     add("--no-controllers", dest="controllers", action="store_false", help="run no controllers")
     add("--disable-controller", metavar="NAME", action="append", help="leave one controller out; repeatable")
+    add("--max-objects", metavar="N", type=int, help="the most objects of one kind (default: 150000)")
     add("-v", "--verbose", action="store_true", help="log each request")
     return parser
 

@@ -1,6 +1,11 @@
 """The commands that act on a running cluster, through its routes under /fakeapi/."""
 
-from contextlib import closing
+import json
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, nullcontext, suppress
+from datetime import datetime
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -9,13 +14,44 @@ from fakeapi.cluster import files
 from .connection import Refused, connect
 from .failure import Failure
 
+_PROGRESS_SECONDS = 0.5
+
 
 def settle(kubeconfig: Path | None) -> None:
     _request(kubeconfig, "POST", "settle")
 
 
 def advance(kubeconfig: Path | None, duration: str) -> None:
-    _request(kubeconfig, "POST", f"advance?{urlencode({'by': duration}, errors='replace')}")
+    with _progress(kubeconfig) if sys.stderr.isatty() else nullcontext():
+        _request(kubeconfig, "POST", f"advance?{urlencode({'by': duration}, errors='replace')}")
+
+
+@contextmanager
+def _progress(kubeconfig: Path | None) -> Iterator[None]:
+    """Shows how far the clock has come, once an advance has taken a moment."""
+    done = threading.Event()
+
+    def follow() -> None:
+        from rich.console import Console
+        from rich.progress import Progress
+
+        first = None
+        with Progress(console=Console(stderr=True), transient=True) as bar, suppress(Failure):
+            task = bar.add_task("advancing", total=None)
+            while "advancingTo" in (clock := json.loads(_request(kubeconfig, "GET", "clock"))):
+                now, goal = (datetime.fromisoformat(clock[name]).timestamp() for name in ("now", "advancingTo"))
+                first = first or now
+                bar.update(task, description=f"at {clock['now']}", completed=now - first, total=goal - first)
+                if done.wait(_PROGRESS_SECONDS):
+                    return
+
+    (follower := threading.Timer(_PROGRESS_SECONDS, follow)).start()
+    try:
+        yield
+    finally:
+        done.set()
+        follower.cancel()
+        follower.join()
 
 
 def reset(kubeconfig: Path | None) -> None:

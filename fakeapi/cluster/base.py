@@ -31,6 +31,8 @@ class ThreadedCluster(NamedTuple):
         return running
 
     def stop(self) -> None:
+        if self.thread.is_inherited:
+            return
         try:
             self.thread.wait(self.instance.stop())
         finally:
@@ -76,8 +78,9 @@ class ClusterBase:
             self._running, self._undo = running, undo.pop_all()
 
     def _stop(self) -> None:
-        self._running = None
-        self._undo.close()
+        running, self._running = self._running, None
+        if running is None or not running.thread.is_inherited:
+            self._undo.close()
 
     @property
     def _live(self) -> ThreadedCluster:

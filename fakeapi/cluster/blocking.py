@@ -1,6 +1,7 @@
 """`Cluster`: a cluster for callers that do not use asyncio."""
 
 import builtins
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 from pathlib import Path
@@ -153,7 +154,8 @@ class Cluster(ClusterBase):
         try:
             return kubectl.run(program, arguments, environment(self._access), stdin, timeout)
         finally:
-            self.settle()
+            if not isinstance(sys.exception(), KeyboardInterrupt):
+                self.settle()
 
 
 class ClusterClock:

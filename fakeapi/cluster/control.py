@@ -7,7 +7,7 @@ from typing import Protocol
 
 from fakeapi.meta import errors
 from fakeapi.meta.objects import Obj
-from fakeapi.runtime.manager import NeverSettles
+from fakeapi.runtime.manager import Interrupted, NeverSettles
 from fakeapi.server.control import ControlRoutes
 
 from .control_plane import ControlPlane
@@ -34,6 +34,9 @@ class _Controls:
 
     def now(self) -> float:
         return self._instance.plane.registry.clock.now()
+
+    def advancing_to(self) -> float | None:
+        return self._instance.plane.context.runner.advancing_to
 
     async def settle(self) -> None:
         with _reported():
@@ -76,3 +79,5 @@ def _reported() -> Iterator[None]:
         yield
     except NeverSettles as error:
         raise errors.ApiError(504, "Timeout", str(error)) from None
+    except Interrupted as error:
+        raise errors.ApiError(409, "Conflict", str(error)) from None

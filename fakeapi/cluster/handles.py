@@ -37,7 +37,8 @@ class _Blocking(_Named[R]):
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self.remove()
+        if KeyboardInterrupt not in exception:  # removing waits for the cluster, which may be what was interrupted
+            self.remove()
 
     def remove(self) -> None:
         """Ends its effect, and settles. That it is gone already is no error."""

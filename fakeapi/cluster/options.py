@@ -24,6 +24,7 @@ class Keywords(TypedDict, total=False):
     openshift: bool
     controllers: bool
     disable_controller: str | Iterable[str]
+    max_objects: int
     load: Source
     state: str | os.PathLike[str] | None
     kubeconfig: str | os.PathLike[str] | None
@@ -41,6 +42,7 @@ DEFAULTS: Keywords = {
     "openshift": Settings.openshift,
     "controllers": Settings.controllers,
     "disable_controller": (),
+    "max_objects": Settings.max_objects,
     "load": (),
     "state": None,
     "kubeconfig": None,
@@ -93,6 +95,7 @@ def checked(given: Keywords) -> Options:
         raise ValueError("host must not be empty; 0.0.0.0 listens on every interface")
     settings = Settings(
         nodes=_number("nodes", given["nodes"], most=5000),
+        max_objects=_number("max_objects", given["max_objects"], least=1000, most=2**31),
         seed=seed,
         pace=pace,
         frozen=_switch("frozen", given["frozen"]),
@@ -133,10 +136,10 @@ def _expect(name: str, value: Any, kind: type | tuple[type, ...], described: str
         raise TypeError(f"{name} must be {described}, not {value!r}")
 
 
-def _number(name: str, value: int, *, most: int) -> int:
+def _number(name: str, value: int, *, least: int = 0, most: int) -> int:
     _expect(name, value, int, "a whole number")
-    if not 0 <= value <= most:
-        raise ValueError(f"{name} must be between 0 and {most}, not {value}")
+    if not least <= value <= most:
+        raise ValueError(f"{name} must be between {least} and {most}, not {value}")
     return value
 
 

@@ -4,7 +4,9 @@ import asyncio
 import builtins
 import itertools
 import os
+import shutil
 import tempfile
+import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, contextmanager
 from pathlib import Path
@@ -42,6 +44,11 @@ def to_apply(source: manifests.Source) -> list[Manifest]:
     return wanted
 
 
+def _remove_folder(folder: Path, owner: int) -> None:
+    if os.getpid() == owner:  # a forked child that exits must leave its parent's kubeconfig alone
+        shutil.rmtree(folder, ignore_errors=True)
+
+
 class RunningCluster:
     access: Access
     server: ApiServer
@@ -75,6 +82,8 @@ class RunningCluster:
         self._undo.push_async_callback(self._doors.aclose)
         await (saver.boot([options.host, *options.tls_san]) if saver else plane.start())
         self.server = ApiServer(plane.registry, plane.keyring, control=control.handler(self))
+        if options.settings.seed is not None and options.settings.frozen:
+            self.server.await_turn = lambda: plane.context.runner.rested()
         await self._listen(options.port or (saver.port if saver else 0))
         if self._preloaded:
             self.load_warnings = await self.apply(self._preloaded, None)
@@ -112,7 +121,8 @@ class RunningCluster:
 
     def _publish(self) -> None:
         keyring, url = self.plane.keyring, self.server.url
-        folder = Path(self._doors.enter_context(tempfile.TemporaryDirectory(prefix="fakeapi-")))
+        folder = Path(tempfile.mkdtemp(prefix="fakeapi-"))
+        self._doors.callback(weakref.finalize(self, _remove_folder, folder, os.getpid()))
         path, ca_file = self._options.kubeconfig or folder / "kubeconfig", folder / "ca.crt"
         ca_file.write_text(keyring.ca_certificate)
         self.access = Access(url, keyring.token, str(ca_file), str(path), cache=str(folder / "cache"))
@@ -136,6 +146,7 @@ class RunningCluster:
     def _reattach(self) -> None:
         if self._context is not self.plane.context:
             self._context = self.plane.context
+            self.server.cut_writes()
             for reconciler in self.reconcilers:
                 reconciler.attach(self._context)
 

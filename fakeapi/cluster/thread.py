@@ -1,6 +1,7 @@
 """An event loop on a thread of its own."""
 
 import asyncio
+import os
 import signal
 import threading
 from collections.abc import Coroutine
@@ -8,6 +9,7 @@ from concurrent.futures import Future
 from typing import Any, TypeVar
 
 from fakeapi.meta import realtime
+from fakeapi.meta.failures import is_exhaustion, log_failure
 
 T = TypeVar("T")
 
@@ -18,6 +20,12 @@ class _RealTimeLoop(asyncio.SelectorEventLoop):
     def time(self) -> float:
         return realtime.monotonic()
 
+    def default_exception_handler(self, context: dict[str, Any]) -> None:
+        if is_exhaustion(context.get("exception")):  # asyncio would log each connection that it cannot accept
+            log_failure(context["message"], context["exception"])
+        else:
+            super().default_exception_handler(context)
+
 
 class LoopThread:
     def __init__(self) -> None:
@@ -25,6 +33,12 @@ class LoopThread:
         self._closing = asyncio.Event()
         self._thread = threading.Thread(target=self._run, name="fakeapi", daemon=True)
         self._thread.start()
+        self._process = os.getpid()
+
+    @property
+    def is_inherited(self) -> bool:
+        """Whether this is a forked child, which has a copy of the cluster's memory but not its thread."""
+        return os.getpid() != self._process
 
     def _run(self) -> None:
         if hasattr(signal, "pthread_sigmask"):  # only the main thread acts on signals, so they must wake that one
@@ -35,6 +49,9 @@ class LoopThread:
             runner.run(self._closing.wait())
 
     def submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
+        if self.is_inherited:
+            work.close()
+            raise RuntimeError("a forked process cannot call its parent's cluster; give it the kubeconfig instead")
         return asyncio.run_coroutine_threadsafe(work, self._loop)
 
     def wait(self, work: Coroutine[Any, Any, T]) -> T:

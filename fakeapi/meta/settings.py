@@ -9,6 +9,8 @@ class Settings:
     profile: str | None = None
     """The name of the profile that these settings start from. No behaviour may depend on it."""
     nodes: int = 3
+    max_objects: int = 150_000
+    """Of each kind. It is the number of pods that Kubernetes is built for."""
     seed: int | None = None
     pace: Literal["instant", "real"] = "instant"
     frozen: bool = False

@@ -17,9 +17,10 @@ class Context:
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
         self.clock, self.entropy, self.settings = registry.clock, registry.entropy, registry.settings
-        self.runner = Manager(registry.clock, registry.settings)
+        self.runner = Manager(registry.clock, registry.settings, registry.store)
         self.events = EventSink(self.clock, self.runner)
         self.cleanups: dict[Callable[[], object], None] = {}
+        self.observe(self.runner.observe)
 
     def client(self, user: User, manager: str) -> Client:
         return Client(self._registry, self.runner, user, manager)

@@ -23,13 +23,19 @@ import itertools
 import logging
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from typing import Protocol
 
-from fakeapi.meta import realtime
+from fakeapi.meta import realtime, times
 from fakeapi.meta.clock import Clock, Timer
 from fakeapi.meta.entropy import Entropy
 from fakeapi.meta.errors import ApiError
+from fakeapi.meta.failures import log_failure
 from fakeapi.meta.settings import Settings
+from fakeapi.store.indexer import Change, Indexer
+from fakeapi.store.store import Store
+
+from .loop_guard import LoopGuard
 
 log = logging.getLogger("fakeapi")
 
@@ -41,6 +47,11 @@ MAX_PASSES = 20_000
 """Over one key, with no moment of rest in between. More is a loop that will never settle."""
 PASSES_PER_KEY = 10
 """Unless there are so many other keys that it is this for each: a rollout of one pod at a time is no loop."""
+MAX_WRITES_IN_ADVANCE = 500_000
+"""One advance of the clock stops after so many writes, and ten more for each object that there was at its start."""
+STALL_SECONDS, MAX_TURN_SECONDS = 0.05, 30.0
+LOOP_BACKOFF = 60.0
+"""The cluster time for which a job rests that is part of a loop, unless something else wakes it."""
 FIRST_BACKOFF, MAX_BACKOFF = 0.005, 1000.0
 
 
@@ -57,9 +68,19 @@ class NeverSettles(RuntimeError):
     """Controllers keep making work for each other."""
 
 
+class Interrupted(RuntimeError):
+    """The cluster was stopped, reset or restored while its clock advanced."""
+
+
 class Manager:
-    def __init__(self, clock: Clock, settings: Settings) -> None:
-        self.clock = clock
+    def __init__(self, clock: Clock, settings: Settings, store: Store) -> None:
+        self.clock, self._store = clock, store
+        self._guard = LoopGuard(store)
+        self._current: Job | None = None
+        self._loops: dict[Job, str] = {}
+        self._is_breathing = False
+        self._breaths, self._stalled_at = 0, -1
+        self.advancing_to: float | None = None
         self._lifelike = Entropy(settings.seed) if settings.pace == "real" else None
         self._queue: OrderedDict[Job, None] = OrderedDict()
         self._timers: dict[Job, Timer] = {}
@@ -111,10 +132,32 @@ class Manager:
 
     async def breathe(self) -> None:
         """Lets HTTP have a turn, if it is due one."""
+        self._breaths += 1
         if realtime.monotonic() > self._slice_ends:
+            self._is_breathing = True
             for _ in range(_ROUNDS_A_TURN):
                 await asyncio.sleep(0)
+            self._is_breathing = False
             self._slice_ends = realtime.monotonic() + TIME_SLICE
+
+    def observe(self, table: Indexer, change: Change) -> None:
+        if (loop := self._guard.loop_in(table, change)) and self._current is not None:
+            self._loops[self._current] = loop
+
+    async def rested(self) -> None:
+        """Waits until no work is runnable, so that a request meets the same state however fast it follows the last.
+
+        It gives up if the controllers stall, because they may be waiting for a webhook or a user's function that is
+        making this very request. It also gives up on a cluster that does not settle. It never raises.
+        """
+        deadline = realtime.monotonic() + MAX_TURN_SECONDS
+        while not self._resting.is_set() and self._breaths != self._stalled_at and realtime.monotonic() < deadline:
+            before = self._breaths
+            with suppress(TimeoutError):
+                async with asyncio.timeout(STALL_SECONDS):
+                    await self._resting.wait()
+            if self._breaths == before and self._current is not None and not self._is_breathing:
+                self._stalled_at = before
 
     async def settle(self, timeout: float) -> None:
         """Waits, for at most `timeout` real seconds, until no work is runnable. Raises what a controller raised."""
@@ -132,10 +175,24 @@ class Manager:
     async def advance(self, seconds: float, timeout: float) -> None:
         """Moves the clock on from timer to timer, and settles at each."""
         await self.settle(timeout)
-        target = self.clock.now() + seconds
+        self.advancing_to = target = self.clock.now() + seconds
+        try:
+            await self._step_to(target, timeout)
+        finally:
+            self.advancing_to = None
+
+    async def _step_to(self, target: float, timeout: float) -> None:
+        allowed = MAX_WRITES_IN_ADVANCE + 10 * len(self._store.places)
+        last_version = self._store.version + allowed
         while True:
             if self.stopped:
-                raise RuntimeError("the cluster was stopped, reset or restored while its clock advanced")
+                raise Interrupted("the cluster was stopped, reset or restored while its clock advanced")
+            if self._store.version > last_version:
+                raise NeverSettles(
+                    f"the clock stopped at {self.clock.stamp()}, {times.human(target - self.clock.now())} short of its "
+                    f"goal, because one advance may cause at most {allowed:,} writes. Suspend what keeps the cluster "
+                    "busy, such as a frequent CronJob, or advance again"
+                )
             when = self.clock.next_timer()
             step = target if when is None else min(when, target)
             self.clock.set(max(step, self.clock.now()))
@@ -165,6 +222,11 @@ class Manager:
         if (timer := self._timers.pop(job, None)) is not None:
             timer.cancel()
         passes = self._passes[job] = self._passes.get(job, 0) + 1
+        if loop := self._loops.get(job):
+            self._fail(NeverSettles(f"the cluster does not settle: {loop}"), job)
+            self.enqueue_at(worker, key, self.clock.now() + LOOP_BACKOFF)
+            return
+        self._current = job
         try:
             if passes > MAX_PASSES and passes > len(self._passes) * PASSES_PER_KEY:
                 raise self._never_settles(f"after {passes - 1} passes over one key")
@@ -173,12 +235,21 @@ class Manager:
             log.debug("%s %s: %s", worker.name, key, error)
             self._retry(job, at_once=error.reason == "Conflict" and self._failures[job] < 5)
         except Exception as error:
-            log.exception("%s failed on %s", worker.name, key)
-            error.add_note(f"in the controller {worker.name}, on {key}")
-            self._errors = self._errors or [error]
+            self._fail(error, job)
             self._retry(job, at_once=False)
         else:
             self._failures.pop(job, None)
+        finally:
+            self._current = None
+
+    def _fail(self, error: Exception, job: Job) -> None:
+        worker, key = job
+        if not isinstance(error, NeverSettles):
+            log_failure(f"{worker.name} failed on {key}", error)
+        elif not self._errors:
+            log.error("%s", error)
+        error.add_note(f"in the controller {worker.name}, on {key}")
+        self._errors = self._errors or [error]
 
     def _retry(self, job: Job, *, at_once: bool) -> None:
         if at_once:
@@ -198,6 +269,8 @@ class Manager:
 
     async def _rest(self) -> None:
         self._passes.clear()
+        self._loops.clear()
+        self._guard.forget()
         self._wanted.clear()
         self._resting.set()
         when, alarm = self.clock.next_timer(), None

@@ -43,8 +43,14 @@ def named(name: str) -> Schema:
                 _loaded[name] = Schema("list" if is_list else "map", item=named(name[2:]), atomic=is_list)
             elif "." in name:
                 package, _, short = name.rpartition(".")
+                complete = len(_loaded)
                 _loaded[name] = Schema("object", name)
-                _fill(_loaded[name], _file(package)[short])
+                try:
+                    _fill(_loaded[name], _file(package)[short])
+                except BaseException:  # any type that was entered since may refer to this incomplete one
+                    while len(_loaded) > complete:
+                        _loaded.popitem()
+                    raise
             else:
                 _loaded[name] = Schema(name)
         return _loaded[name]

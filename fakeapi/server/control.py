@@ -19,6 +19,7 @@ _NUMBER = r"\d+(?:\.\d+)?"
 
 class Controls(Protocol):
     def now(self) -> float: ...
+    def advancing_to(self) -> float | None: ...
     async def settle(self) -> None: ...
     async def advance(self, seconds: float) -> None: ...
     async def reset(self) -> None: ...
@@ -54,8 +55,10 @@ class ControlRoutes:
         return await methods[request.method](request)
 
     async def _clock(self, request: web.BaseRequest) -> web.Response:
-        now = times.stamp(self._controls.now())
-        return responses.document({"apiVersion": "fakeapi.test/v1", "kind": "Clock", "now": now})
+        clock = {"apiVersion": "fakeapi.test/v1", "kind": "Clock", "now": times.stamp(self._controls.now())}
+        if (goal := self._controls.advancing_to()) is not None:
+            clock["advancingTo"] = times.stamp(goal)
+        return responses.document(clock)
 
     async def _settle(self, request: web.BaseRequest) -> web.Response:
         await self._controls.settle()

@@ -2,11 +2,13 @@
 
 import asyncio
 import logging
+import os
 import socket
 import ssl
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
+from weakref import WeakSet
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
@@ -37,6 +39,7 @@ class Listener(web.Server):
     async def open(self, host: str, port: int, tls: ssl.SSLContext) -> str:
         """Returns its URL. Port 0 takes a free one. Raises OSError."""
         self._port = await asyncio.get_running_loop().create_server(self, host, port, ssl=tls, backlog=1024)
+        _OPEN.add(self)
         address, port = self._port.sockets[0].getsockname()[:2]
         address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
         return f"https://[{address}]:{port}" if ":" in address else f"https://{address}:{port}"
@@ -51,8 +54,19 @@ class Listener(web.Server):
         super().connection_lost(handler, exc)
         self._sockets.pop(handler, None)
 
+    def disown(self) -> None:
+        """Lets go of the sockets in a forked child, where they would keep the port and its connections open.
+
+        Their numbers stay taken, by the null device, since the objects that hold them will close them.
+        """
+        with open(os.devnull) as null:
+            for each in (*self._port.sockets, *self._sockets.values()):
+                if each.fileno() >= 0:
+                    os.dup2(null.fileno(), each.fileno(), inheritable=False)
+
     async def close(self) -> None:
         self._is_closed = True
+        _OPEN.discard(self)
         self._port.close()
         for handler, connection in self._sockets.items():
             if handler.transport is not None:
@@ -64,3 +78,15 @@ class Listener(web.Server):
                 await asyncio.sleep(0)
         with suppress(TimeoutError):
             await self.shutdown(0.1)
+
+
+_OPEN: WeakSet[Listener] = WeakSet()
+
+
+def _disown_all() -> None:
+    while _OPEN:
+        _OPEN.pop().disown()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_disown_all)

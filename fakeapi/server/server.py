@@ -4,7 +4,6 @@ Upstream: k8s.io/apiserver/pkg/server/config.go.
 """
 
 import asyncio
-import logging
 from collections.abc import Awaitable, Callable
 
 from aiohttp import web
@@ -13,6 +12,7 @@ from fakeapi.auth import pki
 from fakeapi.auth.jwt import Keyring
 from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
+from fakeapi.meta.failures import log_failure
 from fakeapi.rest.interfaces import Call, Registry
 from fakeapi.schema.json import valid_text
 
@@ -36,8 +36,6 @@ CONTROL_PATH = "/fakeapi/"
 Control = Callable[[web.BaseRequest, list[str]], Awaitable[web.Response]]
 """Answers the admin's requests under `CONTROL_PATH`. It is handed the parts of the path after that."""
 
-log = logging.getLogger("fakeapi")
-
 
 class ApiServer:
     def __init__(self, registry: Registry, keyring: Keyring, control: Control | None = None) -> None:
@@ -47,7 +45,10 @@ class ApiServer:
         self._nonresource = nonresource.NonResourceHandler(registry.resources, keyring)
         self._tls = pki.ssl_context(keyring)
         self._listener: Listener | None = None
+        self._writes: dict[asyncio.Task[object] | None, web.BaseRequest] = {}
         self.url = ""
+        self.await_turn: Callable[[], Awaitable[None]] | None = None
+        """What each request waits for before it is served, unless it is to a control route."""
 
     async def start(self, host: str, port: int) -> None:
         """Port 0 takes a free one. Raises OSError."""
@@ -61,17 +62,30 @@ class ApiServer:
         if listener is not None:
             await listener.close()
 
+    def cut_writes(self) -> None:
+        """Hangs up on the writes that have begun and not finished, so that none of them takes effect later."""
+        for task, request in self._writes.items():
+            responses.hang_up(request)
+            if task is not None:
+                task.cancel()
+
     async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
         request = sanitize.tidied(request)
         entry, status = self.request_log.begin(request.method, request.path, request.headers.get("User-Agent", "")), 0
+        task, is_control = asyncio.current_task(), request.path.startswith(CONTROL_PATH)
+        if request.method != "GET" and not is_control and "Upgrade" not in request.headers:
+            self._writes[task] = request
         try:
+            if self.await_turn is not None and not is_control:
+                await self.await_turn()
             response = await self._answer(request, entry)
             status = response.status
             if not response.prepared:
                 responses.add_common_headers(request, response)
             return response
         finally:
-            if not request.path.startswith(CONTROL_PATH):
+            self._writes.pop(task, None)
+            if not is_control:
                 entry.enter(status)
 
     async def _answer(self, request: web.BaseRequest, entry: Entry) -> web.StreamResponse:
@@ -87,7 +101,7 @@ class ApiServer:
         except ConnectionError:
             raise asyncio.CancelledError from None
         except Exception as error:
-            log.exception("%s %s failed", request.method, without_secrets(request.path))
+            log_failure(f"{request.method} {without_secrets(request.path)} failed", error)
             return responses.refusal(entry.refused(errors.internal(f"{type(error).__name__}: {error}")))
 
     def _is_built_in(self, group: str) -> bool:

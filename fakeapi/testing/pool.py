@@ -30,6 +30,8 @@ class _Kept(NamedTuple):
 class Pool:
     def __init__(self) -> None:
         self._idle: dict[Hashable, _Kept] = {}
+        self.is_interrupted = False
+        """After Ctrl-C, a cluster is stopped without waiting for it to settle."""
 
     @contextmanager
     def lease(self, options: Options) -> Iterator[ThreadedCluster]:
@@ -47,6 +49,8 @@ class Pool:
             kept = idle or _Kept(running, thread.wait(_good_until(instance)))
             not_simulated.warn(instance.load_warnings, stacklevel=1)
             yield running
+            if self.is_interrupted or thread.is_inherited:
+                return
             thread.wait(instance.suspend(LAST_SETTLE_TIMEOUT))
             unless_kept.pop_all()
         self._idle[key] = kept
