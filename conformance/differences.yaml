@@ -195,10 +195,6 @@
   paths: [$.message, "$.details.causes[*].message"]
   text: '(?<=compilation failed: )[\s\S]*'
 
-- reason: fakeapi has no storage versions, so discovery gives no hash of one.
-  scenarios: every.discovery.*
-  paths: ["$.body.resources[*].storageVersionHash"]
-
 - reason: The real server lists a user's rules in no fixed order.
   scenarios: every.resource.selfsubjectrulesreviews_authorization
   paths: ["$.body.status['resourceRules', 'nonResourceRules']"]

@@ -34,7 +34,7 @@ class Package:
         return {name + suffix: self.prefix / "bin" / name for name in self.programs for suffix in self.suffixes}
 
     def is_installed(self) -> bool:
-        return all(
+        return (self.prefix / "conda-meta").exists() and all(
             target.exists() and (BIN / name).resolve() == target.resolve() for name, target in self.links.items()
         )
 

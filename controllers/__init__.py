@@ -2,6 +2,7 @@
 
 from . import (
     apiextensions,
+    apiregistration,
     apps,
     auth,
     autoscaling,
@@ -18,6 +19,7 @@ from . import (
 
 CONTROLLERS = (
     *apiextensions.CONTROLLERS,
+    *apiregistration.CONTROLLERS,
     *core.CONTROLLERS,
     *auth.CONTROLLERS,
     *apps.CONTROLLERS,

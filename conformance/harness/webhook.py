@@ -61,6 +61,10 @@ class Webhook:
     def requests(self) -> list[Obj]:
         return [review["request"] for review in self.reviews]
 
+    def reply_to_get(self, path: str, headers: Obj) -> Raw:
+        """Override it to be the backend of an APIService."""
+        return Raw(405)
+
     def reply_to(self, path: str, review: Obj) -> Raw:
         self.paths.append(path)
         self.reviews.append(review)
@@ -90,7 +94,13 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         review = orjson.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        code, body, headers = self.server.webhook.reply_to(self.path, review)
+        # self.path has its leading slashes merged already.
+        self._send(*self.server.webhook.reply_to(self.requestline.split()[1], review))
+
+    def do_GET(self) -> None:
+        self._send(*self.server.webhook.reply_to_get(self.path, dict(self.headers)))
+
+    def _send(self, code: int, body: bytes, headers: tuple[tuple[str, str], ...]) -> None:
         self.send_response(code)
         for name, value in (*headers, ("Content-Length", str(len(body)))):
             self.send_header(name, value)

@@ -18,6 +18,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from conformance import tools
 from conformance.client import Connection, Server, poll
 from conformance.real import kubelet
+from fakeapi.auth import pki
 
 LOOPBACK = "127.0.0.1"
 CLIENT_FLAGS = {
@@ -98,6 +99,7 @@ def api_server_flags(etcd: str, port: int) -> dict[str, str]:
         "secure-port": str(port),
         "tls-cert-file": "serving.crt",
         "tls-private-key-file": "serving.key",
+        "client-ca-file": "signer.crt",
         "token-auth-file": "users.csv",
         "authorization-mode": "RBAC",
         "service-account-issuer": "https://kubernetes.default.svc",
@@ -113,6 +115,8 @@ def api_server_flags(etcd: str, port: int) -> dict[str, str]:
 def controller_manager_flags() -> dict[str, str]:
     return CLIENT_FLAGS | {
         "controllers": "*,-node-lifecycle-controller",  # the stand-in kubelet sends no heartbeats
+        "cluster-signing-cert-file": "signer.crt",
+        "cluster-signing-key-file": "signer.key",
         "root-ca-file": "serving.crt",
         "service-account-private-key-file": "signing.key",
     }
@@ -124,13 +128,16 @@ def free_ports(count: int) -> list[int]:
 
 
 def write_keys(home: Path) -> str:
-    """Write the key that signs tokens, and a self-signed serving certificate, which is returned as PEM."""
+    """Write the signing keys, and a self-signed serving certificate, which is returned as PEM."""
     serving, signing = ec.generate_private_key(ec.SECP256R1()), ec.generate_private_key(ec.SECP256R1())
     pem = serialization.Encoding.PEM
     for name, key in (("serving.key", serving), ("signing.key", signing)):
         (home / name).write_bytes(
             key.private_bytes(pem, serialization.PrivateFormat.TraditionalOpenSSL, serialization.NoEncryption())
         )
+    signer = pki.generate()
+    (home / "signer.crt").write_text(signer.signer_certificate)
+    (home / "signer.key").write_text(signer.signer_key)
     subject, now = x509.Name.from_rfc4514_string("CN=control-plane"), datetime.datetime.now(datetime.UTC)
     certificate = (
         x509.CertificateBuilder()

@@ -6,6 +6,12 @@ from fakeapi.resources.metrics.readings import GROUP, METRICS, VERSION
 from fakeapi.runtime.controller import Controller
 
 _NAME = f"{VERSION}.{GROUP}"
+# Helm takes over an object that bears the marks of the release that is being installed.
+_METADATA = {
+    "name": _NAME,
+    "labels": {"app.kubernetes.io/managed-by": "Helm"},
+    "annotations": {"meta.helm.sh/release-name": "metrics-server", "meta.helm.sh/release-namespace": "kube-system"},
+}
 
 
 class MetricsServer(Controller):
@@ -23,4 +29,4 @@ class MetricsServer(Controller):
         if self.api.find(API_SERVICES, key) is None:
             spec = {"group": GROUP, "version": VERSION, "groupPriorityMinimum": 100, "versionPriority": 100}
             kind = {"apiVersion": API_SERVICES.api_version, "kind": API_SERVICES.kind}
-            await self.api.create(API_SERVICES, kind | {"metadata": {"name": _NAME}, "spec": spec})
+            await self.api.create(API_SERVICES, kind | {"metadata": _METADATA, "spec": spec})

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from fakeapi.meta import conditions
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Key, Obj, is_terminating, name_of
+from fakeapi.resources.apiregistration.apiservice import API_SERVICES, api_version_of, by_remoteness
 from fakeapi.resources.core.namespace import FINALIZER, NAMESPACES
 from fakeapi.runtime.context import Context
 from fakeapi.runtime.controller import Controller
@@ -55,8 +56,14 @@ class Remains:
                 self.undeleted[key] = new
 
 
-def deletion_conditions(remains: dict[str, Remains], failures: Sequence[str]) -> list[Obj]:
+def deletion_conditions(remains: dict[str, Remains], failures: Sequence[str], unavailable: Sequence[str]) -> list[Obj]:
+    """`unavailable` are the API versions whose APIService is down, so that nobody can tell what they hold."""
     troubles: dict[str, tuple[str, str]] = {}
+    if unavailable:
+        causes = ", ".join(f"{each}: stale GroupVersion discovery: {each}" for each in sorted(unavailable))
+        failed = f"Discovery failed for some groups, {len(unavailable)} failing"
+        message = f"{failed}: unable to retrieve the complete list of server APIs: {causes}"
+        troubles["NamespaceDeletionDiscoveryFailure"] = "DiscoveryFailed", message
     if failures:
         message = f"Failed to delete all resource types, {len(failures)} remaining: {', '.join(sorted(failures))}"
         troubles["NamespaceDeletionContentFailure"] = "ContentDeletionFailed", message
@@ -94,6 +101,7 @@ class NamespaceController(Controller):
     def start(self) -> None:
         super().start()
         self.context.observe(self._content_changed)
+        self.watch(API_SERVICES, lambda old, new: [("", name) for name in self._contents], by_remoteness, True)
 
     def own_key(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         if new is not None and _needs_emptying(new):
@@ -132,12 +140,14 @@ class NamespaceController(Controller):
         failures = [refusal for refusal in refusals if refusal is not None]
 
         status = namespace["status"].get("conditions")
-        for condition in deletion_conditions(remains, [str(error) for error in failures]):
+        remote = self.api.lookup(API_SERVICES, by_remoteness, True)
+        unavailable = [api_version_of(each) for each in remote if not conditions.is_true(each, "Available")]
+        for condition in deletion_conditions(remains, [str(error) for error in failures], unavailable):
             status = conditions.replaced(status, condition, self.clock.stamp())
         namespace = await self.api.set_status(NAMESPACES, namespace, namespace["status"] | {"conditions": status})
         if failures:
             raise failures[0]
-        if not has_pods and not remains and FINALIZER in (finalizers := namespace["spec"]["finalizers"]):
+        if not (has_pods or remains or unavailable) and FINALIZER in (finalizers := namespace["spec"]["finalizers"]):
             spec = {"finalizers": sorted(set(finalizers) - {FINALIZER})}
             await self.api.update(NAMESPACES, namespace | {"spec": spec}, "finalize")
 

@@ -12,6 +12,7 @@ from fakeapi.rest.interfaces import Registry
 
 from .jwt import Keyring
 from .tokens import SECRET_CLAIM, SECRET_ISSUER, USER_ISSUER
+from .x509 import ClientCertificate
 
 _EXTRA = "authentication.kubernetes.io"
 _LEEWAY = 60
@@ -20,7 +21,7 @@ _LEEWAY = 60
 
 def chain(registry: Registry, keyring: Keyring) -> Authenticator:
     sorts = AdminToken, ServiceAccountToken, SecretToken, UserToken
-    return Union(*(sort(registry, keyring) for sort in sorts))
+    return Union(ClientCertificate(), *(sort(registry, keyring) for sort in sorts))
 
 
 class Union(Authenticator):

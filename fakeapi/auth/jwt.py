@@ -27,6 +27,11 @@ class Keyring:
     """The admin's."""
     signing_key: str = ""
     """Made on first use."""
+    signer_certificate: str = ""
+    """The CA of client certificates, which also signs CertificateSigningRequests."""
+    signer_key: str = ""
+    other_client_cas: str = ""
+    """Further CAs whose client certificates are accepted. They are not saved."""
 
     def sign(self, claims: Obj) -> str:
         parts = {"alg": "ES256", "kid": self.public_jwk["kid"]}, claims

@@ -1,16 +1,17 @@
-"""The certificate authority, serving certificate and admin token that are made for each cluster."""
+"""The certificate authority that is made for each cluster, and the certificates that it issues."""
 
 import ipaddress
 import secrets
 import ssl
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.asymmetric.types import CertificatePublicKeyTypes
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 from fakeapi.meta import realtime
@@ -19,6 +20,11 @@ from .jwt import Keyring, private_pem
 
 _NAMES = ("127.0.0.1", "::1", "localhost", "kubernetes", "kubernetes.default", "kubernetes.default.svc")
 _CA_NAME = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, "fakeapi-ca")])
+_PEM = serialization.Encoding.PEM
+_DECADE = 3650 * 86400
+_PURPOSES = {"client auth": ExtendedKeyUsageOID.CLIENT_AUTH, "server auth": ExtendedKeyUsageOID.SERVER_AUTH}
+_NO_CHECK_TIME = 0x200000
+"""OpenSSL's flag to let an expired certificate through the handshake, so that its request can be answered with 401."""
 
 
 def generate(names: Iterable[str] = ()) -> Keyring:
@@ -26,24 +32,57 @@ def generate(names: Iterable[str] = ()) -> Keyring:
     ca_key, key = ec.generate_private_key(ec.SECP256R1()), ec.generate_private_key(ec.SECP256R1())
     # Python 3.13 verifies strictly, and refuses a chain that lacks any of these extensions.
     ca = (
-        _certificate(_CA_NAME, ca_key)
+        _certificate(_CA_NAME, ca_key.public_key())
         .add_extension(x509.BasicConstraints(ca=True, path_length=0), critical=True)
         .add_extension(x509.KeyUsage(True, False, False, False, False, True, True, False, False), critical=True)
     )
     serving = (
-        _certificate(x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, "fakeapi")]), key)
+        _certificate(x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, "fakeapi")]), key.public_key())
         .add_extension(x509.SubjectAlternativeName(map(_subject, dict.fromkeys([*_NAMES, *names]))), critical=False)
         .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
         .add_extension(x509.AuthorityKeyIdentifier.from_issuer_public_key(ca_key.public_key()), critical=False)
     )
-    pem = serialization.Encoding.PEM
     with realtime.real_datetime_classes():
-        ca_pem, serving_pem = (each.sign(ca_key, hashes.SHA256()).public_bytes(pem) for each in (ca, serving))
+        ca_pem, serving_pem = (each.sign(ca_key, hashes.SHA256()).public_bytes(_PEM) for each in (ca, serving))
     return Keyring(
         ca_certificate=ca_pem.decode(),
         serving_key_and_certificate=private_pem(key) + serving_pem.decode(),
         token=secrets.token_hex(32),
+        signer_certificate=ca_pem.decode(),
+        signer_key=private_pem(ca_key),
     )
+
+
+def sign(keyring: Keyring, request_pem: bytes, usages: Sequence[str], seconds: int) -> str:
+    """Returns a certificate for the subject, the key and the alternative names of a request."""
+    request, ca_key = (
+        x509.load_pem_x509_csr(request_pem),
+        serialization.load_pem_private_key(keyring.signer_key.encode(), None),
+    )
+    assert isinstance(ca_key, ec.EllipticCurvePrivateKey)
+    builder = (
+        _certificate(request.subject, request.public_key(), backdated=300, seconds=seconds)
+        .add_extension(x509.BasicConstraints(ca=False, path_length=None), critical=True)
+        .add_extension(x509.ExtendedKeyUsage(_PURPOSES[each] for each in usages if each in _PURPOSES), critical=False)
+        .add_extension(x509.AuthorityKeyIdentifier.from_issuer_public_key(ca_key.public_key()), critical=False)
+    )
+    signs, enciphers = "digital signature" in usages, "key encipherment" in usages
+    if signs or enciphers:
+        builder = builder.add_extension(x509.KeyUsage(signs, False, enciphers, *[False] * 6), critical=True)
+    for extension in request.extensions:
+        if isinstance(extension.value, x509.SubjectAlternativeName):
+            builder = builder.add_extension(extension.value, critical=False)
+    with realtime.real_datetime_classes():
+        return builder.sign(ca_key, hashes.SHA256()).public_bytes(_PEM).decode()
+
+
+def client_certificate(keyring: Keyring, user: str, groups: Sequence[str]) -> tuple[str, str]:
+    """Returns a certificate with which that user can log in, and its key."""
+    key = ec.generate_private_key(ec.SECP256R1())
+    parts = [*((NameOID.ORGANIZATION_NAME, group) for group in groups), (NameOID.COMMON_NAME, user)]
+    subject = x509.Name(x509.NameAttribute(*part) for part in parts)
+    request = x509.CertificateSigningRequestBuilder(subject).sign(key, hashes.SHA256()).public_bytes(_PEM)
+    return sign(keyring, request, ("digital signature", "client auth"), _DECADE), private_pem(key)
 
 
 def ssl_context(keyring: Keyring) -> ssl.SSLContext:
@@ -53,19 +92,24 @@ def ssl_context(keyring: Keyring) -> ssl.SSLContext:
         path = Path(folder, "serving.pem")
         path.write_text(keyring.serving_key_and_certificate)
         context.load_cert_chain(path)
+    context.load_verify_locations(cadata=keyring.signer_certificate + keyring.other_client_cas)
+    context.verify_mode = ssl.CERT_OPTIONAL
+    context.verify_flags |= _NO_CHECK_TIME
     return context
 
 
-def _certificate(subject: x509.Name, key: ec.EllipticCurvePrivateKey) -> x509.CertificateBuilder:
+def _certificate(
+    subject: x509.Name, key: CertificatePublicKeyTypes, backdated: int = 86400, seconds: int = _DECADE
+) -> x509.CertificateBuilder:
     now = datetime.fromtimestamp(realtime.wall(), UTC)
     return x509.CertificateBuilder(
         issuer_name=_CA_NAME,
         subject_name=subject,
-        public_key=key.public_key(),
+        public_key=key,
         serial_number=x509.random_serial_number(),
-        not_valid_before=(now - timedelta(days=1)).replace(tzinfo=None),
-        not_valid_after=(now + timedelta(days=3650)).replace(tzinfo=None),
-    ).add_extension(x509.SubjectKeyIdentifier.from_public_key(key.public_key()), critical=False)
+        not_valid_before=(now - timedelta(seconds=backdated)).replace(tzinfo=None),
+        not_valid_after=(now + timedelta(seconds=seconds)).replace(tzinfo=None),
+    ).add_extension(x509.SubjectKeyIdentifier.from_public_key(key), critical=False)
 
 
 def _subject(name: str) -> x509.GeneralName:

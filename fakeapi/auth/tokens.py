@@ -1,4 +1,4 @@
-"""Issues tokens. Upstream: pkg/serviceaccount."""
+"""Issues tokens and certificates. Upstream: pkg/serviceaccount."""
 
 import uuid
 from collections.abc import Mapping, Sequence
@@ -8,6 +8,7 @@ from fakeapi.meta.identity import account_user
 from fakeapi.meta.objects import NOTHING, Obj, name_of, namespace_of, uid_of
 from fakeapi.rest.authenticator import ISSUER, TokenIssuer
 
+from . import pki
 from .jwt import Keyring
 
 SECRET_ISSUER, SECRET_CLAIM = "kubernetes/serviceaccount", "kubernetes.io/serviceaccount"
@@ -43,3 +44,6 @@ class Tokens(TokenIssuer):
         if self._openshift:
             groups = [*groups, "system:authenticated:oauth"]  # as after `oc login`
         return self._keyring.sign({"iss": USER_ISSUER, "sub": name, "groups": list(groups)})
+
+    def certificate_for(self, request: bytes, usages: Sequence[str], seconds: int) -> str:
+        return pki.sign(self._keyring, request, usages, seconds)

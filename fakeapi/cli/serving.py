@@ -80,7 +80,7 @@ def _start(stack: ExitStack, keywords: dict[str, Any]) -> "Access":
     access = access_to(stack.enter_context(Cluster(**keywords)))
     path = path or Path(access.kubeconfig)
     stack.callback(kubeconfig.remove, path, access.token)
-    kubeconfig.write(path, kubeconfig.document(url, Path(access.ca_file).read_text(), "admin", access.token))
+    kubeconfig.write(path, kubeconfig.document(url, Path(access.ca_file).read_text(), "admin", {"token": access.token}))
     return replace(access, kubeconfig=str(path))
 
 

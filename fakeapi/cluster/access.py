@@ -60,6 +60,7 @@ def variables_of(access: Access) -> dict[str, str | None]:
 def configured(configuration: Any, access: Access, package: str = "kubernetes") -> Any:
     if access.token:
         configuration.host, configuration.ssl_ca_cert, configuration.proxy = access.url, access.ca_file, None
+        configuration.cert_file = configuration.key_file = None  # another cluster's would fail the handshake
         # Releases of the clients differ in the name under which they look for the token.
         configuration.api_key = dict.fromkeys(("authorization", "BearerToken"), f"Bearer {access.token}")
     else:

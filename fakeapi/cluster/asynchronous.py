@@ -137,9 +137,15 @@ class AsyncCluster(ClusterBase):
         user: str | None = None,
         groups: Sequence[str] = (),
         namespace: str = "default",
+        certificate: bool = False,
     ) -> Path:
-        """A kubeconfig for a service account that exists, or for any user. It has only the rights that RBAC gives."""
-        return await self._acall(lambda instance: instance.kubeconfig_for(service_account, user, groups, namespace))
+        """A kubeconfig for a service account that exists, or for any user. It has only the rights that RBAC gives.
+
+        With `certificate`, the user logs in with a client certificate in place of a token.
+        """
+        return await self._acall(
+            lambda instance: instance.kubeconfig_for(service_account, user, groups, namespace, certificate)
+        )
 
     async def _rule(
         self,

@@ -145,9 +145,15 @@ class Cluster(ClusterBase):
         user: str | None = None,
         groups: Sequence[str] = (),
         namespace: str = "default",
+        certificate: bool = False,
     ) -> Path:
-        """A kubeconfig for a service account that exists, or for any user. It has only the rights that RBAC gives."""
-        return self._call(lambda instance: instance.kubeconfig_for(service_account, user, groups, namespace))
+        """A kubeconfig for a service account that exists, or for any user. It has only the rights that RBAC gives.
+
+        With `certificate`, the user logs in with a client certificate in place of a token.
+        """
+        return self._call(
+            lambda instance: instance.kubeconfig_for(service_account, user, groups, namespace, certificate)
+        )
 
     def _run(self, program: str, arguments: Sequence[Argument], stdin: str, timeout: float | None) -> str:
         self.settle()

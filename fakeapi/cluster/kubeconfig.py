@@ -2,10 +2,13 @@
 
 import base64
 import contextlib
+from collections.abc import Sequence
 from pathlib import Path
 
 import orjson
 
+from fakeapi.auth import pki
+from fakeapi.auth.jwt import Keyring
 from fakeapi.meta.objects import Obj
 from fakeapi.schema import yaml
 
@@ -15,16 +18,26 @@ from . import files
 _MARK = {"name": "fakeapi.test", "extension": {"temporary": True}}
 
 
-def document(url: str, ca_certificate: str, user: str, token: str, namespace: str = "default") -> Obj:
-    cluster = {"server": url, "certificate-authority-data": base64.b64encode(ca_certificate.encode()).decode()}
+def document(url: str, ca_certificate: str, user: str, credentials: Obj, namespace: str = "default") -> Obj:
+    cluster = {"server": url, "certificate-authority-data": _encoded(ca_certificate)}
     return {
         "apiVersion": "v1",
         "kind": "Config",
         "current-context": "fakeapi",
         "clusters": [{"name": "fakeapi", "cluster": cluster}],
-        "users": [{"name": user, "user": {"token": token}}],
+        "users": [{"name": user, "user": credentials}],
         "contexts": [{"name": "fakeapi", "context": {"cluster": "fakeapi", "user": user, "namespace": namespace}}],
     }
+
+
+def certified(keyring: Keyring, user: str, groups: Sequence[str]) -> Obj:
+    """Returns the credentials of a user who logs in with a client certificate."""
+    certificate, key = pki.client_certificate(keyring, user, groups)
+    return {"client-certificate-data": _encoded(certificate), "client-key-data": _encoded(key)}
+
+
+def _encoded(pem: str) -> str:
+    return base64.b64encode(pem.encode()).decode()
 
 
 def check_writable(path: Path) -> None:

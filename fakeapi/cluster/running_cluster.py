@@ -128,7 +128,7 @@ class RunningCluster:
         self.access = Access(url, keyring.token, str(ca_file), str(path), cache=str(folder / "cache"))
         if self._options.kubeconfig is not None:
             self._doors.callback(kubeconfig.remove, path, keyring.token)
-        kubeconfig.write(path, kubeconfig.document(url, keyring.ca_certificate, "admin", keyring.token))
+        kubeconfig.write(path, kubeconfig.document(url, keyring.ca_certificate, "admin", {"token": keyring.token}))
 
     async def snapshot(self) -> Snapshot:
         await self.plane.settle()
@@ -187,24 +187,30 @@ class RunningCluster:
         await self.plane.settle()
 
     async def kubeconfig_for(
-        self, service_account: str | None, user: str | None, groups: Sequence[str], namespace: str
+        self, service_account: str | None, user: str | None, groups: Sequence[str], namespace: str, certificate: bool
     ) -> Path:
         if isinstance(groups, str) or not all(isinstance(group, str) for group in groups):
             raise TypeError(f"groups must be a list of strings, not {groups!r}")
         name, registry = user if service_account is None else service_account, self.plane.registry
         if not name or not isinstance(name, str) or (service_account is not None and (user is not None or groups)):
             raise ValueError("name either a service_account, or a user and perhaps groups")
-        if service_account is None:
-            token = registry.tokens.for_user(name, groups)
+        if certificate and service_account is not None:
+            raise ValueError("a service account logs in with a token; a certificate is for a user")
+        if certificate:
+            credentials = kubeconfig.certified(self.plane.keyring, name, groups)
+        elif service_account is None:
+            credentials = {"token": registry.tokens.for_user(name, groups)}
         else:
             await self.plane.settle()
             if (account := registry.find(SERVICE_ACCOUNTS, (namespace, name))) is None:
                 missing = errors.not_found(SERVICE_ACCOUNTS, name)
                 missing.message += f' in the namespace "{namespace}"'
                 raise missing
-            token = registry.tokens.for_account(account, 100 * times.YEAR)
+            credentials = {"token": registry.tokens.for_account(account, 100 * times.YEAR)}
         path = Path(tempfile.mkdtemp(dir=Path(self.access.ca_file).parent), "kubeconfig")
-        kubeconfig.write(path, kubeconfig.document(self.access.url, registry.ca_certificate, name, token, namespace))
+        kubeconfig.write(
+            path, kubeconfig.document(self.access.url, registry.ca_certificate, name, credentials, namespace)
+        )
         return path
 
     async def now(self) -> float:

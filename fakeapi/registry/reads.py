@@ -21,9 +21,25 @@ from fakeapi.store.watch import Event, Scope, Watch
 
 _COMMON_FIELDS: Mapping[str, Callable[[Obj], str]] = {"metadata.name": name_of, "metadata.namespace": namespace_of}
 _TOKEN_EXPIRED = (
-    "The provided continue parameter is too old to display a consistent list result. "
-    "You can start a new list without the continue parameter."
+    "The provided continue parameter is too old to display a consistent list result. You can start a new list without "
+    "the continue parameter, or use the continue token in this response to retrieve the remainder of the results. "
+    "Continuing with the provided token results in an inconsistent list - objects that were created, modified, or "
+    "deleted between the time the first chunk was returned and now may show up in the list."
 )
+_TOKEN_SECONDS = 300
+"""How long the pages of a list stay to be had. It is the interval at which the API server has etcd compacted."""
+_LATEST = -1
+"""In a continue token, this stands for whatever resource version is the latest."""
+
+
+class _TokenExpired(errors.ApiError):
+    """Its Status has a token with which the list goes on from the present state."""
+
+    token = ""
+
+    @property
+    def status(self) -> Obj:
+        return super().status | {"metadata": {"continue": self.token}}
 
 
 @dataclass(frozen=True)
@@ -119,9 +135,15 @@ def _narrowest(call: Call, query: Query, getters: Mapping[str, Callable[[Obj], s
 
 async def page(call: Call, query: Query) -> Page:
     scope = scope_of(call, query)
-    version, after = call.registry.store.version, ""
+    now = int(call.registry.clock.now())
+    version, after, begun = call.registry.store.version, "", now
     if query.token:
-        version, after = _read_token(query.token)
+        wanted, after, begun = _read_token(query.token, now)
+        version, begun = (version, now) if wanted == _LATEST else (wanted, begun)
+        if now - begun > _TOKEN_SECONDS or version < call.table.oldest:
+            expired = _TokenExpired(410, "Expired", _TOKEN_EXPIRED)
+            expired.token = _token(_LATEST, after, now)
+            raise expired
     elif query.version and (query.exact or query.limit > 0):
         version = query.version
     # The later pages of a list are cut from what its first page found, so paging costs no more than one list.
@@ -130,8 +152,7 @@ async def page(call: Call, query: Query) -> Page:
     try:
         rows = {} if listing else _rows_at(call, scope, version)
     except errors.ApiError:
-        too_old = _TOKEN_EXPIRED if query.token else "The resourceVersion for the provided list is too old."
-        raise errors.expired(too_old) from None
+        raise errors.expired("The resourceVersion for the provided list is too old.") from None
     if not listing:
         rows = await _served_matches(call, late, rows) if late else rows
         listing = [rows[key] for key in sorted(rows, key=_path)]
@@ -141,7 +162,7 @@ async def page(call: Call, query: Query) -> Page:
     if 0 < query.limit < end - start and query.version != 0:  # version 0 is served from a cache, which does not page
         end = start + query.limit
         call.table.keep_listing(version, identity, listing)
-        metadata["continue"] = _token(version, _path(key_of(listing[end - 1].obj)))
+        metadata["continue"] = _token(version, _path(key_of(listing[end - 1].obj)), begun)
         if not query.labels and not query.fields:
             metadata["remainingItemCount"] = len(listing) - end
     items = listing[start:end]
@@ -164,19 +185,19 @@ def _rows_at(call: Call, scope: Scope, version: int) -> dict[Key, StoredObject]:
     return rows
 
 
-def _token(version: int, last: str) -> str:
-    content = orjson.dumps({"v": "meta.k8s.io/v1", "rv": version, "start": last})
+def _token(version: int, last: str, begun: int) -> str:
+    content = orjson.dumps({"v": "meta.k8s.io/v1", "rv": version, "start": last, "begun": begun})
     return base64.urlsafe_b64encode(content).decode().rstrip("=")
 
 
-def _read_token(token: str) -> tuple[int, str]:
+def _read_token(token: str, now: int) -> tuple[int, str, int]:
     try:
         content = orjson.loads(base64.b64decode(token + "=" * (-len(token) % 4), b"-_", validate=True))
     except ValueError:
         content = None
     match content:
         case {"rv": int(version), "start": str(last)}:
-            return version, last
+            return version, last, begun if isinstance(begun := content.get("begun"), int) else now
     raise errors.bad_request("invalid continue token: continue key is not valid: illegal base64 data at input byte 0")
 
 
@@ -188,6 +209,8 @@ def _resumes(query: Query) -> bool:
 def watch(call: Call, query: Query) -> Watch:
     table, scope = call.table, scope_of(call, query)
     if _resumes(query):
+        if (conversion := call.resource.conversion) and 0 < (query.version or 0) < conversion.since:
+            raise errors.expired(f"too old resource version: {query.version} ({conversion.since})")
         return Watch(table, scope, (), table.since(query.version) if query.version else ())
     rows = _rows_at(call, scope, call.registry.store.version)
     return Watch(table, scope, (Event("ADDED", rows[key]) for key in sorted(rows, key=_path)), ())

@@ -16,7 +16,7 @@ from fakeapi.rest.options import Edit
 from fakeapi.schema.fieldmanager import managed_fields
 from fakeapi.store.indexer import StoredObject
 
-from . import fieldmanager, metadata, reads
+from . import fieldmanager, metadata, reads, size
 
 _SET_BY_SERVER = ("selfLink", "uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds")
 _VERSION = re.compile("0*[1-9][0-9]{0,18}")
@@ -211,4 +211,4 @@ def must_stay(call: Call, marked: Obj) -> bool:
 
 def commit(call: Call, obj: Obj) -> Obj:
     """The last step alone, for an endpoint that derives the stored form itself. `obj` and its metadata are fresh."""
-    return obj if call.dry_run else call.registry.store.put(call.table, call.key, obj, call.user).obj
+    return obj if call.dry_run else call.registry.store.put(call.table, call.key, size.fitted(call, obj), call.user).obj

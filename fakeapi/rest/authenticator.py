@@ -46,3 +46,6 @@ class TokenIssuer(Protocol):
 
     def for_user(self, name: str, groups: Sequence[str] = ()) -> str:
         """Signs what an identity provider would issue. It does not expire."""
+
+    def certificate_for(self, request: bytes, usages: Sequence[str], seconds: int) -> str:
+        """Signs a certificate request. Both are PEM, and the lifetime is in real time."""

@@ -44,6 +44,10 @@ class Conversion:
 
     selects_served = False
     """The resource's own field selectors read the served form, and not the stored one."""
+    storage_version = ""
+    """The API version in which a custom kind is written."""
+    since = 0
+    """The resource version at which a custom kind came to be served as it is now. No watch can start earlier."""
 
     def __init__(self, table: str) -> None:
         self.table = table

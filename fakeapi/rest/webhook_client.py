@@ -6,6 +6,9 @@ from contextlib import contextmanager
 
 from fakeapi.meta.objects import Obj
 
+ADDRESS = "fakeapi.test/address"
+"""On a Service: the `host:port` at which the webhooks and APIServices that name it are reached."""
+
 
 class WebhookError(Exception):
     """A webhook could not be reached, or gave no usable answer. The message follows the real server's."""

@@ -1,6 +1,6 @@
 """Reads Kubernetes' protobuf bodies into JSON data. The library reads the wire format; the catalog gives it meaning.
 
-There is no encoder, because every client takes a JSON reply.
+`protobuf_writer` does the reverse.
 """
 
 import base64
@@ -16,8 +16,8 @@ from fakeapi.meta.objects import Obj
 
 from . import json
 from .model import ANY, Field, Schema
+from .protobuf_writer import MAGIC
 
-MAGIC = b"k8s\0"
 _VARINT, _FIXED64, _BYTES = 0, 1, 2
 
 

@@ -3,20 +3,36 @@
 Upstream: k8s.io/apiserver/pkg/endpoints/discovery.
 """
 
-from collections.abc import Iterable
+import base64
+import hashlib
+from collections.abc import Iterable, Mapping
 
 from fakeapi.meta.objects import Obj, put
 from fakeapi.rest.interfaces import Resource, Subresource
+from fakeapi.rest.served import version_rank
 
 AGGREGATED = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"
+# Where Kubernetes 1.34 stores a kind, or all kinds of an API version, in another version than the one that it serves.
+_STORED_AS = {
+    "autoscaling/v1": "autoscaling/v2",
+    "events.k8s.io/v1": "v1",
+    "apiextensions.k8s.io/v1": "apiextensions.k8s.io/v1beta1",
+    "resource.k8s.io/v1": "resource.k8s.io/v1beta2",
+    "VolumeAttributesClass": "storage.k8s.io/v1beta1",
+}
 
 
 class Discovery:
-    def __init__(self, resources: Iterable[Resource]) -> None:
+    def __init__(self, resources: Iterable[Resource], delegated: Iterable[str] = ()) -> None:
+        """`delegated` are the API versions that APIServices hand to other servers."""
         self.groups: dict[str, dict[str, list[Resource]]] = {}
         """By group, then by API version."""
         for resource in sorted(resources, key=lambda each: (each.priority, each.plural)):
             self.groups.setdefault(resource.group, {}).setdefault(resource.api_version, []).append(resource)
+        for api_version in sorted(
+            delegated, key=lambda each: (each.partition("/")[0], version_rank(each.partition("/")[2]))
+        ):
+            self.groups.setdefault(api_version.rpartition("/")[0], {}).setdefault(api_version, [])
 
     def resources(self, api_version: str) -> list[Resource]:
         return self.groups.get(api_version.rpartition("/")[0], {}).get(api_version, [])
@@ -46,6 +62,7 @@ class Discovery:
             entries.append(
                 entry | {"kind": resource.kind, "verbs": resource.listed_verbs or resource.verbs} | _aliases(resource)
             )
+            put(entries[-1], "storageVersionHash", _storage_version_hash(resource))
             for sub in _subresources(resource):
                 nested = entry | {"name": f"{resource.plural}/{sub.name}", "singularName": "", "verbs": sub.verbs}
                 entries.append(
@@ -54,19 +71,55 @@ class Discovery:
         head = {"kind": "APIResourceList"} | ({} if api_version == "v1" else {"apiVersion": "v1"})
         return head | {"groupVersion": api_version, "resources": entries} if entries else None
 
-    def aggregated(self, *, core: bool) -> Obj:
+    def aggregated(self, delegated: Mapping[str, list[Obj] | None], *, core: bool) -> Obj:
+        """`delegated` has the resources of other servers' API versions, or None for those that do not answer."""
         items = [
             {
                 "metadata": {"name": name} if name else {},
                 "versions": [
-                    {"version": served[0].version, "resources": list(map(_aggregated, served)), "freshness": "Current"}
-                    for served in versions.values()
+                    _version(api_version, delegated.get(api_version, list(map(_aggregated, served))))
+                    for api_version, served in versions.items()
                 ],
             }
             for name, versions in self.groups.items()
             if bool(name) != core
         ]
         return {"kind": "APIGroupDiscoveryList", "apiVersion": "apidiscovery.k8s.io/v2", "metadata": {}, "items": items}
+
+
+def _version(api_version: str, resources: list[Obj] | None) -> Obj:
+    entry: Obj = {"version": api_version.rpartition("/")[2]}
+    put(entry, "resources", resources)
+    return entry | {"freshness": "Stale" if resources is None else "Current"}
+
+
+def _storage_version_hash(resource: Resource) -> str:
+    """OpenShift's own API server publishes none."""
+    if "watch" not in resource.verbs or (resource.strategy.built_in and resource.group.endswith(".openshift.io")):
+        return ""
+    if resource.strategy.built_in:
+        stored_as = _STORED_AS.get(resource.kind) or _STORED_AS.get(resource.api_version, resource.api_version)
+    else:
+        stored_as = (resource.conversion and resource.conversion.storage_version) or resource.api_version
+    group, _, version = stored_as.rpartition("/")
+    return base64.b64encode(hashlib.sha256(f"{group}/{version}/{resource.kind}".encode()).digest()[:8]).decode()
+
+
+def aggregated_from(listed: list[Obj]) -> list[Obj]:
+    """Returns the entries of another server's APIResourceList in their aggregated form."""
+    entries: dict[str, Obj] = {}
+    for each in sorted(listed, key=lambda each: "/" in each["name"]):
+        plural, _, sub = each["name"].partition("/")
+        kind = {"group": each.get("group", ""), "version": each.get("version", ""), "kind": each["kind"]}
+        answers = {"responseKind": kind, "verbs": each["verbs"]}
+        scope = "Namespaced" if each["namespaced"] else "Cluster"
+        entry = entries.setdefault(plural, {"resource": plural, "scope": scope, "singularResource": "", "verbs": []})
+        if sub:
+            entry.setdefault("subresources", []).append({"subresource": sub} | answers)
+        else:
+            entry |= answers | {"singularResource": each.get("singularName", "")}
+            entry |= {name: each[name] for name in ("shortNames", "categories") if each.get(name)}
+    return list(entries.values())
 
 
 def _subresources(resource: Resource) -> list[Subresource]:

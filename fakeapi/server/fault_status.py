@@ -6,6 +6,8 @@ from fakeapi.meta.field import quote
 from fakeapi.resources.core.namespace import NAMESPACES
 from fakeapi.resources.simulation.fault import Asked
 
+from .responses import PlainError
+
 
 def timed_out() -> ApiError:
     """Returns the error for a request that outlasts its own `timeout`."""
@@ -20,7 +22,7 @@ def expired_watch(version: int) -> ApiError:
 def with_status(code: int, asked: Asked, message: str) -> ApiError:
     """`message` replaces the usual one, and is also the cause where there is one: kubectl prints that."""
     error = _usual(code, asked, message)
-    return ApiError(code, error.reason, message or error.message, error.details)
+    return type(error)(code, error.reason, message or error.message, error.details)
 
 
 def _usual(code: int, asked: Asked, cause: str) -> ApiError:
@@ -42,11 +44,11 @@ def _usual(code: int, asked: Asked, cause: str) -> ApiError:
             problem = field.forbidden("spec", cause or "refused by a Fault")
             return errors.invalid(resource.group, resource.kind, name, [problem])
         case 429:
-            return ApiError(
+            return PlainError(
                 429, "TooManyRequests", "Too many requests, please try again later.", {"retryAfterSeconds": 1}
             )
         case 500:
-            return errors.internal(cause or "etcdserver: request timed out")
+            return errors.failure(cause or "etcdserver: request timed out")
         case 503:
             return ApiError(503, "ServiceUnavailable", "the server is currently unable to handle the request")
     return ApiError(504, "Timeout", "Timeout: request did not complete within the allotted timeout", {})

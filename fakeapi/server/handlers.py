@@ -4,7 +4,8 @@ Upstream: k8s.io/apiserver/pkg/endpoints/handlers.
 """
 
 import asyncio
-from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable, Iterator
+from itertools import chain
 
 from aiohttp import web
 
@@ -17,7 +18,7 @@ from fakeapi.rest.interfaces import Call
 from fakeapi.rest.options import Page, RawReply, RawRequest, Response
 from fakeapi.rest.streams import Session
 
-from . import fault_status, negotiation, options, request_body, responses
+from . import encoding, fault_status, negotiation, options, request_body, responses
 from .faults import Faults
 from .request_log import Entry
 from .watching import WatchStream
@@ -49,7 +50,11 @@ async def answer(
             else:
                 if request.method == "HEAD":
                     raise errors.method_not_allowed()
-                view = negotiation.negotiate(request.headers.get("Accept", ""), streams=call.verb in ("list", "watch"))
+                view = negotiation.negotiate(
+                    request.headers.get("Accept", ""),
+                    streams=call.verb in ("list", "watch"),
+                    has_protobuf=call.resource.strategy.built_in and call.resource.own_schema is None,
+                )
                 result = (
                     _watch(request, call, view) if call.verb == "watch" else await _in_time(request, call, entry, body)
                 )
@@ -60,14 +65,14 @@ async def answer(
         if isinstance(result, WatchStream):
             with faults.following(result, call, entry, fault):
                 lines = result.lines(lambda: responses.hang_up(request))
-                return await _raw(request, RawReply(lines, request_body.JSON), warnings, entry)
+                return await _raw(request, RawReply(lines, result.content_type), warnings, entry)
         if (
             isinstance(result, Page)
             and len(result.items) > negotiation.ITEMS_AT_ONCE
             and view == negotiation.View()
             and not pretty
         ):
-            result = RawReply(_in_turns(negotiation.pieces_of(call, result)), request_body.JSON, code=outcome.code)
+            return await _long_list(request, negotiation.pieces_of(call, result), warnings, entry)
         if isinstance(result, RawReply):
             return await _raw(request, result, warnings, entry)
         if isinstance(result, Session):
@@ -85,6 +90,20 @@ async def answer(
 async def _raw(request: web.BaseRequest, reply: RawReply, warnings: list[str], entry: Entry) -> web.StreamResponse:
     entry.enter(reply.code)
     return await responses.raw(request, reply, warnings)
+
+
+async def _long_list(
+    request: web.BaseRequest, pieces: Iterator[bytes], warnings: list[str], entry: Entry
+) -> web.StreamResponse:
+    head, headers = b"", {}
+    if encoding.accepts_gzip(request):
+        while len(head) <= encoding.GZIP_ABOVE and (piece := next(pieces, b"")):
+            head += piece
+        pieces = chain([head], pieces)
+    if len(head) > encoding.GZIP_ABOVE:
+        pieces, headers = encoding.gzipped(pieces), encoding.GZIP_HEADERS
+    entry.enter(200)
+    return await responses.raw(request, RawReply(_in_turns(pieces), request_body.JSON), warnings, headers)
 
 
 async def _in_turns(pieces: Iterable[bytes]) -> AsyncGenerator[bytes, None]:

@@ -14,6 +14,7 @@ from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
 _MAX_LINE = 1024 * 1024  # a long exec command is all in the URL
+_MAX_HEADERS = 1000
 _ROUNDS_TO_CLOSE = 10
 # What is not HTTP gets its 400 from aiohttp, and is no fault of the server's.
 _log = logging.getLogger("fakeapi.http")
@@ -32,6 +33,7 @@ class Listener(web.Server):
             handler_cancellation=True,
             max_line_size=_MAX_LINE,
             max_field_size=_MAX_LINE,
+            max_headers=_MAX_HEADERS,
         )
         self._sockets: dict[Any, socket.socket] = {}
         self._is_closed = False

@@ -42,8 +42,15 @@ def _weight(text: str) -> float:
 
 
 @lru_cache(maxsize=64)
-def negotiate(accept: str, *, streams: bool) -> View:
-    """A client that asks for protobuf gets JSON, which all of them read."""
+def needs_protobuf(accept: str) -> bool:
+    """A client that prefers protobuf but also reads JSON gets JSON, which costs the server far less."""
+    kinds = {kind for kind, _ in offers(accept)}
+    return PROTOBUF in kinds and kinds.isdisjoint((JSON, YAML, "*/*", "application/*"))
+
+
+@lru_cache(maxsize=64)
+def negotiate(accept: str, *, streams: bool, has_protobuf: bool) -> View:
+    """A custom kind has no protobuf form, but its metadata does. A Table has none."""
     offered, available = offers(accept or JSON), f"{JSON}, {YAML}, {PROTOBUF}"
     if not any(kind in (JSON, YAML, PROTOBUF, "*/*") for kind, _ in offered):
         available += f", {JSON};stream=watch, {PROTOBUF};stream=watch" if streams else ""
@@ -51,7 +58,9 @@ def negotiate(accept: str, *, streams: bool) -> View:
     for kind, parameters in offered:
         form, api_version = parameters.get("as", ""), f"{parameters.get('g', '')}/{parameters.get('v', '')}"
         if kind in (JSON, YAML, PROTOBUF, "*/*", "application/*"):
-            media_type = YAML if kind == YAML else JSON
+            media_type = YAML if kind == YAML else PROTOBUF if needs_protobuf(accept) else JSON
+            if media_type == PROTOBUF and (form == "Table" or not (form or has_protobuf)):
+                continue
             if not form and api_version == "/":
                 return View(media_type)
             if form in _FORMS and api_version in ("meta.k8s.io/v1", "meta.k8s.io/v1beta1"):

@@ -8,7 +8,7 @@ from fakeapi.schema.model import Field, Schema
 
 from .version import VERSION
 
-_SCALARS: dict[str, Obj] = {
+SCALARS: dict[str, Obj] = {
     "string": {"type": "string"},
     "bool": {"type": "boolean"},
     "int32": {"type": "integer", "format": "int32"},
@@ -27,7 +27,7 @@ _NAMED_SCALARS: dict[str, tuple[str, Obj]] = {
         {"format": "int-or-string", "oneOf": [{"type": "integer"}, {"type": "string"}]},
     ),
 }
-_GVK = "x-kubernetes-group-version-kind"
+GVK = "x-kubernetes-group-version-kind"
 
 
 def path_of(api_version: str) -> str:
@@ -48,12 +48,12 @@ def document(resources: list[Resource]) -> Obj:
             _describe(resource.schema, components)
         else:
             components[resource.schema.name] = _published(resource.own_openapi, components, is_resource=True)
-        components[resource.schema.name][_GVK] = [kind]
+        components[resource.schema.name][GVK] = [kind]
         scope = "/namespaces/{namespace}" if resource.namespaced else ""
         collection = f"/{path_of(resource.api_version)}{scope}/{resource.plural}"
-        paths[collection] = {"post" if "create" in resource.verbs else "get": {_GVK: kind, "responses": {}}}
+        paths[collection] = {"post" if "create" in resource.verbs else "get": {GVK: kind, "responses": {}}}
         if "patch" in resource.verbs:
-            paths[f"{collection}/{{name}}"] = {"patch": _patch_operation(resource) | {_GVK: kind}}
+            paths[f"{collection}/{{name}}"] = {"patch": _patch_operation(resource) | {GVK: kind}}
     info = {"title": "Kubernetes", "version": VERSION["gitVersion"]}
     return {"openapi": "3.0.0", "info": info, "paths": paths, "components": {"schemas": components}}
 
@@ -68,7 +68,7 @@ def _published(props: Obj, components: Obj, *, is_resource: bool = False) -> Obj
             shown[name] = _published(props[name], components)
     if (embedded := props.get("x-kubernetes-embedded-resource")) or is_resource:
         metadata = _describe(types.named(f"{types.META}.ObjectMeta"), components)
-        common = {"apiVersion": _SCALARS["string"], "kind": _SCALARS["string"], "metadata": metadata}
+        common = {"apiVersion": SCALARS["string"], "kind": SCALARS["string"], "metadata": metadata}
         shown["properties"] = shown.get("properties", {}) | common
         if embedded:
             shown["required"] = list(dict.fromkeys([*props.get("required", ()), "kind", "apiVersion"]))
@@ -87,8 +87,8 @@ def _patch_operation(resource: Resource) -> Obj:
 
 def _describe(schema: Schema, components: Obj) -> Obj:
     """The schema or a reference to it. Adds the named types that it uses to `components`."""
-    if schema.type in _SCALARS:
-        return dict(_SCALARS[schema.type])
+    if schema.type in SCALARS:
+        return dict(SCALARS[schema.type])
     if schema.item is not None and not schema.name:
         inner = _describe(schema.item, components)
         return (
@@ -107,9 +107,13 @@ def _describe(schema: Schema, components: Obj) -> Obj:
 
 
 def _property(field: Field, components: Obj) -> Obj:
-    schema = field.schema
-    described = _describe(schema, components)
+    described = _describe(field.schema, components)
     put(described, "default", field.default)
+    return with_merge_rules(described, field.schema)
+
+
+def with_merge_rules(described: Obj, schema: Schema) -> Obj:
+    """Adds to the description of a field how patches and applies treat it."""
     put(described, "x-kubernetes-patch-strategy", ",".join(schema.patch))
     put(described, "x-kubernetes-patch-merge-key", schema.merge_key)
     if schema.type == "list":

@@ -1,7 +1,7 @@
 """Makes HTTP responses."""
 
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import aclosing, suppress
 from typing import NoReturn
 
@@ -9,20 +9,26 @@ import orjson
 from aiohttp import web
 
 from fakeapi.meta.errors import ApiError
-from fakeapi.meta.objects import Obj
+from fakeapi.meta.objects import NOTHING, Obj
 from fakeapi.rest.options import RawReply
 from fakeapi.schema.json import valid_text
 
-from .request_body import JSON, YAML
+from .request_body import JSON, PROTOBUF, YAML
 
 _MAX_WARNING_CHARACTERS = 4096
 _CACHE_CONTROL = "no-cache, private"
 NO_SNIFFING = {"X-Content-Type-Options": "nosniff"}
 
 
+class PlainError(ApiError):
+    """An error that the real server sends as a line of text, and not as a Status."""
+
+
 def encoded(body: bytes, code: int = 200, content_type: str = JSON, *, pretty: bool = False) -> web.Response:
-    """`body` is JSON."""
-    if content_type == YAML:
+    """`body` is JSON. Where protobuf is wanted, `encoding.finish` makes that of it."""
+    if content_type == PROTOBUF:
+        content_type = JSON
+    elif content_type == YAML:
         from fakeapi.schema import yaml
 
         body = yaml.dump(orjson.loads(body)).encode()
@@ -40,7 +46,10 @@ def text(body: str, code: int = 200) -> web.Response:
 
 
 def refusal(error: ApiError, content_type: str = JSON, *, pretty: bool = False) -> web.Response:
-    response = document(error.status, error.code, content_type, pretty=pretty)
+    if isinstance(error, PlainError):
+        response = text(f"{error.message}\n", error.code)
+    else:
+        response = document(error.status, error.code, content_type, pretty=pretty)
     if error.details and (seconds := error.details.get("retryAfterSeconds")):
         response.headers["Retry-After"] = str(seconds)
     return response
@@ -75,8 +84,10 @@ def add_warnings(response: web.StreamResponse, warnings: Iterable[str]) -> None:
             response.headers.add("Warning", f'299 - "{quoted}"')
 
 
-async def raw(request: web.BaseRequest, reply: RawReply, warnings: Iterable[str]) -> web.StreamResponse:
-    headers = {} if reply.code == 204 else {"Content-Type": reply.content_type}
+async def raw(
+    request: web.BaseRequest, reply: RawReply, warnings: Iterable[str], headers: Mapping[str, str] = NOTHING
+) -> web.StreamResponse:
+    headers = {} if reply.code == 204 else {"Content-Type": reply.content_type, **headers}
     if isinstance(reply.body, bytes):
         whole = web.Response(body=reply.body, status=reply.code, headers=headers)
         add_warnings(whole, warnings)

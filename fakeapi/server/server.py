@@ -19,6 +19,7 @@ from fakeapi.schema.json import valid_text
 from . import (
     authentication,
     authorization,
+    encoding,
     handlers,
     impersonation,
     nonresource,
@@ -28,8 +29,10 @@ from . import (
     responses,
     sanitize,
 )
+from .aggregator import Aggregator
 from .faults import Faults
 from .listener import Listener
+from .metrics import Metrics
 from .request_log import Entry, RequestLog, without_secrets
 
 CONTROL_PATH = "/fakeapi/"
@@ -42,7 +45,8 @@ class ApiServer:
         self._registry, self._control = registry, control
         self.request_log = RequestLog()
         self._faults = Faults(registry)
-        self._nonresource = nonresource.NonResourceHandler(registry.resources, keyring)
+        self._aggregator, self._metrics = Aggregator(registry), Metrics(registry)
+        self._nonresource = nonresource.NonResourceHandler(registry.resources, keyring, self._aggregator)
         self._tls = pki.ssl_context(keyring)
         self._listener: Listener | None = None
         self._writes: dict[asyncio.Task[object] | None, web.BaseRequest] = {}
@@ -54,7 +58,7 @@ class ApiServer:
         """Port 0 takes a free one. Raises OSError."""
         listener = Listener(self._handle)
         self.url = await listener.open(host, port, self._tls)
-        self._listener = listener
+        self._listener, self._metrics = listener, Metrics(self._registry)
 
     async def stop(self) -> None:
         """Stops listening at once, and cuts open watches."""
@@ -82,6 +86,7 @@ class ApiServer:
             status = response.status
             if not response.prepared:
                 responses.add_common_headers(request, response)
+                encoding.finish(request, response)
             return response
         finally:
             self._writes.pop(task, None)
@@ -123,11 +128,15 @@ class ApiServer:
             return await self._control(request, parts[1:])
         if target is None:
             authorization.authorize_path(self._registry, user, request.method, path)
-            page = self._nonresource.answer(request, parts)
+        else:
+            authorization.authorize(self._registry, user, target, params)
+        if (api_service := self._aggregator.responsible(parts)) is not None:
+            return await self._aggregator.answer(request, api_service, user)
+        if target is None:
+            page = self._metrics.page() if parts == ["metrics"] else await self._nonresource.answer(request, parts)
             if page.status == 200 and request.method != "GET" and parts[:1] in (["version"], ["api"], ["apis"]):
                 raise errors.method_not_allowed()
             return page
-        authorization.authorize(self._registry, user, target, params)
         if self._registry.resources.at(target.api_version, target.plural) is None and not self._is_built_in(
             target.group
         ):
@@ -137,4 +146,10 @@ class ApiServer:
         call = Call(
             self._registry, target.verb, resource, target.namespace, target.name, target.subresource, user, manager
         )
-        return await handlers.answer(request, call, target.rest, entry, self._faults)
+        code = 0
+        try:
+            response = await handlers.answer(request, call, target.rest, entry, self._faults)
+            code = response.status
+            return response
+        finally:
+            self._metrics.count(request, call, code or entry.status, dry_run=entry.dry_run)

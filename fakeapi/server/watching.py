@@ -16,6 +16,7 @@ from fakeapi.store.watch import Event, Watch
 
 from . import negotiation
 from .negotiation import View
+from .request_body import JSON, PROTOBUF
 
 BOOKMARK_SECONDS = 60
 DEFAULT_TIMEOUT = 3600
@@ -26,6 +27,12 @@ _BATCH = 256
 
 def _line(kind: str, encoded: bytes) -> bytes:
     return b'{"type":"%s","object":%s}\n' % (kind.encode(), encoded)
+
+
+def _frame(kind: str, encoded: bytes) -> bytes:
+    from fakeapi.schema import protobuf_writer
+
+    return protobuf_writer.watch_event(kind, orjson.loads(encoded))
 
 
 class WatchStream:
@@ -39,6 +46,8 @@ class WatchStream:
         self._error: ApiError | None = None
         self._timers: list[asyncio.TimerHandle] = []
         self.ended = False
+        self.content_type = f"{PROTOBUF};stream=watch" if view.media_type == PROTOBUF else JSON
+        self._line = _frame if view.media_type == PROTOBUF else _line
         reads.scope_of(call, query)
 
     def end(self, error: ApiError | None = None, *, after: float = 0) -> None:
@@ -67,7 +76,7 @@ class WatchStream:
                 untrack()
                 watch.end()
         except ApiError as error:
-            yield _line("ERROR", orjson.dumps(error.status))
+            yield self._line("ERROR", orjson.dumps(error.status))
         finally:
             while self._timers:
                 self._timers.pop().cancel()
@@ -106,9 +115,9 @@ class WatchStream:
             if self._view.form:
                 shown = negotiation.of_object(self._call, self._view, revision.obj, headers=self._needs_headers)
                 self._needs_headers = False
-                lines.append(_line(kind, orjson.dumps(shown)))
+                lines.append(self._line(kind, orjson.dumps(shown)))
             else:
-                lines.append(_line(kind, revision.json))
+                lines.append(self._line(kind, revision.json))
         return b"".join(lines)
 
     def _bookmark(self, version: int, *, ends_initial: bool) -> bytes:
@@ -121,4 +130,4 @@ class WatchStream:
         else:
             marker = zero(resource.schema) if resource.strategy.built_in else {}
             marker |= {"kind": resource.kind, "apiVersion": resource.api_version}
-        return _line("BOOKMARK", orjson.dumps(marker | {"metadata": metadata}))
+        return self._line("BOOKMARK", orjson.dumps(marker | {"metadata": metadata}))

@@ -7,8 +7,10 @@ import asyncio
 import base64
 import math
 import os
+import posixpath
 import ssl
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -19,12 +21,10 @@ from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, annotations_of
 from fakeapi.resources.core.service.service import SERVICES
 from fakeapi.rest.interfaces import Registry
-from fakeapi.rest.webhook_client import UnusableConfig, WebhookClient, WebhookError
+from fakeapi.rest.webhook_client import ADDRESS, UnusableConfig, WebhookClient, WebhookError
 from fakeapi.schema import json
 from fakeapi.schema.scalars import json_type
 
-ADDRESS = "fakeapi.test/address"
-"""On a Service: the `host:port` at which the webhooks that name it are reached."""
 MAX_REPLY_BYTES = 16 * 1024 * 1024
 _HEADERS = {
     "Content-Type": "application/json",
@@ -56,7 +56,7 @@ class HttpsWebhookClient(WebhookClient):
         super().__init__()
         self._registry = registry
         self._session: aiohttp.ClientSession | None = None
-        self._contexts: dict[str, ssl.SSLContext] = {}
+        self._trusting = lru_cache(maxsize=64)(trusting)
 
     async def close(self) -> None:
         if self._session is not None:
@@ -72,37 +72,21 @@ class HttpsWebhookClient(WebhookClient):
         except TimeoutError:
             raise WebhookError(f"Post {quote(shown)}: context deadline exceeded") from None
         except (aiohttp.ClientError, OSError, ValueError) as error:
-            raise WebhookError(f"Post {quote(shown)}: {_cause(error)}") from None
+            raise WebhookError(f"Post {quote(shown)}: {cause_of(error)}") from None
         return _answer(code, data)
-
-    def _trusting(self, bundle: str) -> ssl.SSLContext:
-        """Without a bundle, the host's own roots."""
-        if bundle not in self._contexts:
-            context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-            context.hostname_checks_common_name = False  # as in Go
-            context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
-            try:
-                if bundle:
-                    context.load_verify_locations(cadata=base64.b64decode(bundle).decode("ascii", "ignore"))
-                else:
-                    context.load_default_certs()
-            except (ssl.SSLError, ValueError):
-                raise UnusableConfig("unable to load root certificates: unable to parse bytes as PEM block") from None
-            self._contexts[bundle] = context
-        return self._contexts[bundle]
 
     def _route(self, client_config: Obj, query: str) -> _Route:
         if (wanted := client_config.get("service")) is None:
-            return _Route(client_config["url"] + query)
+            return _Route(_url_of(client_config) + query)
         namespace, name = wanted["namespace"], wanted["name"]
         service = self._registry.find(SERVICES, (namespace, name))
         if service is None or (address := annotations_of(service).get(ADDRESS)) is None:
             state = "not found" if service is None else "has no address, because fakeapi runs no container"
             remedy = f'give the Service {namespace}/{name} the annotation {ADDRESS}: "127.0.0.1:PORT"'
             raise ValueError(f"service {quote(name)} {state}; to reach a webhook that you run, {remedy}")
-        if not _is_host_and_port(address):
+        if not is_host_and_port(address):
             raise ValueError(f"the annotation {ADDRESS} of {namespace}/{name} must be HOST:PORT, not {quote(address)}")
-        return _Route(f"https://{address}{wanted.get('path', '')}{query}", _service_host(wanted))
+        return _Route(f"https://{address}{_cleaned(wanted.get('path', ''))}{query}", _service_host(wanted))
 
     async def _exchange(self, route: _Route, context: ssl.SSLContext, data: bytes) -> tuple[int, bytes]:
         """A Service's certificate may be for its DNS name, or else for the host that it is mapped to."""
@@ -138,16 +122,38 @@ class HttpsWebhookClient(WebhookClient):
             return response.status, bytes(received)
 
 
+def trusting(bundle: str) -> ssl.SSLContext:
+    """Returns a context that trusts a `caBundle`, or without one the host's own roots."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.hostname_checks_common_name = False  # as in Go
+    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+    try:
+        if bundle:
+            context.load_verify_locations(cadata=base64.b64decode(bundle).decode("ascii", "ignore"))
+        else:
+            context.load_default_certs()
+    except (ssl.SSLError, ValueError):
+        raise UnusableConfig("unable to load root certificates: unable to parse bytes as PEM block") from None
+    return context
+
+
 def _service_host(service: Obj) -> str:
     return f"{service['name']}.{service['namespace']}.svc:{service.get('port', 443)}"
 
 
 def _url_of(client_config: Obj) -> str:
-    service = client_config.get("service")
-    return f"https://{_service_host(service)}{service.get('path', '')}" if service else str(client_config["url"])
+    if service := client_config.get("service"):
+        return f"https://{_service_host(service)}{_cleaned(service.get('path', ''))}"
+    parts = urlsplit(client_config["url"])
+    return f"{parts.scheme}://{parts.netloc}{_cleaned(parts.path)}"
 
 
-def _is_host_and_port(address: str) -> bool:
+def _cleaned(path: str) -> str:
+    """Returns a path as client-go sends it, without empty parts, dots or a final slash. envtest relies on that."""
+    return posixpath.normpath(f"/{path.lstrip('/')}")
+
+
+def is_host_and_port(address: str) -> bool:
     try:
         parts = urlsplit(f"//{address}")
         return bool(parts.netloc == address and "@" not in address and parts.hostname and parts.port)
@@ -155,7 +161,7 @@ def _is_host_and_port(address: str) -> bool:
         return False
 
 
-def _cause(error: Exception) -> str:
+def cause_of(error: Exception) -> str:
     if isinstance(error, aiohttp.ClientConnectorCertificateError):
         why = getattr(error.certificate_error, "verify_message", str(error))
         if "issuer" in why or "self" in why or "signature" in why:

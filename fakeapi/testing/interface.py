@@ -69,6 +69,7 @@ class ClusterInterface(_Addressed, Protocol):
         user: str | None = ...,
         groups: Sequence[str] = ...,
         namespace: str = ...,
+        certificate: bool = ...,
     ) -> Path: ...
 
 
@@ -105,4 +106,5 @@ class AsyncClusterInterface(_Addressed, Protocol):
         user: str | None = ...,
         groups: Sequence[str] = ...,
         namespace: str = ...,
+        certificate: bool = ...,
     ) -> Path: ...

@@ -1,14 +1,8 @@
 """What fakeapi does not act on, or does not simulate, says so."""
 
-import base64
-
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-from cryptography.hazmat.primitives.serialization import Encoding
 
 CLASSES = "/apis/resource.k8s.io/v1/deviceclasses"
-REQUESTS = "/apis/certificates.k8s.io/v1/certificatesigningrequests"
 
 
 def test_a_stored_kind_warns_on_create_and_update(http):
@@ -21,15 +15,6 @@ def test_a_stored_kind_warns_on_create_and_update(http):
 def test_required_fields_come_from_the_catalog(http):
     reply = http.send("POST", CLASSES, {"metadata": {"name": "gpu"}, "spec": {"selectors": [{"cel": {}}]}})
     assert reply.body["message"].endswith("spec.selectors[0].cel.expression: Required value")
-
-
-def test_an_approval_says_that_no_signer_runs(http):
-    request = x509.CertificateSigningRequestBuilder(x509.Name([])).sign(Ed25519PrivateKey.generate(), None)
-    pem = base64.b64encode(request.public_bytes(Encoding.PEM)).decode()
-    spec = {"request": pem, "signerName": "example.com/signer", "usages": ["client auth"]}
-    http.send("POST", REQUESTS, {"metadata": {"name": "one"}, "spec": spec})
-    approval = {"metadata": {"name": "one"}, "status": {"conditions": [{"type": "Approved", "status": "True"}]}}
-    assert "fakeapi runs no signer" in http.send("PUT", f"{REQUESTS}/one/approval", approval).headers["Warning"]
 
 
 @pytest.mark.parametrize(

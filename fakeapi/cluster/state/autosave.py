@@ -69,6 +69,9 @@ class Autosaver:
 
     def _usable(self, keyring: Keyring, names: Sequence[str]) -> Keyring:
         """Tokens always stay valid. Certificates are made anew if clients would refuse the saved ones."""
+        if not keyring.signer_key:
+            own = self._plane.keyring
+            keyring = replace(keyring, signer_certificate=own.signer_certificate, signer_key=own.signer_key)
         try:
             pki.ssl_context(keyring)
             keyring.make_signing_key()

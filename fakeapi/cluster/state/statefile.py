@@ -28,7 +28,10 @@ _KEYS = {
     "servingKeyAndCertificate": "serving_key_and_certificate",
     "token": "token",
     "signingKey": "signing_key",
+    "signerCertificate": "signer_certificate",
+    "signerKey": "signer_key",
 }
+_OPTIONAL_KEYS = {"signerCertificate": "", "signerKey": ""}
 T = TypeVar("T")
 
 
@@ -124,7 +127,7 @@ def _decoded(document: Obj) -> Saved:
     notes = {uid: _field(document["notes"], uid, dict) for uid in _field(document, "notes", dict)}
     contents = Contents(version, _tables(_field(document, "objects", list), version), logs, notes)
     ahead, openshift = _field(document, "secondsAhead", float), _field(document, "openshift", bool)
-    keys = document.get("keys")
+    keys = None if document.get("keys") is None else _OPTIONAL_KEYS | _field(document, "keys", dict)
     keyring = None if keys is None else Keyring(**{field: _field(keys, name, str) for name, field in _KEYS.items()})
     port = None if document.get("port") is None else _field(document, "port", int)
     if port is not None and not 0 <= port <= 65535:

@@ -18,20 +18,20 @@ class Versions(Conversion):
     def __init__(self, crd: Obj, schemas: Mapping[str, Schema], since: int) -> None:
         """`schemas` is by API version. What is stored after the resource version `since` conforms to them."""
         super().__init__(crd["metadata"]["name"])
-        self._schemas, self._since = schemas, since
-        self._storage = f"{crd['spec']['group']}/{storage_version(crd)}"
+        self._schemas, self.since = schemas, since
+        self.storage_version = f"{crd['spec']['group']}/{storage_version(crd)}"
         conversion = crd["spec"]["conversion"]
         self._webhook = conversion["webhook"] if conversion["strategy"] == "Webhook" else None
 
     async def outward(self, call: Call, stored: Sequence[Obj]) -> Sequence[Obj]:
         current = [
-            obj if int(obj["metadata"].get("resourceVersion", 0)) > self._since else self._conformed(obj)
+            obj if int(obj["metadata"].get("resourceVersion", 0)) > self.since else self._conformed(obj)
             for obj in stored
         ]
         return await self._converted(call, current, call.resource.api_version, defaults=False)
 
     async def inward(self, call: Call, served: Obj) -> Obj:
-        return (await self._converted(call, [served], self._storage, defaults=True))[0]
+        return (await self._converted(call, [served], self.storage_version, defaults=True))[0]
 
     async def _converted(self, call: Call, objects: list[Obj], api_version: str, *, defaults: bool) -> list[Obj]:
         if not (foreign := [obj for obj in objects if obj["apiVersion"] != api_version]):

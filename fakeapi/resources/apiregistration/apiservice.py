@@ -1,6 +1,9 @@
-"""APIService. One that names a service is only stored: no request is passed on, and it never becomes available."""
+"""APIService. One that names a Service hands an API version to it.
 
-from collections.abc import Sequence
+Upstream: k8s.io/kube-aggregator/pkg/registry/apiservice.
+"""
+
+from collections.abc import Collection, Hashable, Iterable, Sequence
 
 from fakeapi.meta import checks, conditions, field, names
 from fakeapi.meta.checks import Errors
@@ -39,6 +42,15 @@ _GROUP_PRIORITIES = {
 _VERSION_PRIORITIES = {"v1.": 1, "v2.autoscaling": 30, "v1.resource.k8s.io": 21, "v1.flowcontrol.apiserver.k8s.io": 21}
 
 
+def api_version_of(api_service: Obj) -> str:
+    return f"{api_service['spec'].get('group', '')}/{api_service['spec']['version']}".removeprefix("/")
+
+
+def by_remoteness(api_service: Obj) -> Collection[Hashable]:
+    """Files an APIService under True if it names a Service."""
+    return ("service" in api_service["spec"],)
+
+
 def _available(obj: Obj, now: str) -> Obj:
     condition = {"type": "Available", "status": "True", "lastTransitionTime": now, "reason": "Local"}
     return obj | {"status": {"conditions": [condition | {"message": "Local APIServices are always available"}]}}
@@ -48,6 +60,9 @@ class APIServiceStrategy(InertStrategy):
     needs_resource_version = True
     status_unowned = ("metadata",)
     status_keeps = ("labels", "annotations", "finalizers", "ownerReferences")
+
+    def warnings(self, new: Obj, old: Obj | None) -> Iterable[str]:
+        return ()
 
     def check_name(self, name: str) -> Sequence[str]:
         return names.path_segment(name)

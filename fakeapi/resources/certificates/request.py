@@ -1,4 +1,4 @@
-"""CertificateSigningRequest. No signer runs: a certificate appears only if a client writes one to `status`.
+"""CertificateSigningRequest. A controller is the signer for `SIGNERS`, and any other signer is the user's own.
 
 Upstream: pkg/registry/certificates/certificates.
 """
@@ -15,6 +15,9 @@ from fakeapi.rest.strategy import Strategy, WriteContext
 
 from ..unenforced import InertStrategy
 from . import validation
+
+CLIENT_SIGNER, SERVING_SIGNER = "kubernetes.io/kube-apiserver-client", "kubernetes.io/kubelet-serving"
+SIGNERS = (CLIENT_SIGNER, f"{CLIENT_SIGNER}-kubelet", SERVING_SIGNER)
 
 
 def _dated(sent: Obj, old: Obj, now: str) -> list[Obj]:
@@ -33,6 +36,9 @@ class RequestStrategy(InertStrategy):
 
     def unowned(self, call: WriteContext, draft: Obj) -> tuple[str, ...]:
         return ("spec", *super().unowned(call, draft))
+
+    def warnings(self, new: Obj, old: Obj | None) -> Iterable[str]:
+        return ()
 
     def check_name(self, name: str) -> Sequence[str]:
         return ()
@@ -77,10 +83,6 @@ class ApprovalStrategy(Strategy):
 
     def validate_update(self, new: Obj, old: Obj) -> Errors:
         return validation.validate_status(new, old, approving=True)
-
-    def warnings(self, new: Obj, old: Obj | None) -> list[str]:
-        waits = conditions.of(new, "Approved") and "certificate" not in new["status"]
-        return ["fakeapi runs no signer, so it issues no certificate for this request"] if waits else []
 
 
 def _duration(request: Obj, now: float) -> str:

@@ -37,13 +37,16 @@ def test_kubectl_retries_after_429(fake_cluster, fault):
 
 def test_each_code_has_its_reason_and_writes_nothing(http, fault):
     reasons = {401: "Unauthorized", 403: "Forbidden", 404: "NotFound", 409: "AlreadyExists", 410: "Expired"}
-    reasons |= {422: "Invalid", 429: "TooManyRequests", 500: "InternalError", 503: "ServiceUnavailable", 504: "Timeout"}
+    reasons |= {422: "Invalid", 500: None, 503: "ServiceUnavailable", 504: "Timeout"}
     for code, reason in reasons.items():
         fault(status=code, times=1)
         reply = http.send("POST", MAPS, named("a"))
-        assert (reply.code, reply.body["code"], reply.body["reason"]) == (code, code, reason)
-        assert reply.headers["Retry-After"] == ("1" if code == 429 else None)
+        assert (reply.code, reply.body["code"], reply.body.get("reason")) == (code, code, reason)
+        assert reply.headers["Retry-After"] is None
         assert http.send("GET", f"{MAPS}/a").code == 404
+    fault(status=429, times=1)
+    reply = http.send("POST", MAPS, named("a"))
+    assert (reply.body, reply.headers["Retry-After"]) == ("Too many requests, please try again later.\n", "1")
     fault(status=422, message="not today")
     refusal = http.send("POST", MAPS, named("a")).body
     assert (refusal["message"], refusal["details"]["causes"][0]["message"]) == ("not today", "Forbidden: not today")
