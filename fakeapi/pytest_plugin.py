@@ -30,6 +30,7 @@ _SETTINGS: dict[str, tuple[Literal["int", "bool", "string", "args", "linelist"],
     "pace": ("string", "instant, or real for lifelike delays"),
     "openshift": ("bool", "whether OpenShift's APIs are served"),
     "controllers": ("bool", "with false, objects are only validated and stored"),
+    "assume": ("args", "what to take for granted: secrets, webhooks"),
     "disable_controller": ("args", "names of controllers to leave out"),
 }
 _IN_USE = pytest.StashKey[tuple["ThreadedCluster | None", list[pytest.Mark]]]()

@@ -3,9 +3,12 @@
 from collections.abc import Iterable
 
 from fakeapi.meta import times
-from fakeapi.meta.objects import Key, Obj, is_terminating, key_of
+from fakeapi.meta.objects import Key, Obj, annotations_of, is_terminating, key_of
 from fakeapi.resources.batch.job import JOBS
 from fakeapi.runtime.controller import Controller
+
+_SHORTEST_HOOK = 5
+"""Helm begins to watch a hook only after it has made it, and no real Job is gone within this many seconds."""
 
 
 def expiry_of(job: Obj) -> float | None:
@@ -13,7 +16,10 @@ def expiry_of(job: Obj) -> float | None:
         return None
     for each in job["status"].get("conditions", ()):
         if each["type"] in ("Complete", "Failed") and each["status"] == "True" and each.get("lastTransitionTime"):
-            return times.parse(each["lastTransitionTime"]) + int(ttl)
+            expiry = times.parse(each["lastTransitionTime"]) + int(ttl)
+            if "helm.sh/hook" in annotations_of(job):
+                return max(expiry, times.parse(job["metadata"]["creationTimestamp"]) + _SHORTEST_HOOK)
+            return expiry
     return None
 
 

@@ -26,6 +26,7 @@ from fakeapi.runtime.controller import Controller
 from fakeapi.runtime.program import Process, Program
 from fakeapi.store.logs import MAX_LINES
 
+from .assumed_secrets import assuming_secrets
 from .behaviors import scripts_for
 from .decision import Decision, Facts, PodEvent
 from .ipam import PodAddresses, host_address
@@ -114,7 +115,7 @@ class Kubelet(Controller):
             worker.last_look,
             worker.rested,
             worker.exits,
-            partial(self._read, key, worker),
+            assuming_secrets(partial(self._read, key, worker), pod, self.api.assumptions),
             host_address(node),
             partial(self._addresses.take, node),
         )

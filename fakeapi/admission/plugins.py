@@ -28,6 +28,7 @@ PLUGINS = (
     Plugin("CreateOnUpdate", "create_on_update:CreateOnUpdate"),
     Plugin("LimitRanger", "limit_ranger:LimitRanger"),
     Plugin("ServiceAccount", "service_account:ServiceAccountAdmission"),
+    Plugin("TaintNodesByCondition", "node_taint:TaintNodesByCondition", default=False),
     Plugin("PodSecurity", "pod_security.plugin:PodSecurity"),
     Plugin("PodSecurity", "pod_security.plugin:TemplateSecurity"),
     Plugin("PodSecurity", "pod_security.plugin:NamespaceSecurity"),

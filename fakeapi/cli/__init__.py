@@ -35,6 +35,11 @@ def _carry_out(chosen: arguments.Chosen) -> int:
         from . import background
 
         return background.up(keywords) if name == "up" else background.down(**keywords)
+    if name == "envtest":
+        from .envtest import assets
+
+        assets.print_folder(**keywords)
+        return 0
     if view := keywords.get("handler"):
         return int(view(argparse.Namespace(**keywords)) or 0)
     from . import remote

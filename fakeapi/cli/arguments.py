@@ -1,6 +1,7 @@
 """The commands and their flags. Most flags become the keyword of `Cluster` that has their name."""
 
 import argparse
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -38,6 +39,7 @@ def parse(argv: Sequence[str]) -> Chosen:
     _cluster_command(commands, "serve", "Serve until stopped, and print the line `export KUBECONFIG=...` once ready.")
     run = _cluster_command(commands, "run", "Run a command with KUBECONFIG set, and exit with its status.")
     run.usage = "fakeapi run [options] -- COMMAND [ARGUMENT ...]"
+    run.add_argument("--diagnose", action="store_true", help="if the command fails, say on stderr what went wrong")
     run.add_argument("command", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
     _cluster_command(commands, "up", "Serve in the background; print the line `export KUBECONFIG=...` and return.")
     _client_command(commands, "down", "Stop the cluster that `up` started.", default="$KUBECONFIG, or the only one")
@@ -49,7 +51,11 @@ def parse(argv: Sequence[str]) -> Chosen:
     restore = _client_command(commands, "restore", "Replace the cluster's state with that of a file.")
     for each in (save, restore):
         each.add_argument("file", metavar="FILE", type=_path)
+    _client_command(commands, "diagnose", "Say what is wrong in the cluster, and what would mend it.")
     views.add_commands(commands)
+    summary = "Print a folder of programs that stand in for envtest's, for KUBEBUILDER_ASSETS."
+    envtest = commands.add_parser("envtest", help=summary, description=summary, allow_abbrev=False)
+    envtest.add_argument("--controllers", action="store_true", help="also run the controllers, with three nodes")
 
     parsed, unknown = parser.parse_known_args(argv)
     keywords = vars(parsed)
@@ -71,7 +77,9 @@ def _cluster_command(commands: "argparse._SubParsersAction[_Parser]", name: str,
         name, help=summary, description=summary, argument_default=argparse.SUPPRESS, allow_abbrev=False
     )
     add = parser.add_argument
-    add("--profile", metavar="NAME", help="the sort of cluster to resemble, such as openshift; other flags win over it")
+    add(
+        "--profile", metavar="NAME", help="the sort of cluster to resemble: kind, openshift or envtest; other flags win"
+    )
     add("--kubeconfig", metavar="PATH", type=_path, help="where to write the kubeconfig (default: a temporary file)")
     add("--host", help="the address to listen on (default: 127.0.0.1)")
     add("--port", type=int, help="the port to listen on (default: a free one)")
@@ -81,9 +89,9 @@ def _cluster_command(commands: "argparse._SubParsersAction[_Parser]", name: str,
     add(
         "--load",
         metavar="PATH",
-        type=_path,
+        type=_manifests,
         action="append",
-        help="a manifest, a folder or openshift-samples; repeatable",
+        help="a manifest, a folder, - for stdin, or openshift-samples; repeatable",
     )
     add("--state", metavar="FILE", type=_path, help="start from this file if it exists, and keep saving to it")
     add("--seed", metavar="N", type=int, help="make names and UIDs repeatable")
@@ -92,6 +100,12 @@ def _cluster_command(commands: "argparse._SubParsersAction[_Parser]", name: str,
     add("--no-openshift", dest="openshift", action="store_false", help="serve only Kubernetes")
     add("--no-controllers", dest="controllers", action="store_false", help="run no controllers")
     add("--disable-controller", metavar="NAME", action="append", help="leave one controller out; repeatable")
+    add(
+        "--assume",
+        choices=("secrets", "webhooks"),
+        action="append",
+        help="start pods whose Secrets are missing, or pass what an unmapped webhook would judge; repeatable",
+    )
     add("--max-objects", metavar="N", type=int, help="the most objects of one kind (default: 150000)")
     add("-v", "--verbose", action="store_true", help="log each request")
     return parser
@@ -111,6 +125,14 @@ def _url(text: str) -> str:
         if url.hostname and url.port != 0 and "@" not in text and text.rstrip("/") == f"https://{url.netloc}":
             return text.rstrip("/")
     raise argparse.ArgumentTypeError(f"expected https://HOST:PORT, not {text!r}")
+
+
+def _manifests(text: str) -> Path | bytes:
+    if text != "-":
+        return _path(text)
+    if not (data := sys.stdin.buffer.read()).strip():  # most likely the program before the pipe has failed
+        raise argparse.ArgumentTypeError("stdin is empty")
+    return data
 
 
 def _path(text: str) -> Path:

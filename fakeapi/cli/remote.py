@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 
 from fakeapi.cluster import files
 
-from .connection import Refused, connect
+from .connection import Connection, Refused, connect
 from .failure import Failure
 
 _PROGRESS_SECONDS = 0.5
@@ -52,6 +52,16 @@ def _progress(kubeconfig: Path | None) -> Iterator[None]:
         done.set()
         follower.cancel()
         follower.join()
+
+
+def diagnose(kubeconfig: Path | None) -> None:
+    with closing(connect(kubeconfig)) as connection:
+        print(diagnosis(connection))
+
+
+def diagnosis(connection: Connection) -> str:
+    text: str = json.loads(connection.request("GET", "/fakeapi/v1/diagnosis"))["text"]
+    return text.encode(encoding := sys.stdout.encoding, "replace").decode(encoding)
 
 
 def reset(kubeconfig: Path | None) -> None:

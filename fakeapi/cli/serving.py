@@ -1,5 +1,6 @@
 """The cluster of a process that `serve`, `run` or `up` started."""
 
+import json
 import shlex
 import sys
 import warnings
@@ -80,7 +81,9 @@ def _start(stack: ExitStack, keywords: dict[str, Any]) -> "Access":
     access = access_to(stack.enter_context(Cluster(**keywords)))
     path = path or Path(access.kubeconfig)
     stack.callback(kubeconfig.remove, path, access.token)
-    kubeconfig.write(path, kubeconfig.document(url, Path(access.ca_file).read_text(), "admin", {"token": access.token}))
+    config = json.loads(Path(access.kubeconfig).read_bytes())
+    config["clusters"][0]["cluster"]["server"] = url
+    kubeconfig.write(path, config)
     return replace(access, kubeconfig=str(path))
 
 

@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
+from urllib.parse import urlsplit
 from weakref import WeakSet
 
 from .thread import LoopThread
@@ -17,6 +18,7 @@ _OTHER_CLUSTER = (
     "HELM_KUBETLS_SERVER_NAME",
     "HELM_NAMESPACE",
 )
+_CHILD_SITE = os.path.join(os.path.dirname(__file__), "child_site")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +56,18 @@ def api_client(access: Access) -> Any:
 
 def variables_of(access: Access) -> dict[str, str | None]:
     caches = {"KUBECACHEDIR": access.cache, "HELM_CACHE_HOME": os.path.join(access.cache, "helm")}
-    return {**dict.fromkeys(_OTHER_CLUSTER), **caches, "KUBECONFIG": access.kubeconfig}
+    return {**dict.fromkeys(_OTHER_CLUSTER), **caches, **_for_python(access), "KUBECONFIG": access.kubeconfig}
+
+
+def _for_python(access: Access) -> dict[str, str]:
+    """Python's clients, unlike Go's, would send even what is for loopback to a proxy. A real cluster may need one."""
+    others = [entry for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry not in ("", _CHILD_SITE)]
+    variables = {"PYTHONPATH": os.pathsep.join([_CHILD_SITE, *others])}
+    if access.token and any(name.lower() in ("https_proxy", "http_proxy", "all_proxy") for name in os.environ):
+        for name in ("no_proxy", "NO_PROXY"):
+            if (exempt := os.environ.get(name) or os.environ.get(name.swapcase())) != "*":
+                variables[name] = ",".join(filter(None, (exempt, urlsplit(access.url).hostname)))
+    return variables
 
 
 def configured(configuration: Any, access: Access, package: str = "kubernetes") -> Any:

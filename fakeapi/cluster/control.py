@@ -9,6 +9,7 @@ from fakeapi.meta import errors
 from fakeapi.meta.objects import Obj
 from fakeapi.runtime.manager import Interrupted, NeverSettles
 from fakeapi.server.control import ControlRoutes
+from fakeapi.server.server import ApiServer
 
 from .control_plane import ControlPlane
 from .state import statefile
@@ -18,6 +19,8 @@ from .state.snapshot import Snapshot
 class Controlled(Protocol):
     @property
     def plane(self) -> ControlPlane: ...
+    @property
+    def server(self) -> ApiServer: ...
     async def reset(self) -> None: ...
     async def snapshot(self) -> Snapshot: ...
     async def restore(self, snapshot: Snapshot, /) -> None: ...
@@ -61,6 +64,11 @@ class _Controls:
                 await asyncio.shield(self._instance.restore(statefile.loads(state, "the file").snapshot))
         except ValueError as error:
             raise errors.bad_request(str(error)) from None
+
+    def diagnosis(self) -> str:
+        from .report.diagnosis import diagnosis
+
+        return diagnosis(self._instance.plane.registry, self._instance.server.request_log.entries())
 
     def tree(self, query: Mapping[str, str]) -> Obj:
         from . import report

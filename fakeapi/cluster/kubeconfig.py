@@ -9,6 +9,7 @@ import orjson
 
 from fakeapi.auth import pki
 from fakeapi.auth.jwt import Keyring
+from fakeapi.meta.identity import User
 from fakeapi.meta.objects import Obj
 from fakeapi.schema import yaml
 
@@ -28,6 +29,17 @@ def document(url: str, ca_certificate: str, user: str, credentials: Obj, namespa
         "users": [{"name": user, "user": credentials}],
         "contexts": [{"name": "fakeapi", "context": {"cluster": "fakeapi", "user": user, "namespace": namespace}}],
     }
+
+
+def of_admin(url: str, keyring: Keyring, user: User | None) -> Obj:
+    """Returns a cluster's own kubeconfig. The context `fakeapi` always has the token, for the `fakeapi` commands."""
+    config = document(url, keyring.ca_certificate, "admin", {"token": keyring.token})
+    if user is not None:
+        context = {"cluster": "fakeapi", "user": user.name, "namespace": "default"}
+        config["users"].insert(0, {"name": user.name, "user": certified(keyring, user.name, user.groups)})
+        config["contexts"].insert(0, {"name": f"{user.name}@fakeapi", "context": context})
+        config["current-context"] = config["contexts"][0]["name"]
+    return config
 
 
 def certified(keyring: Keyring, user: str, groups: Sequence[str]) -> Obj:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Literal, TypedDict
 
 from fakeapi.meta.settings import Settings
+from fakeapi.rest.assumptions import SORTS
 
 from . import profiles
 from .load.manifests import Source
@@ -25,6 +26,7 @@ class Keywords(TypedDict, total=False):
     controllers: bool
     disable_controller: str | Iterable[str]
     max_objects: int
+    assume: str | Iterable[str]
     load: Source
     state: str | os.PathLike[str] | None
     kubeconfig: str | os.PathLike[str] | None
@@ -43,6 +45,7 @@ DEFAULTS: Keywords = {
     "controllers": Settings.controllers,
     "disable_controller": (),
     "max_objects": Settings.max_objects,
+    "assume": (),
     "load": (),
     "state": None,
     "kubeconfig": None,
@@ -93,6 +96,8 @@ def checked(given: Keywords) -> Options:
     _expect("host", host := given["host"], str, "a name or an IP address")
     if not host:
         raise ValueError("host must not be empty; 0.0.0.0 listens on every interface")
+    if unknown := sorted((assumed := frozenset(_names("assume", given["assume"]))).difference(SORTS)):
+        raise ValueError(f"assume must be {' or '.join(map(repr, SORTS))}, not {unknown[0]!r}")
     settings = Settings(
         nodes=_number("nodes", given["nodes"], most=5000),
         max_objects=_number("max_objects", given["max_objects"], least=1000, most=2**31),
@@ -102,6 +107,7 @@ def checked(given: Keywords) -> Options:
         openshift=_switch("openshift", given["openshift"]),
         controllers=_switch("controllers", given["controllers"]),
         disabled_controllers=frozenset(_names("disable_controller", given["disable_controller"])),
+        assumed=assumed,
     )
     return Options(
         settings,

@@ -22,7 +22,7 @@ from fakeapi.runtime.context import Context
 from fakeapi.server.server import ApiServer
 from fakeapi.server.webhook_client import HttpsWebhookClient
 
-from . import control, kubeconfig, restmapper
+from . import control, kubeconfig, profiles, restmapper
 from .access import Access
 from .control_plane import ControlPlane
 from .load import apply, manifests
@@ -128,7 +128,7 @@ class RunningCluster:
         self.access = Access(url, keyring.token, str(ca_file), str(path), cache=str(folder / "cache"))
         if self._options.kubeconfig is not None:
             self._doors.callback(kubeconfig.remove, path, keyring.token)
-        kubeconfig.write(path, kubeconfig.document(url, keyring.ca_certificate, "admin", {"token": keyring.token}))
+        kubeconfig.write(path, kubeconfig.of_admin(url, keyring, profiles.named(self._options.settings.profile).admin))
 
     async def snapshot(self) -> Snapshot:
         await self.plane.settle()
@@ -142,6 +142,7 @@ class RunningCluster:
             self.reconcilers.pop().detach()
         await self.plane.reset()
         self.server.request_log.clear()
+        self.plane.registry.assumptions.made.clear()
 
     def _reattach(self) -> None:
         if self._context is not self.plane.context:

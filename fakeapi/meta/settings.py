@@ -22,3 +22,7 @@ class Settings:
     disabled_admission: frozenset[str] = frozenset()
     unserved_groups: frozenset[str] = frozenset()
     """API groups to leave out, such as `metrics.k8s.io`."""
+    service_range: str = "10.96.0.0/16"
+    """The IPv4 range of cluster IPs."""
+    assumed: frozenset[str] = frozenset()
+    """The sorts of assumption that the cluster may make."""

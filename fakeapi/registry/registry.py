@@ -8,6 +8,7 @@ from fakeapi.meta.clock import Clock
 from fakeapi.meta.entropy import Entropy
 from fakeapi.meta.objects import Key, Obj, key_of
 from fakeapi.meta.settings import Settings
+from fakeapi.rest.assumptions import Assumptions
 from fakeapi.rest.authenticator import Authenticator, TokenIssuer
 from fakeapi.rest.authorizer import Authorizer
 from fakeapi.rest.exec_handlers import ExecHandlers
@@ -40,6 +41,7 @@ class GenericRegistry:
         self.admission = Admission()
         self.webhook_client = WebhookClient()
         self.exec_handlers = ExecHandlers()
+        self.assumptions = Assumptions(settings.assumed)
 
     def table(self, resource: APIResource) -> Indexer:
         return self.store.table(resource.table)

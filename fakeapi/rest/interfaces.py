@@ -25,6 +25,7 @@ from fakeapi.store.indexer import Indexer
 from fakeapi.store.store import Store
 from fakeapi.store.watch import Watch
 
+from .assumptions import Assumptions
 from .authenticator import Authenticator, TokenIssuer
 from .authorizer import Authorizer
 from .columns import CREATED_AT, NAME, Column
@@ -225,6 +226,7 @@ class Registry(Reader, Protocol):
     tokens: TokenIssuer
     webhook_client: WebhookClient
     exec_handlers: ExecHandlers
+    assumptions: Assumptions
     ca_certificate: str
 
     async def get(self, call: Call) -> Obj: ...

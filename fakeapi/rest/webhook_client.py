@@ -18,6 +18,10 @@ class UnusableConfig(WebhookError):
     """No request could even be made of the client config."""
 
 
+class UnmappedService(WebhookError):
+    """The client config names a Service that exists, but that is not mapped to a local address."""
+
+
 class WebhookClient:
     """Reaches nothing. The server's subclass does."""
 

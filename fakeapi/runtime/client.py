@@ -10,6 +10,7 @@ from fakeapi.meta.identity import User
 from fakeapi.meta.objects import NOTHING, Key, Obj, key_of, merged, namespace_of, uid_of
 from fakeapi.meta.selectors import Selector
 from fakeapi.registry import delete, patch
+from fakeapi.rest.assumptions import Assumptions
 from fakeapi.rest.authenticator import TokenIssuer
 from fakeapi.rest.interfaces import Call, Registry, Resource
 from fakeapi.rest.options import DeleteOptions
@@ -47,6 +48,10 @@ class Client:
     @property
     def tokens(self) -> TokenIssuer:
         return self._registry.tokens
+
+    @property
+    def assumptions(self) -> Assumptions:
+        return self._registry.assumptions
 
     @property
     def logs(self) -> Logs:

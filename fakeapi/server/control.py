@@ -25,6 +25,7 @@ class Controls(Protocol):
     async def reset(self) -> None: ...
     async def save(self) -> bytes: ...
     async def restore(self, state: bytes) -> None: ...
+    def diagnosis(self) -> str: ...
     def tree(self, query: Mapping[str, str]) -> Obj: ...
     def timeline(self, query: Mapping[str, str]) -> Obj: ...
 
@@ -38,6 +39,7 @@ class ControlRoutes:
             "/fakeapi/v1/advance": {"POST": self._advance},
             "/fakeapi/v1/reset": {"POST": self._reset},
             "/fakeapi/v1/state": {"GET": self._save, "PUT": self._restore},
+            "/fakeapi/v1/diagnosis": {"GET": self._diagnosis},
             "/fakeapi/v1/tree": {"GET": self._tree},
             "/fakeapi/v1/timeline": {"GET": self._timeline},
         }
@@ -80,6 +82,9 @@ class ControlRoutes:
     async def _restore(self, request: web.BaseRequest) -> web.Response:
         await self._controls.restore(await request_body.read(request, limit=MAX_STATE_BYTES))
         return await self._clock(request)
+
+    async def _diagnosis(self, request: web.BaseRequest) -> web.Response:
+        return responses.document({"text": self._controls.diagnosis()})
 
     async def _tree(self, request: web.BaseRequest) -> web.Response:
         return responses.document(self._controls.tree(request.query))

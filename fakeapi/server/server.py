@@ -51,6 +51,8 @@ class ApiServer:
         self._listener: Listener | None = None
         self._writes: dict[asyncio.Task[object] | None, web.BaseRequest] = {}
         self.url = ""
+        self.notices: list[str] = []
+        """Warnings for whoever next asks for a resource."""
         self.await_turn: Callable[[], Awaitable[None]] | None = None
         """What each request waits for before it is served, unless it is to a control route."""
 
@@ -150,6 +152,9 @@ class ApiServer:
         try:
             response = await handlers.answer(request, call, target.rest, entry, self._faults)
             code = response.status
+            if self.notices and not response.prepared:
+                responses.add_warnings(response, self.notices)
+                self.notices.clear()
             return response
         finally:
             self._metrics.count(request, call, code or entry.status, dry_run=entry.dry_run)

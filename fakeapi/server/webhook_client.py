@@ -21,7 +21,7 @@ from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, annotations_of
 from fakeapi.resources.core.service.service import SERVICES
 from fakeapi.rest.interfaces import Registry
-from fakeapi.rest.webhook_client import ADDRESS, UnusableConfig, WebhookClient, WebhookError
+from fakeapi.rest.webhook_client import ADDRESS, UnmappedService, UnusableConfig, WebhookClient, WebhookError
 from fakeapi.schema import json
 from fakeapi.schema.scalars import json_type
 
@@ -71,6 +71,8 @@ class HttpsWebhookClient(WebhookClient):
                 code, data = await self._exchange(route, context, orjson.dumps(body))
         except TimeoutError:
             raise WebhookError(f"Post {quote(shown)}: context deadline exceeded") from None
+        except UnmappedService as error:
+            raise UnmappedService(f"Post {quote(shown)}: {error}") from None
         except (aiohttp.ClientError, OSError, ValueError) as error:
             raise WebhookError(f"Post {quote(shown)}: {cause_of(error)}") from None
         return _answer(code, data)
@@ -83,7 +85,8 @@ class HttpsWebhookClient(WebhookClient):
         if service is None or (address := annotations_of(service).get(ADDRESS)) is None:
             state = "not found" if service is None else "has no address, because fakeapi runs no container"
             remedy = f'give the Service {namespace}/{name} the annotation {ADDRESS}: "127.0.0.1:PORT"'
-            raise ValueError(f"service {quote(name)} {state}; to reach a webhook that you run, {remedy}")
+            failure = ValueError if service is None else UnmappedService
+            raise failure(f"service {quote(name)} {state}; to reach a webhook that you run, {remedy}")
         if not is_host_and_port(address):
             raise ValueError(f"the annotation {ADDRESS} of {namespace}/{name} must be HOST:PORT, not {quote(address)}")
         return _Route(f"https://{address}{_cleaned(wanted.get('path', ''))}{query}", _service_host(wanted))

@@ -14,3 +14,4 @@ def test_ci(tmp_path):
         run_page("ci.md", cluster, tmp_path)
     for recipe in (".github/workflows/e2e.yaml", ".gitlab-ci.yml"):
         assert 'deployment "web" successfully rolled out' in run_recipe(recipe, tmp_path)
+    assert "shop:1" in (tmp_path / "cluster.json").read_text()

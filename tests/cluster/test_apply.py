@@ -176,3 +176,12 @@ def test_the_namespace_argument(bare):
     assert A["metadata"] == {"name": "a"}
     with pytest.raises(ValueError, match="does not match the namespace"):
         bare.apply(A | {"metadata": {"name": "a", "namespace": "default"}}, namespace="kube-public")
+
+
+@pytest.mark.parametrize(
+    ("name", "command"), [("Chart.yaml", "helm template"), ("kustomization.yaml", "kubectl kustomize")]
+)
+def test_a_folder_that_has_to_be_rendered(fake_cluster, tmp_path, name, command):
+    (tmp_path / name).write_text("resources: []")
+    with pytest.raises(ValueError, match=f"has to be rendered first: {command} .*--load -"):
+        fake_cluster.apply(tmp_path)

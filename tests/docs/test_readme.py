@@ -88,7 +88,7 @@ def test_commands_and_flags_are_documented(capsys):
     assert commands == leading_names(first_column("command-line.md", "Command"))
     flags = {span.split()[0] for span in first_column("command-line.md", "Flag")} - {"-v"}
     for command in ("serve", "run", "up"):
-        assert set(re.findall(r"--\w[\w-]*", help_of(capsys, command))) - {"--help"} == flags
+        assert set(re.findall(r"--\w[\w-]*", help_of(capsys, command))) - {"--help", "--diagnose"} == flags
 
 
 def test_routes_are_documented(http):

@@ -10,7 +10,7 @@ from fakeapi.meta.objects import Obj
 from fakeapi.resources.admissionregistration.configurations import REVIEW_VERSIONS
 from fakeapi.resources.core.namespace import NAMESPACES
 from fakeapi.rest.interfaces import Call, Resource
-from fakeapi.rest.webhook_client import UnusableConfig, WebhookError
+from fakeapi.rest.webhook_client import UnmappedService, UnusableConfig, WebhookError
 from fakeapi.schema.scalars import json_type
 
 from ..attributes import Attributes
@@ -84,6 +84,9 @@ async def ask(call: Call, webhook: Obj, request: Obj, *, mutating: bool) -> Verd
     except UnusableConfig as error:
         raise WebhookError(f"could not get REST client: {error}") from None
     except WebhookError as error:
+        claim = f"the webhook {webhook['name']} allows {request['operation']} of {call.resource.name}"
+        if isinstance(error, UnmappedService) and call.registry.assumptions.make("webhooks", claim):
+            return Verdict(None, [], b"")
         raise WebhookError(f"failed to call webhook: {error}") from None
     if answer.get("response") is None:
         fault = "webhook response was absent"

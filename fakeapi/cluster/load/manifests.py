@@ -4,6 +4,7 @@ import codecs
 import json
 import os
 import re
+import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,6 +21,10 @@ Source: TypeAlias = "str | bytes | os.PathLike[str] | Obj | Iterable[Source]"
 
 _SUFFIXES = (".json", ".yaml", ".yml")
 _SAMPLES = Path(__file__).with_name("openshift-samples.yaml")
+_RENDERERS = {
+    "Chart.yaml": ("a Helm chart", "helm template --include-crds"),
+    **dict.fromkeys(("kustomization.yaml", "kustomization.yml"), ("a kustomization", "kubectl kustomize")),
+}
 _SPACE = re.compile(r"\s*")
 _SLIPS = {
     r"^ *\t\s*[\w-]": "is indented with a tab",
@@ -78,6 +83,10 @@ def _read_path(path: Path) -> list[Manifest]:
         path = _SAMPLES
     try:
         files = sorted(filter(_is_manifest, path.iterdir())) if path.is_dir() else [path]
+        if renderer := next((_RENDERERS[file.name] for file in files if file.name in _RENDERERS), None):
+            what, command = renderer
+            piped = f"{command} {shlex.quote(str(files[0].parent))}"
+            raise ValueError(f"{path} is {what}, which has to be rendered first: {piped} | fakeapi run --load - ...")
         found = [manifest for file in files for manifest in _parse(file.read_bytes(), str(file))]
     except OSError as error:
         raise type(error)(f"{error.filename or path}: {error.strerror}") from None

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from fakeapi.meta.identity import User
 from fakeapi.meta.settings import Settings
 from fakeapi.resources.install import Bootstrap, declared
 from fakeapi.runtime.controller import Controller
@@ -11,6 +12,8 @@ from fakeapi.runtime.controller import Controller
 class Profile:
     settings: Settings = field(default_factory=Settings)
     """The options, with the admission plugins and controllers to turn on or off. Flags and keywords win over them."""
+    admin: User | None = None
+    """Who the cluster's kubeconfig logs in as, with a client certificate. Without one, it has the admin's token."""
     controllers: tuple[type[Controller], ...] = ()
     """Controllers that run besides the installed ones."""
     objects: tuple[Bootstrap, ...] = ()

@@ -24,6 +24,7 @@ def failure_report(registry: Registry, requests: Sequence[Request]) -> str:
         _tree(registry),
         _section("Warning events", _warnings(registry)),
         *(_section(title, map(_rule, _objects(registry, table))) for title, table in _RULES.values()),
+        _section("Assumed on request", registry.assumptions.made),
         _section("Refused requests", _refusals(requests)),
     ]
     return "\n\n".join("\n".join(part) for part in parts if part)

@@ -14,7 +14,6 @@ from fakeapi.rest.columns import AGE, NAME, Column
 from fakeapi.rest.interfaces import STATUS, Resource
 from fakeapi.rest.strategy import Strategy
 
-from ..core.service.allocation import NETWORK
 from ..install import Bootstrap
 
 _CIDRS = "spec.cidrs"
@@ -62,7 +61,7 @@ class ServiceCIDRStrategy(Strategy):
 
     def warnings(self, new: Obj, old: Obj | None) -> Iterator[str]:
         if old is None:
-            yield f"fakeapi stores ServiceCIDRs, but gives Services their addresses from {NETWORK} alone"
+            yield "fakeapi stores ServiceCIDRs, but gives Services their addresses from the range that it started with"
 
 
 SERVICE_CIDRS = Resource(
@@ -81,7 +80,7 @@ def _default_range(settings: Settings) -> Iterator[Obj]:
         "kind": SERVICE_CIDRS.kind,
         "apiVersion": SERVICE_CIDRS.api_version,
         "metadata": {"name": "kubernetes"},
-        "spec": {"cidrs": [str(NETWORK)]},
+        "spec": {"cidrs": [settings.service_range]},
     }
 
 

@@ -102,6 +102,17 @@ def _checking_self(redirect: _Redirect, send: Any, server: Callable[[Any], str])
     return checked
 
 
+def _without_proxy(redirect: _Redirect, initialize: Any) -> Any:
+    """Some releases take a proxy from the environment, and overlook NO_PROXY."""
+
+    def direct(self: Any, configuration: Any, *arguments: Any, **keywords: Any) -> None:
+        if redirect.access.token and _server(configuration.host) == _server(redirect.access.url):
+            configuration.proxy = None
+        initialize(self, configuration, *arguments, **keywords)
+
+    return direct
+
+
 def _location(redirect: _Redirect, _: Any) -> str:
     return redirect.access.kubeconfig
 
@@ -136,7 +147,10 @@ def _generated(package: str) -> _Replacements:
             "InClusterConfigLoader.load_and_set": partial(_in_cluster, package=package)
         },
         f"{package}.client.api_client": {"ApiClient._default": lambda *_: None},
-        f"{package}.client.rest": {"RESTClientObject.request": partial(_checking_url, position=2)},
+        f"{package}.client.rest": {
+            "RESTClientObject.__init__": _without_proxy,
+            "RESTClientObject.request": partial(_checking_url, position=2),
+        },
         f"{package}.stream.ws_client": {"get_websocket_url": partial(_checking_url, position=0)},
         package: {"client.Configuration._default": partial(_default_configuration, package=package)},
     }
@@ -152,6 +166,7 @@ _CLIENTS: _Replacements = {
         "Api._construct_url": partial(_checking_self, server=lambda api: api.auth.server),
     },
     "lightkube.config.kubeconfig": {"KubeConfig.from_service_account": _service_account},
+    "pykube.config": {"KubeConfig.from_service_account": _service_account},
     "lightkube.core.generic_client": {
         "DEFAULT_KUBECONFIG": _location,
         "GenericClient.prepare_request": partial(_checking_self, server=lambda client: client.config.cluster.server),

@@ -1,6 +1,7 @@
 """Allocates cluster IPs and node ports. What is taken is what stored Services hold, so there is no other state."""
 
 from collections.abc import Collection, Hashable
+from functools import cache
 from ipaddress import IPv4Address, IPv4Network
 from itertools import chain, count
 
@@ -10,11 +11,12 @@ from fakeapi.rest.strategy import WriteContext
 
 from . import service_types as types
 
-NETWORK = IPv4Network("10.96.0.0/16")
 NODE_PORTS = range(30000, 32768)
-_IPS = range(int(NETWORK.network_address) + 1, int(NETWORK.broadcast_address))
 # The start of each range is picked last, so that it stays free for those who ask for a certain value.
-_IP_BAND, _PORT_BAND = 256, 86
+_MOST_IP_BAND, _PORT_BAND = 256, 86
+
+
+_network = cache(IPv4Network)
 
 
 class _PickedIP(str):
@@ -38,6 +40,8 @@ class _Allocations:
     def __init__(self, call: WriteContext) -> None:
         self._call = call
         self._taken: set[int] = set()
+        self._network = _network(call.registry.settings.service_range)
+        self._ips = range(int(self._network.network_address) + 1, int(self._network.broadcast_address))
 
     def is_free(self, number: int) -> bool:
         return number not in self._taken and not self._call.registry.table(self._call.resource).bucket(_held, number)
@@ -52,8 +56,10 @@ class _Allocations:
 
     def pick_ip(self) -> str:
         if self._call.dry_run:
-            return str(NETWORK.network_address)  # as on a real server: an address that no Service can have
-        return _PickedIP(IPv4Address(self.pick(_IPS, _IP_BAND, "a serviceIP")))
+            return str(self._network.network_address)  # as on a real server: an address that no Service can have
+        size = self._network.num_addresses
+        band = 0 if size < 32 else min(max(16, size // 16), _MOST_IP_BAND)
+        return _PickedIP(IPv4Address(self.pick(self._ips, band, "a serviceIP")))
 
     def pick_port(self, spec: Obj, what: str = "a nodePort") -> int:
         """One that the spec does not ask for further on."""
@@ -66,11 +72,11 @@ class _Allocations:
 
     def take_ip(self, ip: str) -> None:
         address = addresses.parse(ip)
-        if address is None or int(address) not in _IPS:
+        if address is None or int(address) not in self._ips:
             why = "the provided network does not match the current range"
             if self._call.dry_run:
                 shown = address or ip
-                why = f"the provided IP ({shown}) is not in the valid range. The range of valid IPs is {NETWORK}"
+                why = f"the provided IP ({shown}) is not in the valid range. The range of valid IPs is {self._network}"
         elif not self._call.dry_run and not self.is_free(int(address)):  # a real dry run does not look either
             why = "provided IP is already allocated"
         else:

@@ -1,6 +1,7 @@
 """The `kubernetes` Service of a new cluster. Nothing listens at the addresses that it names."""
 
 from collections.abc import Iterator
+from ipaddress import IPv4Network
 
 from fakeapi.meta.objects import Obj
 from fakeapi.meta.settings import Settings
@@ -8,7 +9,6 @@ from fakeapi.resources.discovery.endpointslice import SERVICE_NAME
 from fakeapi.resources.install import Bootstrap
 
 from ..endpoints import SKIP_MIRROR
-from .allocation import NETWORK
 
 _SERVER_IP, _SERVER_PORT = "172.18.0.1", 6443
 
@@ -21,7 +21,7 @@ def _objects(settings: Settings) -> Iterator[Obj]:
     ports = [{"name": "https", "port": _SERVER_PORT}]
     yield named("v1", "Service", {"component": "apiserver", "provider": "kubernetes"}) | {
         "spec": {
-            "clusterIP": str(NETWORK[1]),
+            "clusterIP": str(IPv4Network(settings.service_range)[1]),
             "ipFamilyPolicy": "SingleStack",
             "ports": [{"name": "https", "port": 443, "targetPort": _SERVER_PORT}],
         }

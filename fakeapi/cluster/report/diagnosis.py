@@ -1,0 +1,67 @@
+"""Why a command failed: the likely causes, each with what would mend it, and then the failure report."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from fakeapi.meta.objects import Obj, dig, namespace_of
+from fakeapi.resources.core.event import EVENTS
+from fakeapi.rest.interfaces import Registry
+from fakeapi.rest.webhook_client import ADDRESS
+from fakeapi.server.request_log import Request
+
+from .failure import ITEMS, WIDTH, failure_report
+from .text import plain, wrapped
+
+_MISSING = re.compile(r'(secret|configmap) "([^"]+)" not found$')
+_MISSING_KEY = re.compile(r"couldn't find key (\S+) in (Secret|ConfigMap) [^/]+/(\S+)$")
+_UNMAPPED = re.compile(r'failed calling webhook "([^"]+)".*fakeapi runs no container.*give the Service (\S+)')
+_FORBIDDEN = re.compile(r'User "[^"]+" cannot .*')
+_BY_A_POD = "If a Job or an operator would make it, give that pod a PodBehavior with `creates`"
+
+
+class Cause(NamedTuple):
+    what: str
+    remedy: str
+
+
+def diagnosis(registry: Registry, requests: Sequence[Request]) -> str:
+    events = [event for row in registry.table(EVENTS).rows.values() if (event := row.obj).get("type") == "Warning"]
+    messages = [*(event.get("message", "") for event in events), *(request.message for request in requests)]
+    causes = list(dict.fromkeys([*_missing_objects(registry, events), *_refusals(messages)]))
+    lines = ["Likely causes" if causes else "fakeapi sees no likely cause in the cluster."]
+    for what, remedy in causes[:ITEMS]:
+        lines += plain([*wrapped([("  ", "")], what, "", WIDTH), *wrapped([("    ", "")], remedy, "", WIDTH)])
+    if len(causes) > ITEMS:
+        lines.append(f"  ... and {len(causes) - ITEMS} more")
+    return "\n\n".join(filter(None, ("\n".join(lines), failure_report(registry, requests))))
+
+
+def _missing_objects(registry: Registry, events: Sequence[Obj]) -> Iterator[Cause]:
+    """Events outlast a pod that was rolled back. What has come to exist since is no cause."""
+    waiting: dict[tuple[str, str, str, str], str] = {}
+    for event in events:
+        message, pod = event.get("message", ""), dig(event, "involvedObject", "name", default="")
+        if found := _MISSING.search(message):
+            waiting.setdefault((found[1], namespace_of(event), found[2], ""), pod)
+        elif found := _MISSING_KEY.search(message):
+            waiting.setdefault((found[2].lower(), namespace_of(event), found[3], found[1]), pod)
+    for (kind, namespace, name, key), pod in waiting.items():
+        stored = registry.store.table(f"{kind}s").find((namespace, name))
+        if stored is None or (key and key not in stored.get("data", ())):
+            subject = f"{f'the key {key} of ' * bool(key)}the {'Secret' if kind == 'secret' else 'ConfigMap'}"
+            remedy = f"{_BY_A_POD}, or pass --assume secrets." if kind == "secret" else f"{_BY_A_POD}."
+            yield Cause(f"pod/{pod} waits for {subject} {namespace}/{name}, which does not exist.", remedy)
+
+
+def _refusals(messages: Sequence[str]) -> Iterator[Cause]:
+    for message in dict.fromkeys(messages):
+        if found := _UNMAPPED.search(message):
+            yield Cause(
+                f"The webhook {found[1]} cannot be called, because no program runs behind the Service {found[2]}.",
+                f"Pass --assume webhooks, or run the webhook and give the Service the annotation {ADDRESS}.",
+            )
+        elif found := _FORBIDDEN.search(message):
+            yield Cause(f"{found[0]}.", "Bind a role that allows it.")
+        elif message.startswith("fakeapi does not simulate"):
+            yield Cause(f"{message}.", "Unless that names a way out, keep this test on a real cluster.")
