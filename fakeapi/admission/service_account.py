@@ -2,7 +2,7 @@
 
 Upstream: plugin/pkg/admission/serviceaccount.
 
-Without controllers nothing makes the `default` accounts, so this is off then, as it is in envtest.
+Without controllers nothing makes the `default` accounts, so this is off then unless it is asked for by name.
 """
 
 from collections.abc import Iterator
@@ -89,13 +89,18 @@ def _mirror_faults(spec: Obj) -> Iterator[str]:
         yield "a mirror pod may not reference secrets"
 
 
+def _is_off(call: Call) -> bool:
+    settings = call.registry.settings
+    return not settings.controllers and "ServiceAccount" not in settings.enabled_admission
+
+
 class ServiceAccountAdmission(Admission):
     resources = ("pods",)
     operations = ("CREATE",)
 
     async def mutate(self, call: Call, draft: Obj | None, old: Obj | None) -> None:
         assert draft is not None
-        if not call.registry.settings.controllers or MIRROR in annotations_of(draft):
+        if _is_off(call) or MIRROR in annotations_of(draft):
             return
         spec = draft["spec"]
         spec["serviceAccount"] = spec.setdefault("serviceAccountName", "default")
@@ -107,7 +112,7 @@ class ServiceAccountAdmission(Admission):
 
     async def validate(self, call: Call, new: Obj | None, old: Obj | None) -> None:
         assert new is not None
-        if not call.registry.settings.controllers:
+        if _is_off(call):
             return
         if MIRROR in annotations_of(new):
             faults = _mirror_faults(new["spec"])

@@ -49,7 +49,7 @@ def test_flags_are_honoured_or_named(assets):
         ]
         reply = http.send("POST", "/api/v1/namespaces/nowhere/services", POD | {"spec": {"ports": [{"port": 80}]}})
         assert (reply.body["spec"]["clusterIP"][:7], reply.warnings) == ("10.7.0.", [])
-        assert http.call("POST", "/api/v1/namespaces/default/pods", POD)["spec"]["serviceAccountName"] == "default"
+        assert "service account" in http.send("POST", "/api/v1/namespaces/default/pods", POD).body["message"]
         node = http.call("POST", "/api/v1/nodes", {"metadata": {"name": "a"}})
         assert node["spec"]["taints"] == [{"key": "node.kubernetes.io/not-ready", "effect": "NoSchedule"}]
 

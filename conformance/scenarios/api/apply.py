@@ -200,3 +200,11 @@ def kubectl_diff_and_prune(api: Recorder) -> None:
         api.kubectl("diff", mode, "-f", "all.json")
     api.kubectl("apply", "-f", "all.json", "--prune", "-l", "set=loom", "--prune-allowlist=core/v1/ConfigMap")
     api.list(CONFIG_MAPS, labels="set=loom")
+
+
+@scenario()
+def a_scale_needs_no_name(api: Recorder) -> None:
+    api.quiet.create(DEPLOYMENTS, deployment("web", replicas=0, paused=True))
+    scale = {"apiVersion": "autoscaling/v1", "kind": "Scale", "spec": {"replicas": 1}}
+    query = {"fieldManager": "weft", "force": True}
+    api.note("spec", api.quiet.patch(DEPLOYMENTS, "web", scale, "apply", sub="scale", query=query).body["spec"])

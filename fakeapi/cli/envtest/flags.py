@@ -63,7 +63,7 @@ class Flags:
             self._values["enable-admission-plugins"] = unknown
         settings = replace(
             chosen.settings,
-            enabled_admission=frozenset(enabled & plugins.NAMES)
+            enabled_admission=frozenset({"ServiceAccount", *enabled} & plugins.NAMES)
             | (frozenset() if has_controllers else chosen.settings.enabled_admission),
             disabled_admission=frozenset(disabled & plugins.NAMES),
             service_range=self._service_range() or chosen.settings.service_range,

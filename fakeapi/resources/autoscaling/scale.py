@@ -75,8 +75,8 @@ class ScaleREST(Storage):
             put(draft["metadata"], "managedFields", entries)
 
     async def apply(self, call: Call, config: Obj, edit: Edit, *, force: bool) -> Obj:
-        """The manager comes to own the workload's own field."""
-        scale = decoding.from_body(call, config)
+        """The manager comes to own the workload's own field. As in any apply to what exists, the name is optional."""
+        scale = decoding.from_body(call, config | {"metadata": {"name": call.name} | (config.get("metadata") or {})})
         wanted = {"apiVersion": call.resource.api_version, "kind": call.resource.kind, "metadata": scale["metadata"]}
         if dig(config, "spec", "replicas") is not None:
             wanted = self.resized(wanted, self.requested(call, scale))
