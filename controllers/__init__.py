@@ -1,6 +1,7 @@
 """The controllers that fakeapi comes with. They talk to each other only through objects."""
 
 from . import (
+    admissionpolicy,
     apiextensions,
     apiregistration,
     apps,
@@ -20,6 +21,7 @@ from . import (
 CONTROLLERS = (
     *apiextensions.CONTROLLERS,
     *apiregistration.CONTROLLERS,
+    *admissionpolicy.CONTROLLERS,
     *core.CONTROLLERS,
     *auth.CONTROLLERS,
     *apps.CONTROLLERS,

@@ -43,6 +43,7 @@ PLUGINS = (
     Plugin("CertificateApproval", "certificates:SignerPermissions"),
     Plugin("CertificateSubjectRestriction", "certificates:NoMasterCertificates"),
     Plugin("MutatingAdmissionWebhook", "webhooks.dispatch:MutatingWebhooks"),
+    Plugin("ValidatingAdmissionPolicy", "policy.plugin:ValidatingAdmissionPolicy"),
     Plugin("ValidatingAdmissionWebhook", "webhooks.dispatch:ValidatingWebhooks"),
     Plugin("ObjectLimit", "object_limit:ObjectLimit"),
     Plugin("ObjectLimit", "object_limit:WorkloadSize"),

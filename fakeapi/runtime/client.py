@@ -139,10 +139,10 @@ class Client:
         """A merge patch of the current state of `obj`."""
         return await self.modify(resource, key_of(obj), lambda current: merged(current, changes), subresource)
 
-    async def apply(self, resource: Resource, config: Obj) -> Obj:
+    async def apply(self, resource: Resource, config: Obj, subresource: str = "") -> Obj:
         """Makes a forced server-side apply."""
         await self._runner.breathe()
-        call = self._call("patch", resource, key_of(config))
+        call = self._call("patch", resource, key_of(config), subresource)
         return await patch.patch(call, patch.APPLY_PATCH, orjson.dumps(config), force=True)
 
     async def set_status(self, resource: Resource, obj: Obj, status: Obj) -> Obj:

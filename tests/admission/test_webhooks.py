@@ -234,13 +234,6 @@ def test_nothing_is_written_when_the_client_leaves(fake_cluster, serve):
     assert "a" not in names(fake_cluster, "configmaps")
 
 
-def test_a_policy_says_that_it_is_not_enforced(http):
-    spec = {"policyName": "a", "validationActions": ["Deny"]}
-    path = "/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings"
-    [warning] = http.send("POST", path, {"metadata": {"name": "a"}, "spec": spec}).warnings
-    assert "fakeapi stores this ValidatingAdmissionPolicyBinding, but admission policies are not enforced" in warning
-
-
 def test_a_webhook_that_always_changes_the_object_ends_in_a_conflict(fake_cluster, serve, monkeypatch):
     def patch(value, query=""):
         return send(
@@ -258,8 +251,9 @@ def test_a_webhook_that_always_changes_the_object_ends_in_a_conflict(fake_cluste
 
 
 def test_a_condition_that_cannot_be_evaluated_counts_as_true(fake_cluster, serve, http):
-    hook, condition = serve(), {"name": "may", "expression": "authorizer.path('/healthz').check('get').allowed()"}
-    fake_cluster.apply(configuration(hook.client_config(), matchConditions=[condition]))
+    hook, condition = serve(), {"name": "may", "expression": "(" * 40 + "false" + ")" * 40}
+    with pytest.warns(UserWarning, match="32 levels deep"):
+        fake_cluster.apply(configuration(hook.client_config(), matchConditions=[condition]))
     [warning] = http.send("POST", CONFIG_MAPS, config_map("a")).warnings
     assert "fakeapi takes the match condition may of the webhook w0.example.com for true" in warning
     assert len(hook.reviews) == 1

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from fakeapi.schema import cel, decode, structural
+from fakeapi.schema import decode, structural
 
 NUMBERS = {"type": "array", "items": {"type": "integer"}}
 
@@ -44,26 +44,27 @@ def test_without_the_extra_a_rule_is_skipped_with_a_warning():
 
 
 @pytest.mark.parametrize(
-    ("rule", "lacking"),
-    [
-        ("isSemver('a')", "isSemver"),
-        ("format.dns1123Label().validate('a').hasValue()", "format.dns1123Label"),
-        ("{'a': 1}.transformMap(k, v, v).size() == 0", "transformMap"),
-    ],
+    ("rule", "why"),
+    [("'a'.reverse() == 'a'", "undeclared reference to 'reverse'"), ("0" + " + 1" * 40 + " == 0", "32 levels deep")],
 )
-def test_a_rule_with_a_function_that_is_lacking_is_skipped_alone(rule, lacking):
-    props = schema(rule, "['semver('].all(format, format.size() == 0)")
-    assert list(structural.problems("schema", props)) == []
-    compiled = structural.Structural(props, "Cask")
-    assert compiled.unenforced == [f'fakeapi does not enforce the rule "{rule}": it lacks {lacking}']
-    assert messages(compiled) == ["Invalid value: \"object\": failed rule: ['semver('].all(format, format.size() == 0)"]
+def test_a_stored_rule_that_cannot_run_is_skipped_alone(rule, why):
+    compiled = structural.Structural(schema(rule, "false"), "Cask")
+    [warning] = compiled.unenforced
+    assert warning.startswith(f'fakeapi does not enforce the rule "{rule}": ') and why in warning
+    assert messages(compiled) == ['Invalid value: "object": failed rule: false']
 
 
-def test_a_rule_that_runs_too_long_is_skipped_with_a_warning():
-    compiled = structural.Structural(schema("self.all.all(x, x > 0)", all=NUMBERS), "Cask")
-    assert messages(compiled, all=[0]) and not compiled.unenforced
-    assert messages(compiled, all=[1] * 20000) == []
-    assert compiled.unenforced[0].endswith("it takes more than 10,000 iterations")
+def test_a_stored_rule_that_is_too_dear_to_be_created_still_runs():
+    props = schema("self.all.all(x, x > 0 && x < 9)", all=NUMBERS)
+    assert [error.reason for error in structural.problems("schema", props)] == ["FieldValueForbidden"]
+    assert list(structural.problems("schema", props, is_new=False)) == []
+    assert len(messages(structural.Structural(props, "Cask"), all=[1] * 20000 + [0])) == 1
+
+
+def test_a_value_cannot_be_doubled_without_end():
+    rule = "[dyn('aaaaaaaa')]" + ".map(x, x + x + x + x + x + x + x + x)" * 12 + ".size() == 1"
+    [message] = messages(structural.Structural(schema(rule), "Cask"))
+    assert "fakeapi makes no value of more than" in message
 
 
 def test_maps_with_awkward_names_are_type_checked():
@@ -81,21 +82,3 @@ def test_the_zero_object_has_no_defaults_and_large_integers_become_floats():
     assert decode.decode(shape, {"kind": "Cask"})["spec"] == {}
     numbers = decode.decode(shape, {"spec": {"n": [2**63 - 1, 2**63]}})["spec"]["n"]
     assert list(map(type, numbers)) == [int, float]
-
-
-def test_a_condition_sees_the_request():
-    holds = cel.condition("oldObject == null && request.userInfo.username in object.owners")
-    request = {"request": {"userInfo": {"username": "ann"}}, "oldObject": None}
-    assert holds(request | {"object": {"owners": ["ann"]}})
-    assert not holds(request | {"object": {"owners": []}})
-    with pytest.raises(cel.CelError, match="no such key: owners"):
-        holds(request | {"object": {}})
-
-
-@pytest.mark.parametrize(
-    ("expression", "error"),
-    [("1 +", cel.CelError), ("1", cel.CelError), ("other", cel.CelError), ("authorizer.path('/')", cel.Unavailable)],
-)
-def test_a_condition_that_cannot_be_made(expression, error):
-    with pytest.raises(error):
-        cel.condition(expression)

@@ -17,8 +17,10 @@ from fakeapi.resources.admissionregistration.configurations import (
 from fakeapi.rest.interfaces import Admission, Call, Resource
 from fakeapi.rest.webhook_client import WebhookError
 
+from .. import matching
 from ..attributes import Attributes
-from . import conditions, matching, patches, review
+from ..request import request_for
+from . import conditions, patches, review
 from .review import Verdict
 
 _EXEMPT_GROUPS = (rules.GROUP, "fakeapi.test")
@@ -35,9 +37,9 @@ def _webhooks(call: Call, configurations: Resource) -> list[Obj]:
 
 async def _request(webhook: Obj, attributes: Attributes) -> tuple[Resource, Obj] | None:
     """None if the write does not concern the webhook."""
-    if (resource := matching.matched_resource(webhook, attributes)) is None:
+    if (resource := matching.matched_resource(webhook, webhook.get("rules", ()), attributes)) is None:
         return None
-    request = await review.request_for(attributes, resource)
+    request = await request_for(attributes, resource)
     return (resource, request) if conditions.hold(attributes.call, webhook, request) else None
 
 

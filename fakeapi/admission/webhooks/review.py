@@ -1,77 +1,21 @@
 """The AdmissionReview that a webhook is sent, and the checks of the one it sends back."""
 
 import base64
-import uuid
 from typing import Any, NamedTuple
 
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj
 from fakeapi.resources.admissionregistration.configurations import REVIEW_VERSIONS
-from fakeapi.resources.core.namespace import NAMESPACES
-from fakeapi.rest.interfaces import Call, Resource
+from fakeapi.rest.interfaces import Call
 from fakeapi.rest.webhook_client import UnmappedService, UnusableConfig, WebhookError
 from fakeapi.schema.scalars import json_type
-
-from ..attributes import Attributes
 
 
 class Verdict(NamedTuple):
     denial: ApiError | None
     warnings: list[str]
     patch: bytes
-
-
-async def request_for(attributes: Attributes, resource: Resource) -> Obj:
-    call, operation, user = attributes.call, attributes.operation, attributes.call.user
-    new, old = await attributes.shown(resource)
-    name = "" if call.verb == "deletecollection" else call.name
-    extra = {key: list(values) for key, values in user.extra.items()}
-    about = {
-        "uid": str(uuid.uuid4()),
-        "kind": _kind(call.inner(resource=resource), new),
-        "resource": _resource(resource),
-        "subResource": call.subresource,
-        "requestKind": _kind(call, new),
-        "requestResource": _resource(call.resource),
-        "requestSubResource": call.subresource,
-        "name": name,
-        "namespace": name if resource.name == NAMESPACES.name else call.namespace,
-        "operation": operation,
-        "userInfo": _filled({"username": user.name, "uid": user.uid, "groups": list(user.groups), "extra": extra}),
-    }
-    options = None if operation == "CONNECT" else _options(attributes)
-    return _filled(about) | {"object": new, "oldObject": old, "dryRun": call.dry_run, "options": options}
-
-
-def _filled(fields: Obj) -> Obj:
-    return {name: value for name, value in fields.items() if value or value == 0}
-
-
-def _kind(call: Call, new: Obj | None) -> Obj:
-    api_version, kind = (new["apiVersion"], new["kind"]) if new and call.verb == "connect" else call.body_type
-    group, _, version = api_version.rpartition("/")
-    return {"group": group, "version": version, "kind": kind}
-
-
-def _resource(resource: Resource) -> Obj:
-    return {"group": resource.group, "version": resource.version, "resource": resource.plural}
-
-
-def _options(attributes: Attributes) -> Obj:
-    """A patch has those of the create or update that it amounts to."""
-    call, operation = attributes.call, attributes.operation
-    options: Obj = {"kind": f"{operation.title()}Options", "apiVersion": "meta.k8s.io/v1"}
-    options["dryRun"] = ["All"] if call.dry_run else None
-    if operation != "DELETE":
-        options |= {name: call.params.get(name) for name in ("fieldManager", "fieldValidation")}
-    elif (chosen := call.delete_options) is not None:
-        assert attributes.old is not None
-        granted = call.strategy.grace_period(attributes.old, chosen.grace_period)
-        options["gracePeriodSeconds"] = chosen.grace_period if granted is None else granted
-        options["preconditions"] = _filled({"uid": chosen.uid, "resourceVersion": chosen.version})
-        options["propagationPolicy"] = chosen.propagation
-    return _filled(options)
 
 
 async def ask(call: Call, webhook: Obj, request: Obj, *, mutating: bool) -> Verdict:

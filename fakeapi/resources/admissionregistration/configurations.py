@@ -11,7 +11,7 @@ from fakeapi.rest.strategy import Strategy, WriteContext
 from fakeapi.schema import cel
 
 from .. import empty_values
-from . import client_config, rules
+from . import client_config, expressions, rules
 
 REVIEW_VERSIONS = ("v1", "v1beta1")
 _SIDE_EFFECTS = ("None", "NoneOnDryRun")
@@ -49,10 +49,8 @@ class ConfigurationStrategy(Strategy):
     def warnings(self, new: Obj, old: Obj | None) -> Iterator[str]:
         for webhook in new.get("webhooks", ()):
             for condition in webhook.get("matchConditions", ()):
-                try:
-                    cel.condition(condition["expression"].strip())
-                except cel.Unavailable as error:
-                    yield rules.assumed_true(webhook, condition, error)
+                if isinstance(found := expressions.condition(condition["expression"].strip()), cel.Unavailable):
+                    yield rules.assumed_true(webhook, condition, found)
 
 
 def _webhook(path: str, webhook: Obj) -> Errors:
@@ -76,7 +74,7 @@ def _webhook(path: str, webhook: Obj) -> Errors:
     if "reinvocationPolicy" in webhook:
         yield from checks.one_of(f"{path}.reinvocationPolicy", webhook["reinvocationPolicy"], ("IfNeeded", "Never"))
     yield from client_config.validate(f"{path}.clientConfig", webhook["clientConfig"])
-    yield from rules.validate_conditions(f"{path}.matchConditions", webhook.get("matchConditions", ()), compiles=True)
+    yield from rules.validate_conditions(f"{path}.matchConditions", webhook.get("matchConditions", ()))
 
 
 def _review_versions(path: str, versions: Sequence[str] | None) -> Errors:

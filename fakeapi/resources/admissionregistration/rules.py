@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
-from fakeapi.schema import cel
+
+from . import expressions
 
 GROUP = "admissionregistration.k8s.io"
 FAILURE_POLICIES = ("Fail", "Ignore")
@@ -66,13 +67,18 @@ def _resources(path: str, resources: Sequence[str]) -> Errors:
         yield field.invalid(path, resources, "if '*' is present, must not specify other resources without subresources")
 
 
-def validate_conditions(path: str, conditions: Sequence[Obj], *, compiles: bool) -> Errors:
+def validate_conditions(path: str, conditions: Sequence[Obj], *, has_params: bool = False) -> Errors:
     if len(conditions) > _MAX_CONDITIONS:
         yield field.too_many(path, len(conditions), _MAX_CONDITIONS)
     seen = set()
     for index, condition in enumerate(conditions):
         at, name = f"{path}[{index}]", condition["name"]
-        yield from _expression(f"{at}.expression", condition["expression"].strip(), compiles=compiles)
+        if text := condition["expression"].strip():
+            yield from expressions.problems(
+                f"{at}.expression", text, expressions.condition(text, has_params=has_params)
+            )
+        else:
+            yield field.required(f"{at}.expression")
         if not name:
             yield field.required(f"{at}.name")
             continue
@@ -82,17 +88,5 @@ def validate_conditions(path: str, conditions: Sequence[Obj], *, compiles: bool)
         seen.add(name)
 
 
-def _expression(path: str, text: str, *, compiles: bool) -> Errors:
-    if not text:
-        yield field.required(path)
-    elif compiles:
-        try:
-            cel.condition(text)
-        except cel.CelError as error:
-            yield field.invalid(path, text, f"compilation failed: {error}" if "<input>" in str(error) else str(error))
-        except cel.Unavailable:
-            pass  # the strategy warns of it
-
-
-def assumed_true(webhook: Obj, condition: Obj, why: cel.Unavailable) -> str:
+def assumed_true(webhook: Obj, condition: Obj, why: Exception) -> str:
     return f"fakeapi takes the match condition {condition['name']} of the webhook {webhook['name']} for true: {why}"

@@ -78,4 +78,5 @@ class CustomStrategy(Strategy):
                     f"metadata.finalizers: {field.quote(finalizer)}: prefer a domain-qualified finalizer name"
                     f"{with_path} to avoid accidental conflicts with other finalizer writers"
                 )
+        yield from self._structural.ratcheted
         yield from self._structural.unenforced

@@ -48,7 +48,7 @@ def validate(crd: Obj, old: Obj | None) -> Errors:
         if (name := crd["metadata"].get(key)) and name != f"{spec['names']['plural']}.{spec['group']}":
             yield field.invalid(f"metadata.{key}", name, 'must be spec.names.plural+"."+spec.group')
     if old is None or spec != old["spec"]:
-        yield from _spec(spec)
+        yield from _spec(spec, dig(old, "spec", "versions") or [])
     if old is not None:
         yield from _unchanged(spec, old)
         yield from _still_trusted(crd, old)
@@ -62,7 +62,7 @@ def validate(crd: Obj, old: Obj | None) -> Errors:
         yield field.invalid("spec.preserveUnknownFields", True, detail)
 
 
-def _spec(spec: Obj) -> Errors:
+def _spec(spec: Obj, earlier: list[Obj]) -> Errors:
     group, versions = spec["group"], spec["versions"] or []
     if not group:
         yield field.required("spec.group")
@@ -82,7 +82,7 @@ def _spec(spec: Obj) -> Errors:
         at = f"spec.versions[{index}]"
         yield from _joined(names.dns_1035_label, f"{at}.name", version["name"])
         yield from version_validation.deprecation(at, version)
-        yield from version_validation.parts(at, version, versions[index : index + 1])
+        yield from version_validation.parts(at, version, versions[index : index + 1], earlier)
     if len({version["name"] for version in versions}) < len(versions):
         yield field.invalid("spec.versions", list(map(_held, own)), "must contain unique version names")
     if sum(version["storage"] for version in versions) != 1:
@@ -94,7 +94,7 @@ def _spec(spec: Obj) -> Errors:
         if not spec["names"].get(name):
             yield field.required(f"spec.names.{name}")
     yield from _names("spec.names", spec["names"])
-    yield from version_validation.parts("spec", common, versions)
+    yield from version_validation.parts("spec", common, versions, earlier)
     if spec["conversion"]["strategy"] != "None" and spec.get("preserveUnknownFields"):
         detail = "must be None if spec.preserveUnknownFields is true"
         yield field.invalid("spec.conversion.strategy", spec["conversion"]["strategy"], detail)

@@ -38,11 +38,15 @@ def deprecation(path: str, version: Obj) -> Errors:
         yield field.invalid(path, warning, f"{detail} {len(warning[:index].encode())}")
 
 
-def parts(path: str, declared: Obj, versions: list[Obj]) -> Errors:
-    """`declared` holds for `versions`: for one, or at the path `spec` for all."""
+def parts(path: str, declared: Obj, versions: list[Obj], earlier: list[Obj]) -> Errors:
+    """`declared` holds for `versions`: for one, or at the path `spec` for all. `earlier` are the stored versions."""
     if (props := dig(declared, "schema", "openAPIV3Schema")) is not None:
         has_status = any(dig(version, "subresources", "status") is not None for version in versions)
-        yield from _schema(f"{path}.{'validation' if path == 'spec' else 'schema'}.openAPIV3Schema", props, has_status)
+        is_new = not any(
+            each["name"] == versions[0]["name"] and each.get("schema") == declared["schema"] for each in earlier
+        )
+        at = f"{path}.{'validation' if path == 'spec' else 'schema'}.openAPIV3Schema"
+        yield from _schema(at, props, has_status=has_status, is_new=is_new)
     if (scale := dig(declared, "subresources", "scale")) is not None:
         yield from _scale(f"{path}.subresources.scale", scale)
     for index, column in enumerate(declared.get("additionalPrinterColumns", ())):
@@ -51,10 +55,10 @@ def parts(path: str, declared: Obj, versions: list[Obj]) -> Errors:
         yield from _selectable(path, selectable, props)
 
 
-def _schema(path: str, props: Obj, has_status: bool) -> Errors:
+def _schema(path: str, props: Obj, *, has_status: bool, is_new: bool) -> Errors:
     from fakeapi.schema import structural
 
-    return structural.problems(path, props, list(_beside_status(path, props)) if has_status else ())
+    return structural.problems(path, props, list(_beside_status(path, props)) if has_status else (), is_new=is_new)
 
 
 def _beside_status(path: str, props: Obj) -> Errors:

@@ -1,106 +1,114 @@
-"""Type-checks rules against their schema. The engine knows objects only as protobuf messages, so each becomes one."""
+"""The CEL type of a schema, and its compiled rules. Upstream: k8s.io/apiserver/pkg/cel/common/schemas.go."""
 
-from functools import cached_property
-from typing import Any
+from dataclasses import replace
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
-from google.protobuf import descriptor_pb2, descriptor_pool, duration_pb2, struct_pb2, timestamp_pb2
+import orjson
 
-from fakeapi.meta.objects import Obj
+from fakeapi.meta.objects import Obj, without
 
-from ..cel import engine
+from ..cel import CelError, Unavailable, types
+from ..cel.types import Type
 from .cel_values import names_of
-from .props import EMBEDDED, additional, items, properties
+from .props import EMBEDDED, INT_OR_STRING, RULES, additional, items, properties
 
-_Field = descriptor_pb2.FieldDescriptorProto
-_WELL_KNOWN = (duration_pb2, struct_pb2, timestamp_pb2)
-_SCALARS = {
-    "string": _Field.TYPE_STRING,
-    "integer": _Field.TYPE_INT64,
-    "number": _Field.TYPE_DOUBLE,
-    "boolean": _Field.TYPE_BOOL,
+if TYPE_CHECKING:
+    from ..cel.program import Program
+
+MAX_REQUEST = 3 << 20
+_MAX_CONTENT = MAX_REQUEST - 2
+_SCALARS = {"integer": types.INT, "number": types.DOUBLE, "boolean": replace(types.BOOL, min_json=4)}
+_FORMATS = {
+    "duration": replace(types.DURATION, max_size=32, min_json=3),
+    "date": replace(types.TIMESTAMP, max_size=12, min_json=12),
+    "date-time": replace(types.TIMESTAMP, max_size=32, min_json=21),
 }
-_FORMATS = {"duration": "Duration", "date": "Timestamp", "date-time": "Timestamp"}
 _STRING = {"type": "string"}
 _META_FIELDS: dict[str, Obj] = {
     "apiVersion": _STRING,
     "kind": _STRING,
     "metadata": {"type": "object", "properties": {"name": _STRING, "generateName": _STRING}},
 }
-_FIRST_NUMBER = 20000
-"""Past the field numbers that protobuf reserves."""
 
 
-class Checker:
-    """Checks the types in the CEL rules of one schema."""
-
-    def __init__(self) -> None:
-        self._pool: Any = descriptor_pool.DescriptorPool()
-        for module in _WELL_KNOWN:
-            self._pool.AddSerializedFile(module.DESCRIPTOR.serialized_pb)
-        self._declared = 0
-
-    @cached_property
-    def _environment(self) -> Any:
-        return engine.environment(self._pool)
-
-    def declare(self, props: Obj) -> str:
-        """An expression of the schema's type."""
-        package = f"schema{self._declared}"
-        imports = [module.DESCRIPTOR.name for module in _WELL_KNOWN]
-        file = descriptor_pb2.FileDescriptorProto(name=package, package=package, dependency=imports)
-        holder = _message(file, {"type": "object", "properties": {"value": props}})
-        self._pool.Add(file)
-        self._declared += 1
-        return f"{holder}{{}}.value"
-
-    def result_type(self, text: str, declared: str, *, optional_old: bool) -> str:
-        """Raises CelError or Unavailable."""
-        bindings = {"self": declared, "oldSelf": "optional.of(self)" if optional_old else "self"}
-        return engine.compile_in(self._environment, text, bindings).result
-
-
-def _message(file: descriptor_pb2.FileDescriptorProto, props: Obj) -> str:
-    message = file.message_type.add(name=f"Object{len(file.message_type)}")
-    full_name = f".{file.package}.{message.name}"
-    named = properties(props)
-    if EMBEDDED in props:
-        named = named | _META_FIELDS
-        if declared := properties(properties(props).get("metadata", {})):
-            named["metadata"] = {"type": "object", "properties": declared | properties(named["metadata"])}
-    spelled = {spelling: inner for name, inner in named.items() for spelling in names_of(name)}
-    taken = set(spelled)
-    for number, (name, inner) in enumerate(spelled.items(), _FIRST_NUMBER):
-        field = message.field.add(name=name, json_name=name, number=number, label=_Field.LABEL_REPEATED)
-        if inner.get("type") == "array":
-            _set_type(file, field, items(inner) or {})
-        elif (
-            (other := additional(inner)) is not None
-            and (entry_name := _entry_name(name)) not in taken
-            and entry_name.isidentifier()
-        ):
-            taken.add(entry_name)
-            entry = message.nested_type.add(name=entry_name, options={"map_entry": True})
-            entry.field.add(name="key", number=1, label=_Field.LABEL_OPTIONAL, type=_Field.TYPE_STRING)
-            _set_type(file, entry.field.add(name="value", number=2, label=_Field.LABEL_OPTIONAL), other)
-            field.type, field.type_name = _Field.TYPE_MESSAGE, f"{full_name}.{entry.name}"
-        else:
-            field.label = _Field.LABEL_OPTIONAL
-            _set_type(file, field, inner)
-    return full_name
-
-
-def _entry_name(name: str) -> str:
-    """What protobuf demands that the entries of a map field be called."""
-    return "".join(word[:1].upper() + word[1:] for word in name.split("_")) + "Entry"
-
-
-def _set_type(file: descriptor_pb2.FileDescriptorProto, field: descriptor_pb2.FieldDescriptorProto, props: Obj) -> None:
-    """Protobuf has no list or map directly within another, so such a one is of any type."""
+def type_of(props: Obj | None, name: str) -> Type | None:
+    """Returns None for a schema that says too little. What has no bound is as large as fits into a request."""
+    if props is None:
+        return None
+    longest = 4 * max(props["maxLength"], 0) if "maxLength" in props else None
+    if props.get(INT_OR_STRING):
+        return replace(types.DYN, max_size=_MAX_CONTENT if longest is None else longest)
     kind = props.get("type", "")
-    form = props.get("format") if kind == "string" else None
-    if kind in _SCALARS and form not in _FORMATS:
-        field.type = _Field.TYPE_BYTES if form == "byte" else _SCALARS[kind]
-    elif kind == "object" and additional(props) is None:
-        field.type, field.type_name = _Field.TYPE_MESSAGE, _message(file, props)
-    else:
-        field.type, field.type_name = _Field.TYPE_MESSAGE, f".google.protobuf.{_FORMATS.get(form or '', 'Value')}"
+    if kind == "string":
+        if props.get("format") == "byte":
+            return replace(types.BYTES, max_size=max(props.get("maxLength", _MAX_CONTENT), 0), min_json=2)
+        if longest is None:
+            longest = max((len(str(each).encode()) for each in props.get("enum", ())), default=_MAX_CONTENT)
+        return _FORMATS.get(props.get("format", "")) or replace(types.STRING, max_size=longest, min_json=2)
+    if kind == "array":
+        if (item := type_of(items(props), f"{name}.@idx")) is None:
+            return None
+        count = props.get("maxItems", _MAX_CONTENT // (item.min_json + 1))
+        return replace(types.list_of(item), max_size=max(count, 0), min_json=2)
+    if kind == "object" and additional(props) is not None:
+        if (value := type_of(additional(props), f"{name}.@elem")) is None:
+            return None
+        count = props.get("maxProperties", _MAX_CONTENT // (value.min_json + 6))
+        return replace(types.map_of(types.STRING, value), max_size=max(count, 0), min_json=2)
+    return _object(props, name) if kind == "object" else _SCALARS.get(kind)
+
+
+def _object(props: Obj, name: str) -> Type:
+    named, min_json = properties(props), 2
+    fields: dict[str, Type] = {}
+    if props.get(EMBEDDED) and not _declares_metadata(named):
+        named = named | _META_FIELDS
+    for key, inner in named.items():
+        spellings = names_of(key)
+        if (found := type_of(inner, f"{name}.{spellings[0] if spellings else key}")) is not None:
+            fields |= dict.fromkeys(spellings[:1], found)
+            if key in props.get("required", ()) and inner.get("default") is None:
+                min_json += len(key) + found.min_json + 4
+    return Type(name, fields=fields, min_json=min_json)
+
+
+def _declares_metadata(named: dict[str, Obj]) -> bool:
+    return {"apiVersion", "kind"} <= named.keys() and {"name", "generateName"} <= properties(
+        named.get("metadata", {})
+    ).keys()
+
+
+class Scope:
+    """What the rules of one schema are compiled against."""
+
+    def __init__(self, props: Obj) -> None:
+        self.type = type_of(props, "selfType")
+        self._programs: dict[tuple[str, bool], Program | CelError] = {}
+
+    def compiled(self, rule: Obj, part: str = "rule") -> "Program | CelError | Unavailable":
+        """Returns the program of a `rule` or a `messageExpression`, or why there is none."""
+        from ..cel.program import Program
+
+        key = text, is_optional = rule[part], bool(rule.get("optionalOldSelf"))
+        if key not in self._programs:
+            own = self.type or types.DYN
+            try:
+                self._programs[key] = Program(
+                    text, {"self": own, "oldSelf": types.optional_of(own) if is_optional else own}
+                )
+            except CelError as error:
+                self._programs[key] = error.with_traceback(None)
+            except Unavailable as why:
+                return why
+        return self._programs[key]
+
+
+def scope_of(props: Obj) -> Scope:
+    """Equal schemas share their programs, so a CRD's rules are compiled once for all clusters of a process."""
+    return _scope_of(orjson.dumps(without(props, RULES, "description")))
+
+
+@lru_cache(maxsize=2048)
+def _scope_of(props: bytes) -> Scope:
+    return Scope(orjson.loads(props))

@@ -1,20 +1,19 @@
 """Whether the `x-kubernetes-validations` of a schema are well formed, and compile."""
 
 import re
-from functools import cached_property
-from typing import TYPE_CHECKING
 
 from fakeapi.meta import checks, field
 from fakeapi.meta.checks import Errors
+from fakeapi.meta.field import FieldError
 from fakeapi.meta.objects import Obj
 
-from ..cel import engine
+from ..cel import CelError, Unavailable
+from ..cel.types import BOOL, STRING
+from . import cel_types
 from .props import RULES, additional, child, properties
 from .structure import unreadable
 
-if TYPE_CHECKING:
-    from .cel_types import Checker
-
+_RULE_LIMIT, _SCHEMA_LIMIT = 10_000_000, 100_000_000
 _REASONS = ("FieldValueDuplicate", "FieldValueForbidden", "FieldValueInvalid", "FieldValueRequired")
 _STEP = re.compile(r"\.([^.\[\]]+)|\['((?:[^'\\]|\\.)*)'\]")
 
@@ -63,39 +62,73 @@ def problems(path: str, props: Obj) -> Errors:
 
 
 class Compiler:
-    """For the rules of one schema. What cannot be compiled here is taken to be right."""
+    """Compiles the rules of one version's schema, and adds up their estimated costs.
 
-    @cached_property
-    def _checker(self) -> "Checker":
-        from .cel_types import Checker
+    What fakeapi cannot compile is taken to be right. `is_new` is false if the version had this schema before.
+    """
 
-        return Checker()
+    def __init__(self, *, is_new: bool) -> None:
+        self._is_new = is_new
+        self._costs: dict[str, int] = {}
 
-    def problems(self, path: str, props: Obj, unkeyed_list: str) -> Errors:
-        declared = self._checker.declare(props)
+    def problems(self, path: str, props: Obj, unkeyed_list: str, cardinality: int | None) -> Errors:
+        """`cardinality` is how many values of this schema an object can hold, if the schemas above bound that."""
+        from ..cel import program
+
+        scope = cel_types.scope_of(props)
+        if (own := scope.type) is None:
+            why = "failed to construct type information for x-kubernetes-validations rules"
+            detail = f"Internal error: internal error: {why}: unable to convert structural schema to CEL declarations"
+            yield FieldError("InternalError", f"{path}.{RULES}", detail)
+            return
+        if cardinality is None:
+            cardinality = cel_types.MAX_REQUEST // (own.min_json + 1)
         for index, rule in enumerate(props[RULES]):
-            at = f"{path}.{RULES}[{index}]"
-            if fault := self._fault(rule, "rule", declared):
-                yield field.invalid(f"{at}.rule", _as_declared(rule), fault)
-            elif "messageExpression" in rule and (detail := self._fault(rule, "messageExpression", declared)):
-                yield field.invalid(f"{at}.messageExpression", _as_declared(rule), detail)
-            if not fault and engine.mentions(rule["rule"], "oldSelf"):
-                if unkeyed_list:
-                    detail = f"oldSelf cannot be used on the uncorrelatable portion of the schema within {unkeyed_list}"
-                    yield field.invalid(f"{at}.rule", rule["rule"], detail)
-            elif "optionalOldSelf" in rule:
-                detail = "may not be set if oldSelf is not used in rule"
-                yield field.invalid(f"{at}.optionalOldSelf", rule["optionalOldSelf"], detail)
+            at, names = f"{path}.{RULES}[{index}]", frozenset[str]()
+            for part, wanted, runs in (("rule", BOOL, cardinality), ("messageExpression", STRING, 1)):
+                if part not in rule:
+                    break
+                if isinstance(found := scope.compiled(rule, part), Unavailable):
+                    names = frozenset(re.findall("oldSelf", rule["rule"]))
+                    break
+                if isinstance(found, CelError):
+                    fault = f"{'' if part == 'rule' else part + ' '}{program.why_not_compiled(found)}"
+                elif found.type != wanted:
+                    fault = f"{'cel expression' if part == 'rule' else part} must evaluate to a {wanted}"
+                else:
+                    names = found.names if part == "rule" else names
+                    yield from self._priced(f"{at}.{part}", f"estimated {part} cost", found.max_cost(own) * runs)
+                    continue
+                yield field.invalid(f"{at}.{part}", _as_declared(rule), fault)
+                break
+            if "oldSelf" not in names:
+                if "optionalOldSelf" in rule:
+                    detail = "may not be set if oldSelf is not used in rule"
+                    yield field.invalid(f"{at}.optionalOldSelf", rule["optionalOldSelf"], detail)
+            elif unkeyed_list:
+                detail = f"oldSelf cannot be used on the uncorrelatable portion of the schema within {unkeyed_list}"
+                yield field.invalid(f"{at}.rule", rule["rule"], detail)
 
-    def _fault(self, rule: Obj, part: str, declared: str) -> str:
-        wanted, subject = ("bool", "cel expression") if part == "rule" else ("string", part)
-        try:
-            result = self._checker.result_type(rule[part], declared, optional_old=rule.get("optionalOldSelf", False))
-        except engine.Unavailable:
-            return ""
-        except engine.CelError as error:
-            return f"{'' if part == 'rule' else part + ' '}compilation failed: {error}"
-        return "" if result in (wanted, "dyn", "") else f"{subject} must evaluate to a {wanted}"
+    def _priced(self, path: str, what: str, cost: int) -> Errors:
+        self._costs[path] = min(cost, 2**64 - 1)
+        if cost > _RULE_LIMIT and self._is_new:
+            yield field.forbidden(path, _too_costly(what, cost / _RULE_LIMIT))
+
+    def total_problems(self, path: str) -> Errors:
+        """Names the four dearest rules, if the schema as a whole costs too much."""
+        if (total := sum(self._costs.values())) <= _SCHEMA_LIMIT:
+            return
+        whole = "for entire OpenAPIv3 schema"
+        for at, cost in sorted(self._costs.items(), key=lambda entry: -entry[1])[:4]:
+            if cost >= _SCHEMA_LIMIT // 100:
+                yield field.forbidden(at, f"contributed to estimated rule cost total exceeding cost limit {whole}")
+        yield field.forbidden(path, _too_costly(f"{RULES} estimated rule cost total {whole}", total / _SCHEMA_LIMIT))
+
+
+def _too_costly(what: str, factor: float) -> str:
+    shown = "more than 100" if factor > 100 else f"{factor:.{6 if factor < 1.5 else 1}f}"
+    advice = "or adding maxItems, maxProperties, and maxLength where arrays, maps, and strings are declared"
+    return f"{what} exceeds budget by factor of {shown}x (try simplifying the rule, {advice})"
 
 
 def _as_declared(rule: Obj) -> Obj:

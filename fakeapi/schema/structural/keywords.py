@@ -34,16 +34,23 @@ class _Place(NamedTuple):
     """Why there may be none here."""
     unkeyed_list: str = ""
     """The path of a list above whose items have no earlier selves."""
+    cardinality: int | None = 1
+    """How many values of this schema an object can hold, if the lists and maps above are all bounded."""
+
+    def within(self, bound: int | None) -> "_Place":
+        return self._replace(
+            cardinality=None if bound is None or self.cardinality is None else bound * self.cardinality
+        )
 
 
 def nullable_root(path: str) -> FieldError:
     return field.forbidden(f"{path}.nullable", "nullable cannot be true at the root")
 
 
-def problems(path: str, props: Obj, *, compile_rules: bool) -> list[FieldError]:
+def problems(path: str, props: Obj, *, compile_rules: bool, is_new: bool) -> list[FieldError]:
     found: list[FieldError] = []
     uncompiled: list[FieldError] = []
-    compiler = declared_rules.Compiler()
+    compiler = declared_rules.Compiler(is_new=is_new)
 
     def visit(path: str, props: Obj, place: _Place) -> None:
         before = len(found)
@@ -55,10 +62,10 @@ def problems(path: str, props: Obj, *, compile_rules: bool) -> list[FieldError]:
             found.extend(declared_rules.problems(path, props))
             if compile_rules and len(found) == before:
                 whole = props | {EMBEDDED: True} if place.is_root else props
-                uncompiled.extend(compiler.problems(path, whole, place.unkeyed_list))
+                uncompiled.extend(compiler.problems(path, whole, place.unkeyed_list, place.cardinality))
 
     visit(path, props, _Place(is_root=True))
-    return found + uncompiled
+    return [*found, *uncompiled, *compiler.total_problems(path)]
 
 
 def _below(path: str, props: Obj, place: _Place) -> list[tuple[str, Obj, _Place]]:
@@ -66,7 +73,9 @@ def _below(path: str, props: Obj, place: _Place) -> list[tuple[str, Obj, _Place]
     found = []
     if (inner := additional(props)) is not None:
         why = "inside additionalProperties applying to object metadata" if place.in_meta else place.no_defaults
-        found.append((f"{path}.additionalProperties", inner, plain._replace(no_defaults=why)))
+        found.append(
+            (f"{path}.additionalProperties", inner, plain.within(props.get("maxProperties"))._replace(no_defaults=why))
+        )
     for name, inner in properties(props).items():
         within = plain
         if name in META_FIELDS and (place.is_root or EMBEDDED in props):
@@ -76,7 +85,7 @@ def _below(path: str, props: Obj, place: _Place) -> list[tuple[str, Obj, _Place]
     found += [(at, inner, plain) for at, inner in alternatives(path, props)]
     if (inner := items(props)) is not None:
         unkeyed = place.unkeyed_list or ("" if props.get(LIST_TYPE) == "map" else path)
-        found.append((f"{path}.items", inner, plain._replace(unkeyed_list=unkeyed)))
+        found.append((f"{path}.items", inner, plain.within(props.get("maxItems"))._replace(unkeyed_list=unkeyed)))
     return found + [(at, inner, plain) for at, inner in _within_unsupported(path, props)]
 
 

@@ -1,4 +1,4 @@
-"""Whether a write concerns a webhook."""
+"""Whether a write concerns a webhook, an admission policy or its binding."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -7,24 +7,30 @@ from fakeapi.meta.objects import Obj, labels_of
 from fakeapi.resources.core.namespace import NAMESPACES
 from fakeapi.rest.interfaces import Call, Resource
 
-from ..attributes import Attributes
+from .attributes import Attributes
 
 
-def matched_resource(webhook: Obj, attributes: Attributes) -> Resource | None:
-    """The resource, in the version that the webhook knows, if its rules and selectors match."""
+def matched_resource(criteria: Obj, rules: Sequence[Obj], attributes: Attributes) -> Resource | None:
+    """Returns the resource, in the version that the rules know, if one of them and the criteria's selectors match."""
+    found = covered_resource(criteria, rules, attributes)
+    return found if found and selects(criteria, attributes) else None
+
+
+def covered_resource(criteria: Obj, rules: Sequence[Obj], attributes: Attributes) -> Resource | None:
     call, operation = attributes.call, attributes.operation
-    for resource, rule in _candidates(webhook, attributes):
-        if _covers(rule, operation, resource, call.subresource):
-            return resource if _selects(webhook, attributes) else None
+    for resource, rule in _candidates(criteria, rules, call):
+        if _covers(rule, operation, resource, call.subresource) and call.name in rule.get(
+            "resourceNames", (call.name,)
+        ):
+            return resource
     return None
 
 
-def _candidates(webhook: Obj, attributes: Attributes) -> Iterator[tuple[Resource, Obj]]:
-    call, asked = attributes.call, attributes.call.resource
-    yield from ((asked, rule) for rule in webhook.get("rules", ()))
-    if webhook["matchPolicy"] == "Equivalent":
-        for rule in webhook.get("rules", ()):
-            if any(entry.partition("/")[0] in ("*", asked.plural) for entry in rule["resources"]):
+def _candidates(criteria: Obj, rules: Sequence[Obj], call: Call) -> Iterator[tuple[Resource, Obj]]:
+    yield from ((call.resource, rule) for rule in rules)
+    if criteria["matchPolicy"] == "Equivalent":
+        for rule in rules:
+            if any(entry.partition("/")[0] in ("*", call.resource.plural) for entry in rule["resources"]):
                 yield from ((other, rule) for other in _equivalents(call))
 
 
@@ -52,11 +58,11 @@ def _lists(values: Sequence[str], value: str) -> bool:
     return value in values or "*" in values
 
 
-def _selects(webhook: Obj, attributes: Attributes) -> bool:
-    by_namespace = selectors.of_label_selector(webhook["namespaceSelector"])
+def selects(criteria: Obj, attributes: Attributes) -> bool:
+    by_namespace = selectors.of_label_selector(criteria["namespaceSelector"])
     if by_namespace and (labels := _namespace_labels(attributes)) is not None and not by_namespace.matches(labels):
         return False
-    by_object = selectors.of_label_selector(webhook["objectSelector"])
+    by_object = selectors.of_label_selector(criteria["objectSelector"])
     return not by_object or any(by_object.matches(labels_of(obj)) for obj in attributes.labelled)
 
 

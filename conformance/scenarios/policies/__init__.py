@@ -1,0 +1,1 @@
+"""ValidatingAdmissionPolicies, and CEL as they see it."""

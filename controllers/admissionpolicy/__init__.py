@@ -1,0 +1,5 @@
+"""The status of ValidatingAdmissionPolicies."""
+
+from .status import PolicyStatusController
+
+CONTROLLERS = (PolicyStatusController,)

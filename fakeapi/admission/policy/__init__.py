@@ -1,0 +1,1 @@
+"""ValidatingAdmissionPolicy. Upstream: k8s.io/apiserver/pkg/admission/plugin/policy/validating."""
