@@ -160,17 +160,11 @@
   paths: [$.body.message]
   text: '(?<=\): )(yaml: )?(line \d+: )?(?=\w)|(\(while parsing [^)]*\) )?\((?=[0-9a-f]{6})'
 
-- reason: Of a duplicate key in YAML, the real server gives the line. fakeapi gives the path, as for JSON.
-  scenarios: input.strictness.in_[yp]*
-  paths: ["$.warnings[*]", $.body.message]
-  text: '(error converting YAML to JSON: |strict decoding error: )?((yaml: unmarshal errors:\n  )?line \d+: key \S+ already set in map|duplicate field \\?"data\.\w\\?")'
-
 - reason: >-
-    A patch that makes a malformed object is quoted with the result, whose keys Go has in another order. For a strategic
-    patch, the cause is in the words of Go's converter.
+    A patch that makes a malformed object is quoted with the result, whose keys Go has in another order.
   scenarios: input.*patches
   paths: [$.body.message, "$.body.details.causes[*].message"]
-  text: '"\{\\".*\}"(?=: )|(?<=\]": )(json: )?cannot .*'
+  text: '"\{\\".*\}"(?=: )'
 
 - reason: A refused continue token is explained in the words of the Go decoder that tripped over it.
   scenarios: input.queries.numbers_and_tokens

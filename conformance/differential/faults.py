@@ -9,7 +9,7 @@ from conformance.harness.compare import mismatches, show
 
 _POD_SPEC = re.compile(r"^.*?template\.spec\b")
 _IN_SCHEMA = re.compile(r"^.*openAPIV3Schema\.(?:(?:properties|additionalProperties|items|allOf|anyOf|oneOf|not)\.)*")
-_KNOWN_CRASH = re.compile(r"FieldValueInvalid .*\.schema\.openAPIV3Schema|FieldValueRequired spec\.completions")
+_KNOWN_CRASH = re.compile(r"FieldValueInvalid .*\.schema\.openAPIV3Schema|FieldValueRequired (.*\.)?spec\.completions")
 _SUBSCRIPT = re.compile(r"\[[^\]]*\]")
 _VALUE = re.compile(r'"(?:[^"\\]|\\.)*"|-?\d+')
 

@@ -36,6 +36,12 @@ _TINY = {"example.com/gpu": "0.0001"}
 _ZONE = "spec.nodeAffinity.required.nodeSelectorTerms.0.matchExpressions.0.key"
 
 CASES = [
+    _case("create", "pod", "spec.resources", {"claims": []}),
+    *(_case("create", seed, "spec.template.spec.resources", {"claims": []}) for seed in ("daemon-set", "job")),
+    *(_case("create", seed, "spec.securityContext.supplementalGroups", []) for seed in ("pod", "windows-pod")),
+    _case("create", "pod", "spec.imagePullSecrets", [{}, {}]),
+    _case("status", "pod", "status.podIPs", [{"ip": "010.0.0.1"}]),
+    _case("create", "daemon-set", "spec.template.metadata.managedFields", [{"fieldsV1": 1}]),
     *(_case("create", "pod", "spec.securityContext", {"windowsOptions": each}) for each in _WINDOWS_OPTIONS),
     _case("create", "pod", "spec.volumes", [{"name": "a", "secret": {}, "downwardAPI": {}}]),
     _case("create", "pod", "spec.containers.0.resources", {"limits": {"pods": "100m"}}),
@@ -166,6 +172,8 @@ DEFINITIONS = [
     Case("create", "definition", [((*_ROOT, "not"), {"default": 1}), (("spec", "preserveUnknownFields"), True)]),
 ]
 HISTORIES = [
+    History("account", [Step("apply", [(("secrets",), [{"name": ""}])]), Step("json", manager="c")]),
+    History("role", [Step("apply"), Step("json", [(("rules", 0, "nonResourceURLs"), [])], "c")]),
     *(History(seed, [Step("create"), Step("update", flags=["dry", "other-uid"])]) for seed in ("role", "ingress")),
     History("role", [Step("create"), Step("delete"), Step("update")]),
     History("role", [Step("create"), Step("create", flags=["dry", "current"])]),
@@ -219,6 +227,15 @@ def an_empty_list_is_a_new_generation_of_webhooks(api: Recorder) -> None:
     stored = api.create(_WEBHOOKS, _WEBHOOKS(api.unique("no-rules"), webhooks=[hook])).body
     api.replace(_WEBHOOKS, stored | {"webhooks": [hook]})
     api.replace(_WEBHOOKS, stored | {"webhooks": [hook | {"rules": []}]})
+
+
+@scenario()
+def a_template_whose_field_set_is_no_map(api: Recorder) -> None:
+    templates = Kind("v1", "PodTemplate", "podtemplates")
+    inner = {"metadata": {"managedFields": [{"fieldsV1": "x"}]}, "spec": {"containers": [{"name": "a", "image": "a"}]}}
+    api.apply(templates, templates("a", template=inner), "warp")
+    api.create(templates, templates("a", template=inner))
+    api.apply(templates, templates("a"), "warp")
 
 
 @scenario()

@@ -78,7 +78,8 @@ def propose(metric: Obj, seen: Observed) -> Proposal | Failure:
 def _by_resource(source: Obj, seen: Observed) -> tuple[int, str, Obj]:
     resource, container, target = source["name"], source.get("container"), source["target"]
     sample = _sample(resource, _readings(resource, container, seen), seen)
-    current: Obj = {"averageValue": quantity.render(Fraction(average(sample.usage), 1000))}
+    like = "1Mi" if resource == "memory" else ""
+    current: Obj = {"averageValue": quantity.render(Fraction(average(sample.usage), 1000), like)}
     if "averageValue" in target:
         goal = AverageTarget(quantity.millis(target["averageValue"]))
         return replicas_for(seen.replicas, sample, goal), f"{resource} resource", current

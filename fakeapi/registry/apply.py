@@ -1,5 +1,6 @@
 """Server-side apply, as a step of the write path. Upstream: k8s.io/apimachinery/pkg/util/managedfields."""
 
+from itertools import chain
 from typing import Any
 
 from fakeapi.meta import errors, last_applied
@@ -26,6 +27,9 @@ def read_config(call: Call, data: bytes) -> Obj:
     duplicates: list[str] = []
     try:
         config = json.load(data, duplicates)
+        if duplicates:
+            duplicates.clear()
+            raise ValueError("the real server reads JSON as YAML here, and so reports duplicates by line")
     except ValueError:
         from fakeapi.schema import yaml
 
@@ -36,10 +40,9 @@ def read_config(call: Call, data: bytes) -> Obj:
     if config is not None and not isinstance(config, dict):
         problem = f"json: cannot unmarshal {json_type(config)} into Go value of type map[string]interface {{}}"
         raise errors.bad_request(f"error decoding YAML: error unmarshaling JSON: while decoding JSON: {problem}")
-    try:
-        decoding.report(call, duplicates, ())
-    except DecodeError as error:
-        raise errors.bad_request(f"error strict decoding YAML: {error}") from None
+    if duplicates and call.validation == "Strict":  # as a warning, it has a line break and is dropped
+        why = f"error converting YAML to JSON: {decoding.yaml_errors(duplicates)}"
+        raise errors.bad_request(f"error strict decoding YAML: {why}")
     return config or {}
 
 
@@ -112,7 +115,7 @@ def _tracked(call: Call, old: Obj | None) -> Obj:
         if fieldset.has_empty_key(entries) and (fault := next(typed.keyless_items(schema, old), None)):
             raise errors.failure(f"failed to create typed live object ({_subject(old)}): {fault}")
         return old
-    if fault := next(typed.keyless_items(schema, old), None):
+    if fault := next(chain(typed.keyless_items(schema, old), typed.wrong_field_sets(schema, old)), None):
         cause = f"failed to convert new object ({_subject(old)}) to smd typed: {fault}"
         raise errors.failure(f"failed to create manager for existing fields: {cause}")
     manager, now = Manager("before-first-apply", "Update", call.resource.api_version), call.registry.clock.stamp()

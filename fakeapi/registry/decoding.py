@@ -12,7 +12,8 @@ from fakeapi.rest.draft import Draft
 from fakeapi.rest.interfaces import Call
 from fakeapi.schema import types
 from fakeapi.schema.decode import decode, unknown_fields
-from fakeapi.schema.scalars import DecodeError, Mismatch
+from fakeapi.schema.json import Located
+from fakeapi.schema.scalars import DecodeError, Duplicate, Mismatch
 
 _UNRECOGNIZED = "the object provided is unrecognized (must be of type {})"
 TYPE_META = r'struct { APIVersion string "json:\"apiVersion,omitempty\""; Kind string "json:\"kind,omitempty\"" }'
@@ -72,7 +73,7 @@ def decoded(call: Call, raw: Any, old: Obj | None, duplicates: Sequence[str] = (
     draft |= decode(schema, raw, unknown)
     draft |= shared
     if unknown or duplicates:
-        report(call, duplicates, list(unknown_fields(schema, raw)))
+        _report(call, duplicates, list(unknown_fields(schema, raw)))
     if call.has_own_kind:
         if call.subresource != "status":
             call.resource.strategy.default(draft)
@@ -118,11 +119,22 @@ def _check_declared_type(raw: Obj, api_version: str) -> None:
         )
 
 
-def report(call: Call, duplicates: Sequence[str], unknown: Sequence[str]) -> None:
-    problems = [f"duplicate field {quote(path)}" for path in duplicates]
-    problems += [f"unknown field {quote(path)}" for path in unknown]
-    if problems and call.validation == "Strict":
-        raise DecodeError(f"strict decoding error: {', '.join(problems)}")
+def yaml_errors(duplicates: Sequence[str]) -> str:
+    return "\n  ".join(["yaml: unmarshal errors:", *duplicates]) if duplicates else ""
+
+
+def _report(call: Call, duplicates: Sequence[str], unknown: Sequence[Located]) -> None:
+    """Duplicates come first, unless Go finds both sorts in one pass: in a JSON body of a built-in kind."""
+    in_yaml = [each for each in duplicates if isinstance(each, Duplicate)]
+    found = [("duplicate", path) for path in duplicates if not in_yaml] + [("unknown", path) for path in unknown]
+    if duplicates and not in_yaml and call.verb != "patch" and call.resource.strategy.built_in:
+        skipped = tuple(f"{path}{more}" for path in unknown for more in ".[")  # Go reads nothing of an unknown field
+        found = [(sort, path) for sort, path in found if sort == "unknown" or not f"{path}.".startswith(skipped)]
+        found.sort(key=lambda entry: getattr(entry[1], "position", ()))
+    problems = [f"{sort} field {quote(path)}" for sort, path in found]
+    if (in_yaml or problems) and call.validation == "Strict":
+        raise DecodeError(f"strict decoding error: {', '.join([*filter(None, [yaml_errors(in_yaml)]), *problems])}")
+    problems = [*in_yaml, *problems]
     if call.validation == "Warn":
         for problem in problems[:100]:
             call.warn(problem)

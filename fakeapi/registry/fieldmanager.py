@@ -3,12 +3,23 @@
 Upstream: k8s.io/apimachinery/pkg/util/managedfields.
 """
 
-from fakeapi.meta.objects import NOTHING, Obj, put
+import orjson
+
+from fakeapi.meta.objects import NOTHING, Obj, put, without
+from fakeapi.rest.draft import as_sent
 from fakeapi.rest.interfaces import Call
-from fakeapi.schema.decode import zero
-from fakeapi.schema.fieldmanager import managed_fields
+from fakeapi.schema.decode import with_empties_marked, zero
+from fakeapi.schema.fieldmanager import fieldset, managed_fields, typed
+from fakeapi.schema.model import Schema
 
 from . import version_converter
+
+
+def _is_untrackable(schema: Schema, draft: Obj, entries: list[Obj]) -> bool:
+    """The real server stops tracking an object that does not fit its schema for merging, though it decodes."""
+    if fieldset.has_empty_key(entries) and any(typed.keyless_items(schema, draft)):
+        return True
+    return b'"fieldsV1":' in orjson.dumps(without(draft, "metadata")) and any(typed.wrong_field_sets(schema, draft))
 
 
 def record_update(call: Call, draft: Obj, old: Obj | None) -> None:
@@ -21,6 +32,11 @@ def record_update(call: Call, draft: Obj, old: Obj | None) -> None:
         ignored = call.strategy.unowned(call, draft)
         before = managed_fields.ownable(old, ignored) if old else managed_fields.ownable_of_nothing(schema, ignored)
         after = managed_fields.ownable(draft, ignored)
+        if not call.user.controller and call.resource.strategy.built_in:
+            if _is_untrackable(schema, draft, entries):
+                meta.pop("managedFields", None)
+                return
+            after = with_empties_marked(schema, as_sent(draft), after) if old else after
         entries = version_converter.readable(call, entries)
         others = version_converter.others(call, entries)
         elsewhere = (

@@ -18,7 +18,7 @@ from fakeapi.rest.interfaces import Call
 from fakeapi.rest.strategy import Strategy
 from fakeapi.schema import json
 from fakeapi.schema.patch import strategic
-from fakeapi.schema.scalars import DecodeError, json_type
+from fakeapi.schema.scalars import DecodeError, Mismatch, json_type
 
 from . import apply, decoding
 from .stored import storage_of
@@ -57,7 +57,8 @@ async def patch(call: Call, media_type: str, data: bytes, *, force: bool = False
         except DecodeError as error:
             is_strategic = media_type == STRATEGIC_PATCH
             shown = strategic.go_value(sent) if is_strategic else orjson.dumps(patched).decode()
-            raise errors.invalid("", "", "", [field.invalid("patch", shown, str(error))]) from None
+            why = error.as_converted() if is_strategic and isinstance(error, Mismatch) else str(error)
+            raise errors.invalid("", "", "", [field.invalid("patch", shown, why)]) from None
 
     return await storage_of(call).update(call, edit)
 
@@ -121,18 +122,24 @@ def json_patch(call: Call, old: Obj, operations: list[Any]) -> Any:
     document, copied = copy(old), 0
     try:
         for sent in operations:
-            operation = sent | {
-                name: _counted_from_start(document, sent, name) for name in ("path", "from") if sent.get(name)
+            operation = {"value": None} | sent
+            operation |= {
+                name: _with_plain_indexes(document, sent, name) for name in ("path", "from") if sent.get(name)
             }
             parent, step = jsonpointer.JsonPointer(operation["path"]).to_last(document)
             # Go's library takes a missing key for null.
-            if isinstance(parent, dict) and step is not None and operation["op"] in ("replace", "test"):
+            if isinstance(parent, dict) and step is not None and operation["op"] == "replace":
                 parent.setdefault(step, None)
+            if operation["op"] == "test":
+                if _spelling(_value_at(document, operation["path"])) != _spelling(operation["value"]):
+                    raise ValueError("the test fails")
+                continue
             if operation["op"] == "copy":
-                copied += len(orjson.dumps(jsonpointer.resolve_pointer(document, operation["from"])))
+                operation |= {"op": "add", "value": copy(_value_at(document, operation["from"]))}
+                copied += len(orjson.dumps(operation["value"]))
             if copied > MAX_COPIED_BYTES:
                 raise ValueError("too much is copied")
-            document = jsonpatch.apply_patch(document, [{"value": None} | operation], in_place=True)
+            document = jsonpatch.apply_patch(document, [operation], in_place=True)
         return json.load(orjson.dumps(document))
     except (
         jsonpatch.JsonPatchException,
@@ -145,16 +152,34 @@ def json_patch(call: Call, old: Obj, operations: list[Any]) -> Any:
         raise ApiError(422, "Invalid", "the server rejected our request due to an error in our request", {}) from None
 
 
-def _counted_from_start(document: Any, operation: Obj, name: str) -> str:
-    """Go's library counts a negative last index from the end of the list."""
+def _spelling(value: Any) -> bytes:
+    """Go's library compares scalars as text, so 1.0 is not 1."""
+    return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
+
+
+def _value_at(document: Any, pointer: str) -> Any:
     import jsonpointer
 
-    pointer: str = operation[name]
-    to_list, _, last = pointer.rpartition("/")
-    if re.fullmatch("-[0-9]+", last) and isinstance(items := jsonpointer.resolve_pointer(document, to_list), list):
-        inserts = name == "path" and operation["op"] in ("add", "copy", "move")
-        return f"{to_list}/{len(items) + inserts + int(last)}"
-    return pointer
+    parent, step = jsonpointer.JsonPointer(pointer).to_last(document)
+    if step is None:
+        return document
+    if not isinstance(parent, dict | list):
+        raise TypeError("a scalar has no parts")
+    return parent.get(step) if isinstance(parent, dict) else parent[step]
+
+
+def _with_plain_indexes(document: Any, operation: Obj, name: str) -> str:
+    """Go's library reads `01` and `+1` as 1, and counts a negative index from the end of the list."""
+    import jsonpointer
+
+    steps: list[str] = operation[name].split("/")
+    inserts = name == "path" and operation["op"] in ("add", "copy", "move")
+    for at, step in enumerate(steps):
+        if at and re.fullmatch("[-+0][0-9]{1,18}", step):
+            items = jsonpointer.resolve_pointer(document, "/".join(steps[:at]))
+            if isinstance(items, list):
+                steps[at] = str(int(step) + (len(items) + (inserts and at == len(steps) - 1) if int(step) < 0 else 0))
+    return "/".join(steps)
 
 
 _PATCHERS: dict[str, Callable[[Call, Obj, Any], Any]] = {

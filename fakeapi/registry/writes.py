@@ -170,8 +170,9 @@ def _check_preconditions(call: Call, meta: Obj, before: Obj) -> None:
 def _validate(call: Call, new: Obj, old: Obj | None, problems: Iterable[FieldError]) -> None:
     group = call.strategy.invalid_in_group
     errors.refuse_invalid(call.resource.group if group is None else group, call.resource.kind, call.name, problems)
-    if call.response is not None and call.subresource != "status":
-        for warning in call.strategy.warnings(new, old):
+    if call.response is not None:
+        strategy, is_status = call.strategy, call.subresource == "status"
+        for warning in strategy.status_warnings(new, old) if old and is_status else strategy.warnings(new, old):
             call.warn(warning)
 
 

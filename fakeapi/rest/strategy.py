@@ -118,6 +118,10 @@ class Strategy:
         """Returns the warnings for an outside client whose create or update is valid."""
         return ()
 
+    def status_warnings(self, new: Obj, old: Obj) -> Iterable[str]:
+        """Returns the warnings for an outside client whose write to `status` is valid."""
+        return ()
+
     def before_commit(self, draft: Obj, old: Obj | None, call: WriteContext) -> None:
         """Nothing else runs between this and the commit, so here a kind can make sure that something is unique."""
 

@@ -10,6 +10,7 @@ from typing import Any
 from fakeapi.meta.objects import Obj, copy
 
 from . import scalars
+from .json import Located
 from .model import ANY, Decoder, Field, Schema
 from .scalars import DecodeError, Mismatch
 
@@ -200,17 +201,34 @@ def dropped_empties(schema: Schema, sent: Any, decoded: Any) -> Iterator[tuple[O
             yield from dropped_empties(schema.item, *pair)
 
 
-def unknown_fields(schema: Schema, value: Any, path: str = "") -> Iterator[str]:
+def with_empties_marked(schema: Schema, sent: Any, decoded: Any) -> Any:
+    """Returns `decoded`, with each atomic part that lost an empty list or map in decoding replaced by another value.
+
+    The real server compares such parts as Go structs, in which an empty list differs from none.
+    """
+    if sent is decoded or schema.union or not isinstance(sent, dict | list) or sent == decoded:
+        return decoded
+    if schema.atomic:
+        return [decoded, "and empties"] if any(dropped_empties(schema, sent, decoded)) else decoded
+    if isinstance(sent, dict) and isinstance(decoded, dict):
+        inner = {name: schema.fields[name].schema if name in schema.fields else _item(schema) for name in decoded}
+        return {name: with_empties_marked(inner[name], sent.get(name), part) for name, part in decoded.items()}
+    if isinstance(sent, list) and isinstance(decoded, list) and len(sent) == len(decoded):
+        return [with_empties_marked(_item(schema), *pair) for pair in zip(sent, decoded, strict=True)]
+    return decoded
+
+
+def unknown_fields(schema: Schema, value: Any, path: str = "", position: tuple[int, ...] = ()) -> Iterator[Located]:
     """The paths of the fields that decoding drops."""
     if schema.union:
         return
     if isinstance(value, list) and schema.item is not None:
         for index, entry in enumerate(value):
-            yield from unknown_fields(schema.item, entry, f"{path}[{index}]")
+            yield from unknown_fields(schema.item, entry, f"{path}[{index}]", (*position, index))
     elif isinstance(value, dict) and schema.type in ("object", "map"):
-        for name, entry in value.items():
+        for index, (name, entry) in enumerate(value.items()):
             at = f"{path}.{name:.256}" if path else name  # a long key may have many fields below it
             if inner := (schema.fields[name].schema if name in schema.fields else schema.item):
-                yield from unknown_fields(inner, entry, at)
+                yield from unknown_fields(inner, entry, at, (*position, index))
             else:
-                yield at
+                yield Located.at(at, (*position, index))

@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -17,6 +17,19 @@ _MAX_DUPLICATES = 100
 
 class NumberTooLarge(ValueError):
     """The syntax is right, but no float holds the number."""
+
+
+class Located(str):
+    """The path of a field, which also knows where in the body the field stands."""
+
+    position: tuple[float, ...]
+    """At each level, the number of keys or items before it."""
+
+    @classmethod
+    def at(cls, path: str, position: Iterable[float]) -> "Located":
+        made = cls(path)
+        made.position = tuple(position)
+        return made
 
 
 class _Pairs(list[tuple[str, Any]]):
@@ -34,7 +47,7 @@ def load(data: bytes, duplicates: list[str] | None = None) -> Any:
     if duplicates is not None and (repaired or _may_have_lost_keys(data, value)):
         try:
             pairs = json.loads(_text(data), object_pairs_hook=_Pairs)
-            duplicates += islice(_duplicates(pairs, []), _MAX_DUPLICATES)
+            duplicates += islice(_duplicates(pairs, [], []), _MAX_DUPLICATES)
         except RecursionError:
             raise ValueError("exceeded max depth") from None
     return value
@@ -110,18 +123,20 @@ def _syntax_error(text: str, error: json.JSONDecodeError) -> str:
     return f"invalid character {chr(text[position].encode()[0])!r} {context or 'looking for beginning of value'}"
 
 
-def _duplicates(value: Any, steps: list[str]) -> Iterator[str]:
+def _duplicates(value: Any, steps: list[str], position: list[int]) -> Iterator[str]:
     """A path is joined only when it is needed, since a long key may have many values below it."""
     seen: Counter[str] = Counter()
     for index, part in enumerate(value if isinstance(value, list) else ()):
-        step = f"[{index}]"
+        step, place = f"[{index}]", index
         if isinstance(value, _Pairs):
             name, part = part
-            step = f".{name:.1000}"
             seen[name] += 1
+            step, place = f".{name:.1000}", len(seen) - 1
             if seen[name] == 2:
-                yield "".join([*steps, step]).removeprefix(".")
+                yield Located.at("".join([*steps, step]).removeprefix("."), (*position, place + 0.5))
         if isinstance(part, list):
             steps.append(step)
-            yield from _duplicates(part, steps)
+            position.append(place)
+            yield from _duplicates(part, steps, position)
             steps.pop()
+            position.pop()

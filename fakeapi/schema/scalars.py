@@ -19,6 +19,10 @@ class DecodeError(ValueError):
     """A value that its field cannot hold."""
 
 
+class Duplicate(str):
+    """Says that a key is twice in a YAML mapping, in the words of Go's YAML library."""
+
+
 class Mismatch(DecodeError):
     """A value of the wrong type. It learns its path on the way out, so that decoding keeps none."""
 
@@ -33,6 +37,18 @@ class Mismatch(DecodeError):
             found = f"number {self.value}"
         place = f"struct field {'.'.join([self.struct, *self.path])}" if self.path else "value"
         return f"json: cannot unmarshal {found} into Go {place} of type {self.wanted}"
+
+    def as_converted(self) -> str:
+        """Returns the words of Go's converter from maps to structs, which a strategic merge patch goes through."""
+        kinds = {str: "string", bool: "bool", int: "int64", float: "float64", list: "slice"}
+        found = next((kind for cls, kind in kinds.items() if isinstance(self.value, cls)), "map")
+        if self.wanted.startswith(("[]", "map[")):
+            return f"cannot restore {'slice' if self.wanted[0] == '[' else 'map'} from {found}"
+        if "." in self.wanted:
+            return f"cannot restore struct from: {found}"
+        if (found, self.wanted.rstrip("2346")) in (("int64", "string"), ("float64", "int")):
+            return f"cannot convert {found} to {self.wanted}"
+        return f"unrecognized type: {self.wanted}"
 
 
 def json_type(value: Any) -> str:

@@ -13,7 +13,10 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from fakeapi.meta.field import quote
 from fakeapi.meta.objects import copy
+
+from .scalars import Duplicate
 
 MAX_DEPTH = 200
 """Kubernetes allows 10,000 levels. orjson writes 254, and lists and watch events add a few."""
@@ -49,7 +52,7 @@ class YamlError(ValueError):
 
 
 def load_first(data: bytes, duplicates: list[str] | None = None) -> Any:
-    """The first document, or None. Of duplicate keys the last wins, and `duplicates` gains their paths."""
+    """The first document, or None. Of duplicate keys the last wins, and `duplicates` gains a Duplicate for each."""
     return next((value for _, value in documents(data, duplicates)), None)
 
 
@@ -174,6 +177,7 @@ class _Open:
     anchor: str | None
     nodes_before: int
     characters_before: int
+    line: int
     height: int = 1
     key: Any = _NO_KEY
 
@@ -187,6 +191,8 @@ class _Builder:
         self._anchors: dict[str, _Anchored | None] = {}
         self._nodes = self._characters = self._aliased_nodes = self._aliased_characters = 0
         self._root: Any = None
+        self._line = 0
+        """Where the value starts that is being added."""
 
     def build(self, events: Iterator[Any]) -> tuple[int, Any]:
         handlers = {
@@ -201,7 +207,8 @@ class _Builder:
         for event in events:
             if (handle := handlers.get(type(event).__name__)) is None:
                 break
-            first_line = first_line or event.start_mark.line + 1
+            self._line = event.start_mark.line + 1
+            first_line = first_line or self._line
             try:
                 handle(event)
             except ValueError as error:
@@ -220,7 +227,7 @@ class _Builder:
         self._check_depth(1)
         if event.anchor:
             self._anchors[event.anchor] = None
-        self._open.append(_Open(value, event.anchor, self._nodes, self._characters))
+        self._open.append(_Open(value, event.anchor, self._nodes, self._characters, self._line))
         self._nodes += 1
 
     def _end(self, event: Any) -> None:
@@ -228,6 +235,7 @@ class _Builder:
         if done.anchor and self._anchors[done.anchor] is None:
             size = self._nodes - done.nodes_before, self._characters - done.characters_before
             self._anchors[done.anchor] = _Anchored(done.value, *size, done.height)
+        self._line = done.line
         self._add(done.value, done.height)
 
     def _alias(self, event: Any) -> None:
@@ -278,12 +286,5 @@ class _Builder:
 
     def _set(self, parent: _Open, key: str, value: Any) -> None:
         if key in parent.value and self._duplicates is not None and len(self._duplicates) < 100:
-            steps = [_step(outer) for outer in self._open[:-1]]
-            self._duplicates.append("".join([*steps, f".{key}"]).removeprefix(".")[:1000])
+            self._duplicates.append(Duplicate(f"line {self._line}: key {quote(key[:1000])} already set in map"))
         parent.value[key] = value
-
-
-def _step(outer: _Open) -> str:
-    if isinstance(outer.value, list):
-        return f"[{len(outer.value)}]"
-    return f".{outer.key:.1000}" if isinstance(outer.key, str) else ""

@@ -54,6 +54,7 @@ async def answer(
                     request.headers.get("Accept", ""),
                     streams=call.verb in ("list", "watch"),
                     has_protobuf=call.resource.strategy.built_in and call.resource.own_schema is None,
+                    has_table=(sub or call.resource).verbs != ("create",),
                 )
                 result = (
                     _watch(request, call, view) if call.verb == "watch" else await _in_time(request, call, entry, body)

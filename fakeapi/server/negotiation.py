@@ -49,7 +49,7 @@ def needs_protobuf(accept: str) -> bool:
 
 
 @lru_cache(maxsize=64)
-def negotiate(accept: str, *, streams: bool, has_protobuf: bool) -> View:
+def negotiate(accept: str, *, streams: bool, has_protobuf: bool, has_table: bool) -> View:
     """A custom kind has no protobuf form, but its metadata does. A Table has none."""
     offered, available = offers(accept or JSON), f"{JSON}, {YAML}, {PROTOBUF}"
     if not any(kind in (JSON, YAML, PROTOBUF, "*/*") for kind, _ in offered):
@@ -59,6 +59,8 @@ def negotiate(accept: str, *, streams: bool, has_protobuf: bool) -> View:
         form, api_version = parameters.get("as", ""), f"{parameters.get('g', '')}/{parameters.get('v', '')}"
         if kind in (JSON, YAML, PROTOBUF, "*/*", "application/*"):
             media_type = YAML if kind == YAML else PROTOBUF if needs_protobuf(accept) else JSON
+            if form == "Table" and not has_table:
+                continue
             if media_type == PROTOBUF and (form == "Table" or not (form or has_protobuf)):
                 continue
             if not form and api_version == "/":

@@ -32,7 +32,9 @@ class StoredObject:
     @property
     def json(self) -> bytes:
         if not self._json:
-            self._json = json_to_keep(self.obj)
+            # Go escapes these, and `kubectl rollout undo` compares the bytes of a revision with its own.
+            encoded = json_to_keep(self.obj)
+            self._json = encoded.replace(b"<", rb"\u003c").replace(b">", rb"\u003e").replace(b"&", rb"\u0026")
         return self._json
 
 

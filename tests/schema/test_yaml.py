@@ -73,7 +73,7 @@ def test_merges_apply_in_order():
 def test_duplicates_are_reported_and_the_last_wins():
     duplicates = []
     assert load_first(b"a: [0, {b: 1, b: 2}]\nc: 1\nc: 2", duplicates) == {"a": [0, {"b": 2}], "c": 2}
-    assert duplicates == ["a[1].b", "c"]
+    assert duplicates == ['line 1: key "b" already set in map', 'line 3: key "c" already set in map']
 
 
 def laughs(levels):

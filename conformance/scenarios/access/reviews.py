@@ -49,3 +49,13 @@ def rules(api: Recorder) -> None:
         for name in ("resourceRules", "nonResourceRules"):  # the real server takes bindings in a random order
             review["status"][name].sort(key=str)
         api.note("review", review)
+
+
+@scenario()
+def a_review_is_no_table(api: Recorder) -> None:
+    review = {"spec": {"nonResourceAttributes": {"verb": "get", "path": "/"}}}
+    table = "application/json;as=Table;v=v1;g=meta.k8s.io"
+    for accept in (table, f"{table},application/json"):
+        api.request(
+            "POST", "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", review, headers={"Accept": accept}
+        )

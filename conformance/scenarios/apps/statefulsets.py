@@ -226,3 +226,32 @@ def claim_with_another_controller_is_left_alone(api: Recorder) -> None:
     note_events(api, STATEFUL_SETS, "db", until=["ConflictingController", "SuccessfulCreate"])
     api.quiet.delete(STATEFUL_SETS, "db")
     note_claims(api, 1)
+
+
+@scenario()
+def the_condition_of_another_stays_until_the_status_changes(api: Recorder) -> None:
+    db = Workload(api, STATEFUL_SETS)
+    db.start(replicas=1)
+    db.reach(replicas=1, availableReplicas=1)
+    api.quiet.patch(
+        STATEFUL_SETS, "db", {"status": {"conditions": [{"type": "Checked", "status": "True"}]}}, sub="status"
+    )
+    api.quiet.delete(REVISIONS, api.items(REVISIONS)[0]["metadata"]["name"])  # its return shows that the controller ran
+    api.wait_items(REVISIONS, bool)
+    api.note("unchanged", api.find(STATEFUL_SETS, "db")["status"].get("conditions"))
+    api.quiet.patch(STATEFUL_SETS, "db", {"spec": {"replicas": 0}})
+    api.note(
+        "changed",
+        api.wait(STATEFUL_SETS, "db", lambda found: not found["status"]["replicas"])["status"].get("conditions"),
+    )
+
+
+@scenario()
+def undoing_to_the_current_template_is_skipped(api: Recorder) -> None:
+    db = Workload(api, STATEFUL_SETS)
+    db.start(replicas=0)
+    api.quiet.patch(
+        STATEFUL_SETS, "db", {"spec": {"template": {"metadata": {"annotations": {"run": "a < b && b > c"}}}}}
+    )
+    api.wait_items(REVISIONS, lambda found: len(found) == 2)
+    api.kubectl("rollout", "undo", "statefulset/db", "--to-revision=2")

@@ -24,12 +24,22 @@ def json_patches(api: Recorder) -> None:
         {"op": "move", "path": "/data/j"},
         {"op": "move", "from": "/data", "path": "/data/j"},
         {"op": "remove", "path": ""},
+        {"op": "test", "path": "/metadata/finalizers/00", "value": "a.test/a"},
+        {"op": "replace", "path": "/metadata/finalizers/+0", "value": "a.test/b"},
+        {"op": "add", "path": "/data/01", "value": "b"},
+        {"op": "copy", "from": "/data/absent", "path": "/immutable"},
+        {"op": "copy", "from": "/absent/absent", "path": "/immutable"},
+        {"op": "move", "from": "/data/absent", "path": "/immutable"},
+        {"op": "test", "path": "/data/absent"},
         {"op": "remove", "path": "/metadata/finalizers/-1"},
         {"op": "remove", "path": "/metadata/finalizers/1"},
         {"op": "add", "path": "/metadata/finalizers/-1", "value": "a.test/b"},
         {"op": "add", "path": "/metadata/finalizers/2", "value": "a.test/b"},
     ):
         api.patch(CONFIG_MAPS, "a", [operation], "json", query=DRY)
+    for value in (1, 1.0, True):
+        steps = [{"op": "add", "path": "/n", "value": 1}, {"op": "test", "path": "/n", "value": value}]
+        api.patch(CONFIG_MAPS, "a", steps, "json", query=DRY)
     for count in (10_000, 10_001):
         api.patch(CONFIG_MAPS, "a", [{"op": "test", "path": "/data/k", "value": "1"}] * count, "json")
     api.quiet.patch(CONFIG_MAPS, "a", {"metadata": {"finalizers": None}})
@@ -51,6 +61,14 @@ def merge_patches(api: Recorder) -> None:
         api.patch(CONFIG_MAPS, "a", body, "merge")
         api.patch(CONFIG_MAPS, "a", body, "strategic")
     api.patch(CONFIG_MAPS, "absent", "{")
+
+
+@scenario()
+def wrong_types_in_a_strategic_patch(api: Recorder) -> None:
+    api.quiet.create(CONFIG_MAPS, config_map("a"))
+    for name in ("labels", "finalizers", "generateName", "generation", "ownerReferences"):
+        for value in ("x", True, 1.5, ["x"], {"a": 1}):
+            api.patch(CONFIG_MAPS, "a", {"metadata": {name: value}}, "strategic", query=DRY)
 
 
 @scenario()

@@ -22,9 +22,19 @@ def in_json(api: Recorder) -> None:
 
 
 @scenario()
+def in_the_order_of_the_body(api: Recorder) -> None:
+    for rest in (
+        '"colour":"red","data":{"k":"1","k":"2"},"size":1',
+        '"data":{},"colour":{"a":1,"a":2},"data":{},"colour":1',
+    ):
+        for level in ("Warn", "Strict"):
+            attempt(api, CONFIG_MAPS, named(rest), fieldValidation=level)
+
+
+@scenario()
 def in_yaml(api: Recorder) -> None:
     for level in LEVELS:
-        for rest in ("colour: red\n", "data:\n  k: a\n  k: b\n"):
+        for rest in ("colour: red\n", "data:\n  k: a\n  k: b\n", "colour: red\ndata: {}\ndata:\n  k: a\n  k: b\n"):
             attempt(api, CONFIG_MAPS, "metadata: {name: a}\n" + rest, YAML, fieldValidation=level)
 
 
@@ -39,7 +49,8 @@ def in_patches(api: Recorder) -> None:
         for operation in ('"path":"/colour"', '"path":"/data/k","value":"1"', '"path":"/data/k","colour":"red"'):
             api.patch(CONFIG_MAPS, "a", f'[{{"op":"add",{operation},"value":"2"}}]', "json", query=query)
         twice = "apiVersion: v1\nkind: ConfigMap\ndata:\n  j: a\n  j: b\nmetadata: {name: a}\n"
-        api.patch(CONFIG_MAPS, "a", twice, "apply", query=query | {"fieldManager": "warp"})
+        for body in (twice, named('"apiVersion":"v1","kind":"ConfigMap","data":{"j":"a","j":"b"}')):
+            api.patch(CONFIG_MAPS, "a", body, "apply", query=query | {"fieldManager": "warp"})
 
 
 @scenario()

@@ -211,3 +211,9 @@ def rules_that_do_not_compile(api: Recorder) -> None:
     ]
     judge_fields(api, [*(spec | rules(rule) for rule in tried), array(INTEGER | rules("self == oldSelf"), maxItems=5)])
     judge_schemas(api, [struct() | rules(f"has(self.metadata.{name})") for name in ("name", "labels")])
+
+
+@scenario()
+def patterns_have_the_syntax_of_go(api: Recorder) -> None:
+    patterns = (r"\C", r"\\C", r"\Q\C\E", r"\p{Letter}", r"[\P{^decimal_number}]", r"\p{greek}", r"\p{Lettuce}")
+    judge_schemas(api, [struct(a=STRING | {"pattern": pattern}) for pattern in patterns])

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from fakeapi.meta import errors, field
 from fakeapi.meta.errors import ApiError
-from fakeapi.meta.objects import Key, Obj, is_terminating, key_of, merged, name_of, namespace_of
+from fakeapi.meta.objects import Key, Obj, is_terminating, key_of, merged, name_of, namespace_of, without
 from fakeapi.resources.apps.controllerrevision import CONTROLLER_REVISIONS
 from fakeapi.resources.apps.statefulset import STATEFUL_SETS
 from fakeapi.resources.core.pod.pod import PODS
@@ -80,7 +80,8 @@ class StatefulSetController(RevisionedController[int]):
         for batch in _stages(steps) if plan.is_parallel(owner) else ([step] for step in steps):
             if refusal := await slow_start_batch(batch, take):
                 break
-        await self.api.set_status(STATEFUL_SETS, owner, status)
+        if status != without(owner["status"], "conditions"):  # others' conditions last until there is news to write
+            await self.api.set_status(STATEFUL_SETS, owner, status)
 
         def in_use(revision: Obj) -> bool:
             return revision is current or bool(pods["uses", name_of(revision)])

@@ -69,6 +69,9 @@ class CustomStrategy(Strategy):
     def _validate_sizes(self, obj: Obj, *, status_only: bool = False) -> Iterable[FieldError]:
         return () if self.scale is None else self.scale.validate(obj, status_only=status_only)
 
+    def status_warnings(self, new: Obj, old: Obj) -> Iterable[str]:
+        return self._structural.ratcheted
+
     def warnings(self, new: Obj, old: Obj | None) -> Iterable[str]:
         known = ("kubernetes", "orphan", "foregroundDeletion", *dig(old, "metadata", "finalizers", default=()))
         for finalizer in sorted(set(new["metadata"].get("finalizers", ())).difference(known)):

@@ -75,6 +75,7 @@ class DaemonSetStrategy(workload.WorkloadStrategy):
             )
         spec.setdefault("revisionHistoryLimit", 10)
         podspec.default_spec(spec["template"]["spec"])
+        podspec.keep_refused_empties(draft, "spec", "template", "spec")
         _set_template_generation(draft, template_generation(draft))
 
     def prepare_create(self, draft: Obj, call: WriteContext) -> None:

@@ -50,6 +50,7 @@ class DeploymentStrategy(workload.WorkloadStrategy):
         spec.setdefault("revisionHistoryLimit", 10)
         spec.setdefault("progressDeadlineSeconds", 600)
         podspec.default_spec(spec["template"]["spec"])
+        podspec.keep_refused_empties(draft, "spec", "template", "spec")
 
     def is_new_generation(self, new: Obj, old: Obj) -> bool:
         """Annotations count, because they are copied to the ReplicaSet."""

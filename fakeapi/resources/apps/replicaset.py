@@ -14,6 +14,7 @@ class ReplicaSetStrategy(workload.WorkloadStrategy):
     def default(self, draft: Obj) -> None:
         draft["spec"].setdefault("replicas", 1)
         podspec.default_spec(draft["spec"]["template"]["spec"])
+        podspec.keep_refused_empties(draft, "spec", "template", "spec")
 
     def validate(self, obj: Obj) -> Errors:
         spec = obj["spec"]

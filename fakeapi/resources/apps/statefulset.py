@@ -83,6 +83,7 @@ class StatefulSetStrategy(workload.WorkloadStrategy):
         spec[_RETENTION] = dict.fromkeys(_OCCASIONS, "Retain") | spec.get(_RETENTION, {})
         _default_update_strategy(spec["updateStrategy"])
         podspec.default_spec(spec["template"]["spec"])
+        podspec.keep_refused_empties(draft, "spec", "template", "spec")
         for claim in spec.get("volumeClaimTemplates", ()):
             claim.update(apiVersion="v1", kind="PersistentVolumeClaim")
             default_claim_spec(claim["spec"])

@@ -10,6 +10,7 @@ from fakeapi.resources.apps import workload
 from fakeapi.rest.columns import AGE, NAME, Column
 from fakeapi.rest.interfaces import STATUS, Resource
 
+from ..core import podspec
 from . import job_spec, schedule
 
 _JOB = "spec.jobTemplate.spec"
@@ -54,6 +55,7 @@ class CronJobStrategy(workload.WorkloadStrategy):
         spec.setdefault("successfulJobsHistoryLimit", 3)
         spec.setdefault("failedJobsHistoryLimit", 1)
         job_spec.default_spec(spec["jobTemplate"]["spec"])
+        podspec.keep_refused_empties(draft, "spec", "jobTemplate", "spec", "template", "spec")
 
     def validate(self, obj: Obj) -> Errors:
         spec, job = obj["spec"], obj["spec"]["jobTemplate"]["spec"]

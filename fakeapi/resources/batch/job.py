@@ -12,6 +12,7 @@ from fakeapi.rest.interfaces import STATUS, Call, Resource
 from fakeapi.rest.options import DeleteOptions
 from fakeapi.rest.strategy import WriteContext
 
+from ..core import podspec
 from . import job_spec, job_status
 
 NAME_LABEL = "batch.kubernetes.io/job-name"
@@ -88,6 +89,7 @@ class JobStrategy(workload.WorkloadStrategy):
         spec.setdefault("podReplacementPolicy", "Failed" if "podFailurePolicy" in spec else "TerminatingOrFailed")
         _inherit_labels(draft)
         job_spec.default_spec(spec)
+        podspec.keep_refused_empties(draft, "spec", "template", "spec")
 
     def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         self.drop_disabled(draft)

@@ -6,7 +6,7 @@ from fakeapi.rest.columns import NAME, Column
 from fakeapi.rest.interfaces import Resource
 from fakeapi.rest.strategy import Strategy, WriteContext
 
-from .podspec import default_spec, drop_disabled, template_warnings, validate_template
+from .podspec import default_spec, drop_disabled, keep_refused_empties, template_warnings, validate_template
 
 
 class PodTemplateStrategy(Strategy):
@@ -16,6 +16,7 @@ class PodTemplateStrategy(Strategy):
 
     def default(self, draft: Obj) -> None:
         default_spec(draft["template"]["spec"])
+        keep_refused_empties(draft, "template", "spec")
 
     def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         drop_disabled(draft["template"]["spec"])

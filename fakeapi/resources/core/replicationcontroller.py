@@ -26,6 +26,7 @@ class ReplicationControllerStrategy(workload.WorkloadStrategy):
         spec.setdefault("replicas", 1)
         if (template := spec.get("template")) is not None:
             podspec.default_spec(template["spec"])
+            podspec.keep_refused_empties(draft, "spec", "template", "spec")
             if labels := template["metadata"].get("labels"):
                 spec.setdefault("selector", dict(labels))
                 draft["metadata"].setdefault("labels", dict(labels))

@@ -17,6 +17,8 @@ _STRINGS = ("string", "bytes", "duration")
 
 def problems(schema: Schema, value: Any, path: str = "") -> Iterator[str]:
     """Yields the places where a value does not fit its schema, in the real server's words."""
+    if path.endswith(".fieldsV1") and schema.type == "any" and not isinstance(value, dict | None):
+        yield f"{path}: expected map, got &{{{go_value(value)}}}"
     if value is None or schema.type == "any" or schema.union or schema.closed:
         return
     if schema.type in ("object", "map"):
@@ -44,6 +46,11 @@ def problems(schema: Schema, value: Any, path: str = "") -> Iterator[str]:
 def keyless_items(schema: Schema, value: Any) -> Iterator[str]:
     """The one problem that keeps a stored object from being applied to."""
     return (problem for problem in problems(schema, value) if _KEYLESS in problem)
+
+
+def wrong_field_sets(schema: Schema, value: Any) -> Iterator[str]:
+    """Finds a `fieldsV1` that is no map, such as in the `managedFields` of a pod template."""
+    return (problem for problem in problems(schema, value) if ".fieldsV1: expected map" in problem)
 
 
 def _in_list(schema: Schema, value: Any, path: str) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from fakeapi.helpers.pod_state import is_finished
-from fakeapi.meta import field, names
+from fakeapi.meta import addresses, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of, merged, name_of, put
 from fakeapi.rest.columns import selectable
@@ -12,7 +12,7 @@ from fakeapi.rest.strategy import Strategy, WriteContext
 
 from ..podspec import template_warnings
 from ..podspec.containers import validate_image_spelling
-from ..podspec.defaults import default_pod_spec, drop_disabled
+from ..podspec.defaults import default_pod_spec, drop_disabled, keep_refused_empties
 from ..podspec.validation import validate_annotations, validate_spec
 from ..proxy import proxy, stream
 from . import creation, status, table, updates
@@ -30,6 +30,7 @@ class PodStrategy(Strategy):
 
     def default(self, draft: Obj) -> None:
         default_pod_spec(draft["spec"])
+        keep_refused_empties(draft, "spec")
 
     def default_status(self, draft: Obj) -> None:
         status.default_status(draft["status"])
@@ -84,6 +85,11 @@ class PodStrategy(Strategy):
             surprise = "this is used in the Pod's hostname, which can result in surprising behavior"
             yield f"metadata.name: {surprise}; a DNS label is recommended: [{' '.join(problems)}]"
         yield from template_warnings("", new)
+
+    def status_warnings(self, new: Obj, old: Obj) -> Iterable[str]:
+        for name in ("podIPs", "hostIPs"):
+            for index, entry in enumerate(new["status"].get(name, ())):
+                yield from addresses.ip_warnings(f"status.{name}[{index}].ip", entry["ip"])
 
     def grace_period(self, obj: Obj, requested: int | None) -> int:
         if "nodeName" not in obj["spec"] or is_finished(obj):

@@ -7,6 +7,7 @@ from functools import lru_cache
 from fakeapi.helpers.pod_state import containers_total, is_pod_level_resource, is_sidecar
 from fakeapi.meta import quantity
 from fakeapi.meta.objects import NOTHING, Obj, dig, put
+from fakeapi.rest.draft import as_sent
 
 from .walk import PROBES, all_containers
 
@@ -214,3 +215,12 @@ def total_quantities(spec: Obj, section: str) -> dict[str, str]:
         notation |= container["resources"].get(section, {})
     totals = containers_total(spec, section)
     return {name: quantity.render(Fraction(total, 1000), notation[name]) for name, total in totals.items()}
+
+
+def keep_refused_empties(draft: Obj, *path: str) -> None:
+    """Puts back, into the pod spec at `path`, the empty lists that decoding drops but that validation refuses."""
+    sent, spec = dig(as_sent(draft), *path), dig(draft, *path)
+    if dig(sent, "resources", "claims") == []:
+        spec["resources"]["claims"] = []
+    if dig(sent, "securityContext", "supplementalGroups") == [] and dig(spec, "os", "name") == "windows":
+        spec["securityContext"]["supplementalGroups"] = []

@@ -133,12 +133,12 @@ def _repeats(path: str, spec: Obj) -> Iterator[str]:
     for section, key in (("hostAliases", "ip"), ("imagePullSecrets", "name")):
         seen: set[str] = set()
         for index, entry in enumerate(spec.get(section, ())):
-            at, value = f"{path}.{section}[{index}].{key}", entry.get(key, "")
-            if not value:
-                yield f'{at}: invalid empty name ""'
-            if value in seen:
-                yield f"{at}: duplicate {key} {quote(value)}"
+            if (value := entry.get(key, "")) in seen:
+                yield f"{path}.{section}[{index}].{key}: duplicate {key} {quote(value)}"
             seen.add(value)
+    for index, secret in enumerate(spec.get("imagePullSecrets", ())):
+        if not secret.get("name"):
+            yield f'{path}.imagePullSecrets[{index}].name: invalid empty name ""'
     yield from _fractional_amounts(f"{path}.overhead", spec.get("overhead", NOTHING))
 
 
