@@ -165,7 +165,7 @@ def _value_at(document: Any, pointer: str) -> Any:
         return document
     if not isinstance(parent, dict | list):
         raise TypeError("a scalar has no parts")
-    return parent.get(step) if isinstance(parent, dict) else parent[step]
+    return parent.get(step) if isinstance(parent, dict) else parent[int(step)]
 
 
 def _with_plain_indexes(document: Any, operation: Obj, name: str) -> str:

@@ -138,7 +138,8 @@ def _decide(frame: Frame, steps: Iterable[Step], decisive: bool) -> bool:
     failure = None
     for step in steps:
         try:
-            if (value := step(frame)) is decisive:
+            value: object = step(frame)
+            if value is decisive:
                 return decisive
             if type(value) is not bool:
                 raise _no_overload()
@@ -257,7 +258,7 @@ def _turns(frame: Frame, source: Any, names: tuple[str, ...], cost: int, body: S
 
 def _macro(node: Node) -> Step:
     source, *parts = map(build, node.children)
-    names, run = node.variables, _MACROS.get(node.name, _collect)
+    names, run = node.variables, _MACROS.get(node.name) or _collect
 
     def step(frame: Frame) -> Any:
         items, values = source(frame), frame.values
@@ -324,7 +325,7 @@ def _bind(node: Node) -> Step:
     return step
 
 
-_MACROS = {"all": _quantify, "exists": _quantify, "exists_one": _exactly_one}
+_MACROS: dict[str, Callable[..., Any]] = {"all": _quantify, "exists": _quantify, "exists_one": _exactly_one}
 _BUILDERS = {
     "literal": _literal,
     "name": _name,
