@@ -13,7 +13,7 @@ test: lint tools
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup $(ARGS)
 
 # What needs the real node, a browser or another language. Each test installs what it needs, some of it as root.
-interop: tools
+interop: tools .venv/.interop
 	$(BIN)/pytest tests/interop $(ARGS)
 
 lint: .venv/.dev
@@ -45,3 +45,7 @@ $(BIN)/python:
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev]'
 	@touch $@ .venv/.runtime
+
+.venv/.interop: .venv/.dev
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[interop]'
+	@touch $@
