@@ -1,8 +1,9 @@
 """The fixtures, their marker and their options. pytest loads this module in every run, so it imports nothing heavy."""
 
 import os
+import re
 import sys
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
@@ -34,6 +35,7 @@ _SETTINGS: dict[str, tuple[Literal["int", "bool", "string", "args", "linelist"],
     "disable_controller": ("args", "names of controllers to leave out"),
 }
 _IN_USE = pytest.StashKey[tuple["ThreadedCluster | None", list[pytest.Mark]]]()
+_EXPLORED = pytest.StashKey[bool]()
 _POOL = pytest.StashKey["Pool"]()
 
 
@@ -55,6 +57,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         metavar="PATH",
         help="run the tests on the real cluster of this kubeconfig, and skip those that need the simulator",
     )
+    add = parser.getgroup("fakeapi").addoption
+    add("--fakeapi-report", metavar="FOLDER", help="write an HTML page about the cluster of each test that fails")
+    add("--fakeapi-replay", metavar="DISTURBANCE", help="explore only this disturbance, as a finding names it")
     for name, (kind, meaning) in _SETTINGS.items():
         known = "string" if kind == "int" and pytest.version_tuple < (8, 4) else kind
         parser.addini(f"fakeapi_{name}", f"fakeapi: {meaning}", type=known, default=None)
@@ -63,6 +68,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "fakeapi(load=..., nodes=..., frozen=..., ...): the options of the fake cluster")
+    config.addinivalue_line(
+        "markers", "fakeapi_explore(operator=...): play the test again and again, with disturbances"
+    )
     if (scope := config.getini("fakeapi_scope")) not in _SCOPES:
         raise pytest.UsageError(f"fakeapi_scope must be one of {', '.join(_SCOPES)}, not {scope!r}")
     if config.getoption("fakeapi_kubeconfig") is not None and not (path := _real_kubeconfig(config)).is_file():
@@ -220,13 +228,38 @@ def pytest_runtest_call(item: pytest.Item) -> None:
         pytest.fail(f"with fakeapi_scope = {scope}, a fakeapi marker must apply to the whole {scope}", pytrace=False)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
+    if (mark := pyfuncitem.get_closest_marker("fakeapi_explore")) is None:
+        return None
+    from fakeapi.testing.exploring import explore
+
+    result = explore(pyfuncitem, mark, keeps_pages=pyfuncitem.config.getoption("fakeapi_report") is not None)
+    if result.problem or result.findings:
+        pyfuncitem.stash[_EXPLORED] = True
+        _write_page(pyfuncitem, result.html)
+        pytest.fail(result.text(), pytrace=False)
+    pyfuncitem.add_report_section("call", "fakeapi", result.text())
+    return True
+
+
+def _write_page(item: pytest.Item, page: Callable[[], str]) -> None:
+    if (folder := item.config.getoption("fakeapi_report")) is not None:
+        path = item.config.invocation_params.dir / folder / (re.sub(r"[^\w.-]+", "-", item.nodeid)[-200:] + ".html")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(page(), "utf-8", "replace")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
+    if _EXPLORED in item.stash:  # the cluster is as its last run left it, which tells nothing
+        return report
     if report.failed and report.when != "teardown" and (in_use := _cluster_of(item)) and in_use[0]:
         instance, thread = in_use[0]
         try:
             text = thread.wait(instance.report())
+            _write_page(item, lambda: thread.wait(instance.page(item.nodeid, report.longreprtext)))
         except Exception as error:  # it must not hide the test's own failure
             text = f"the cluster could not be described: {error!r}"
         if text and hasattr(report.longrepr, "addsection"):

@@ -10,9 +10,9 @@ from .failure import Failure
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    chosen = arguments.parse(sys.argv[1:] if argv is None else argv)
+    chosen = arguments.parse(words := sys.argv[1:] if argv is None else argv)
     try:
-        return _carry_out(chosen)
+        return _carry_out(chosen, words)
     except Failure as failure:
         print("fakeapi:", *str(failure).splitlines(), file=sys.stderr)
         return failure.status
@@ -23,12 +23,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1
 
 
-def _carry_out(chosen: arguments.Chosen) -> int:
+def _carry_out(chosen: arguments.Chosen, words: Sequence[str]) -> int:
     name, keywords, command = chosen
     if name in ("serve", "run"):
         from . import commands
 
         return commands.serve(keywords) if name == "serve" else commands.run(keywords, command)
+    if name == "explore":
+        from .explore import explore
+
+        return explore(keywords, command, words)
     if name in ("up", "down"):
         if not hasattr(os, "fork"):
             raise Failure(f"`{name}` needs Linux or macOS; use `fakeapi run` or `fakeapi serve`")

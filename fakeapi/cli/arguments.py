@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 from urllib.parse import urlsplit
 
-from . import views
+from . import explore_arguments, views
 
 
 class Chosen(NamedTuple):
@@ -40,6 +40,7 @@ def parse(argv: Sequence[str]) -> Chosen:
     run = _cluster_command(commands, "run", "Run a command with KUBECONFIG set, and exit with its status.")
     run.usage = "fakeapi run [options] -- COMMAND [ARGUMENT ...]"
     run.add_argument("--diagnose", action="store_true", help="if the command fails, say on stderr what went wrong")
+    run.add_argument("--report", metavar="FILE", type=_path, help="write an HTML page about the run")
     run.add_argument("command", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
     _cluster_command(commands, "up", "Serve in the background; print the line `export KUBECONFIG=...` and return.")
     _client_command(commands, "down", "Stop the cluster that `up` started.", default="$KUBECONFIG, or the only one")
@@ -49,7 +50,12 @@ def parse(argv: Sequence[str]) -> Chosen:
     _client_command(commands, "reset", "Put the cluster back as it was when it started.")
     save = _client_command(commands, "save", "Write the cluster's state to a file.")
     restore = _client_command(commands, "restore", "Replace the cluster's state with that of a file.")
-    for each in (save, restore):
+    report = _client_command(commands, "report", "Write an HTML page about what has happened in the cluster.")
+    rbac = _client_command(commands, "rbac", "Print the smallest roles that a user's requests have needed.")
+    rbac.add_argument("--user", metavar="NAME", required=True, help="such as system:serviceaccount:shop:operator")
+    summary = "Run a test again and again, disturb an operator once in each run, and report what goes wrong."
+    explore_arguments.add_flags(_cluster_command(commands, "explore", summary, only_one=False), _path)
+    for each in (save, restore, report):
         each.add_argument("file", metavar="FILE", type=_path)
     _client_command(commands, "diagnose", "Say what is wrong in the cluster, and what would mend it.")
     views.add_commands(commands)
@@ -68,23 +74,32 @@ def parse(argv: Sequence[str]) -> Chosen:
         del command[0]
     if name == "run" and not command:
         run.error("no command to run, as in `fakeapi run -- kubectl get nodes`")
+    if name == "explore" and not command:
+        commands.choices[name].error("no test to run, as in `fakeapi explore --operator ./manager -- ./e2e.sh`")
     return Chosen(name, keywords, command)
 
 
-def _cluster_command(commands: "argparse._SubParsersAction[_Parser]", name: str, summary: str) -> _Parser:
+def _cluster_command(
+    commands: "argparse._SubParsersAction[_Parser]", name: str, summary: str, *, only_one: bool = True
+) -> _Parser:
     # A flag that is not given is left out, so the defaults are `Cluster`'s own.
     parser = commands.add_parser(
         name, help=summary, description=summary, argument_default=argparse.SUPPRESS, allow_abbrev=False
     )
     add = parser.add_argument
+    if only_one:  # several clusters could not share these
+        add(
+            "--kubeconfig", metavar="PATH", type=_path, help="where to write the kubeconfig (default: a temporary file)"
+        )
+        add("--port", type=int, help="the port to listen on (default: a free one)")
+        add("--advertise", metavar="URL", type=_url, help="the address to put in the kubeconfig and the certificate")
+        add("--state", metavar="FILE", type=_path, help="start from this file if it exists, and keep saving to it")
+        add("-v", "--verbose", action="store_true", help="log each request")
     add(
         "--profile", metavar="NAME", help="the sort of cluster to resemble: kind, openshift or envtest; other flags win"
     )
-    add("--kubeconfig", metavar="PATH", type=_path, help="where to write the kubeconfig (default: a temporary file)")
     add("--host", help="the address to listen on (default: 127.0.0.1)")
-    add("--port", type=int, help="the port to listen on (default: a free one)")
     add("--tls-san", metavar="NAME", action="append", help="another name for the server's certificate; repeatable")
-    add("--advertise", metavar="URL", type=_url, help="the address to put in the kubeconfig and the certificate")
     add("--nodes", metavar="N", type=int, help="the number of nodes (default: 3)")
     add(
         "--load",
@@ -93,7 +108,6 @@ def _cluster_command(commands: "argparse._SubParsersAction[_Parser]", name: str,
         action="append",
         help="a manifest, a folder, - for stdin, or openshift-samples; repeatable",
     )
-    add("--state", metavar="FILE", type=_path, help="start from this file if it exists, and keep saving to it")
     add("--seed", metavar="N", type=int, help="make names and UIDs repeatable")
     add("--pace", choices=("instant", "real"), help="whether pods take lifelike time to start (default: instant)")
     add("--frozen", action="store_true", help="stop the cluster's clock")
@@ -107,7 +121,6 @@ def _cluster_command(commands: "argparse._SubParsersAction[_Parser]", name: str,
         help="start pods whose Secrets are missing, or pass what an unmapped webhook would judge; repeatable",
     )
     add("--max-objects", metavar="N", type=int, help="the most objects of one kind (default: 150000)")
-    add("-v", "--verbose", action="store_true", help="log each request")
     return parser
 
 

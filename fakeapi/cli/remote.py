@@ -69,9 +69,25 @@ def reset(kubeconfig: Path | None) -> None:
 
 
 def save(kubeconfig: Path | None, file: Path) -> None:
-    state = _request(kubeconfig, "GET", "state")
+    _write(file, _request(kubeconfig, "GET", "state"))
+
+
+def report(kubeconfig: Path | None, file: Path) -> None:
+    with closing(connect(kubeconfig)) as connection:
+        write_report(connection, file, "")
+
+
+def write_report(connection: Connection, file: Path, cause: str) -> None:
+    _write(file, connection.request("GET", f"/fakeapi/v1/report?{urlencode({'cause': cause})}"))
+
+
+def rbac(kubeconfig: Path | None, user: str) -> None:
+    sys.stdout.buffer.write(_request(kubeconfig, "GET", f"rbac?{urlencode({'user': user}, errors='replace')}"))
+
+
+def _write(file: Path, content: bytes) -> None:
     try:
-        files.write(file, state)
+        files.write(file, content)
     except OSError as error:
         raise Failure(str(error)) from None
 

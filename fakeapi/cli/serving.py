@@ -35,19 +35,19 @@ def cluster(flags: dict[str, Any]) -> Iterator["Access"]:
         _log_requests()
     stack = ExitStack()
     try:
-        with _one_line(), _plain_warnings():
+        with one_line(), plain_warnings():
             access = _start(stack, keywords)
         gc_tuning.resume()
         stop_requests.check()
         yield access
     finally:
         stop_requests.ignore()
-        with _one_line():  # saving the state can fail
+        with one_line():  # saving the state can fail
             stack.close()
 
 
 @contextmanager
-def _one_line() -> Iterator[None]:
+def one_line() -> Iterator[None]:
     from fakeapi.meta.errors import ApiError
     from fakeapi.runtime.manager import NeverSettles
 
@@ -58,7 +58,7 @@ def _one_line() -> Iterator[None]:
 
 
 @contextmanager
-def _plain_warnings() -> Iterator[None]:
+def plain_warnings() -> Iterator[None]:
     """Shows the warnings about loaded manifests as kubectl would."""
     from fakeapi import NotSimulatedWarning
 

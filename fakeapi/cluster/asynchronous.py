@@ -147,6 +147,10 @@ class AsyncCluster(ClusterBase):
             lambda instance: instance.kubeconfig_for(service_account, user, groups, namespace, certificate)
         )
 
+    async def rbac(self, *, user: str) -> str:
+        """Returns, as YAML, the smallest roles that a user's requests needed, and the rights that none used."""
+        return await self._acall(lambda instance: instance.rbac(user))
+
     async def _rule(
         self,
         handle: Callable[[Self, SimulationObject], H],

@@ -155,6 +155,10 @@ class Cluster(ClusterBase):
             lambda instance: instance.kubeconfig_for(service_account, user, groups, namespace, certificate)
         )
 
+    def rbac(self, *, user: str) -> str:
+        """Returns, as YAML, the smallest roles that a user's requests needed, and the rights that none used."""
+        return self._call(lambda instance: instance.rbac(user))
+
     def _run(self, program: str, arguments: Sequence[Argument], stdin: str, timeout: float | None) -> str:
         self.settle()
         try:

@@ -24,6 +24,8 @@ class Controlled(Protocol):
     async def reset(self) -> None: ...
     async def snapshot(self) -> Snapshot: ...
     async def restore(self, snapshot: Snapshot, /) -> None: ...
+    async def page(self, title: str, cause: str) -> str: ...
+    async def rbac(self, user: str) -> str: ...
 
 
 def handler(instance: Controlled) -> ControlRoutes:
@@ -69,6 +71,12 @@ class _Controls:
         from .report.diagnosis import diagnosis
 
         return diagnosis(self._instance.plane.registry, self._instance.server.request_log.entries())
+
+    async def report(self, cause: str) -> str:
+        return await self._instance.page("a report on the cluster", cause)
+
+    async def rbac(self, user: str) -> str:
+        return await self._instance.rbac(user)
 
     def tree(self, query: Mapping[str, str]) -> Obj:
         from . import report

@@ -8,8 +8,8 @@ from importlib.metadata import entry_points
 from fakeapi.admission import plugins
 from fakeapi.auth import authenticators
 from fakeapi.auth.jwt import Keyring
-from fakeapi.auth.rbac import RBAC
 from fakeapi.auth.tokens import Tokens
+from fakeapi.auth.usage import RecordingRBAC
 from fakeapi.meta import realtime
 from fakeapi.meta.clock import Clock
 from fakeapi.meta.identity import API_SERVER_USER
@@ -72,7 +72,8 @@ class ControlPlane:
         start = SEEDED_START if settings.seed is not None else realtime.wall() // 1
         clock = Clock(frozen_at=start if settings.frozen else None)
         self.registry: Registry = GenericRegistry(settings, clock, served(settings))
-        self.registry.admission, self.registry.authorizer = plugins.chain(settings), RBAC(self.registry.store)
+        self.usage = RecordingRBAC(self.registry.store)
+        self.registry.admission, self.registry.authorizer = plugins.chain(settings), self.usage
         self.use_keyring(keyring)
         follow_definitions(self.registry)
         self.context = Context(self.registry)
@@ -143,6 +144,7 @@ class ControlPlane:
         """Like `restore`, it also brings a stopped plane back to life."""
         assert self._baseline is not None, "the control plane has not started"
         self.registry.exec_handlers.clear()
+        self.usage.forget()
         await asyncio.shield(self._swap(self._baseline, self._time_after(self._baseline)))
         await self.settle()
 

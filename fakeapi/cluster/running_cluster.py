@@ -10,7 +10,7 @@ import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, contextmanager
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from fakeapi.auth import pki
 from fakeapi.meta import errors, times
@@ -31,6 +31,9 @@ from .options import Options
 from .state import statefile
 from .state.autosave import Autosaver
 from .state.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from .report.page import Recording
 
 
 class Attachable(Protocol):
@@ -81,6 +84,7 @@ class RunningCluster:
         self._undo.push_async_callback(plane.stop)
         self._undo.push_async_callback(self._doors.aclose)
         await (saver.boot([options.host, *options.tls_san]) if saver else plane.start())
+        self._started_at = plane.registry.store.version
         self.server = ApiServer(plane.registry, plane.keyring, control=control.handler(self))
         if options.settings.seed is not None and options.settings.frozen:
             self.server.await_turn = lambda: plane.context.runner.rested()
@@ -171,6 +175,24 @@ class RunningCluster:
         from .report import failure_report
 
         return failure_report(self.plane.registry, self.server.request_log.entries())
+
+    def recording(self) -> "Recording":
+        from .report.page import Recording
+        from .report.redaction import Redactor
+
+        registry, requests = self.plane.registry, self.server.request_log.timed_entries()
+        return Recording(registry, requests, self._started_at, Redactor(registry, [self.plane.keyring.token]))
+
+    async def page(self, title: str, cause: str) -> str:
+        """Returns the HTML report. `cause` is the first thing on it."""
+        from .report import page
+
+        return page.document([(title, (recording := self.recording()).redact(cause), page.of_run(recording))])
+
+    async def rbac(self, user: str) -> str:
+        from .report.least_privilege import manifests_for
+
+        return manifests_for(self.plane.usage, user)
 
     async def apply(self, wanted: Sequence[Manifest], namespace: str | None) -> builtins.list[str]:
         return await apply.apply_all(self.plane, wanted, namespace)

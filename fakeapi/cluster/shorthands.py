@@ -54,7 +54,8 @@ class FaultKeywords(TypedDict, total=False):
     message: str | None
     delay_seconds: float | None
     disconnect: Literal["Before", "After"] | None
-    watch: Literal["Close", "Expire"] | None
+    watch: Literal["Close", "Expire", "Withhold", "Lag"] | None
+    list: Literal["Stale"] | None
 
 
 def check_keywords(what: str, given: Collection[str], valid: Collection[str]) -> None:

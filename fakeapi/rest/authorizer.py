@@ -1,6 +1,7 @@
 """What the authorizer is asked, and what it answers. Upstream: k8s.io/apiserver/pkg/authorization/authorizer."""
 
 from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 from fakeapi.meta import errors
@@ -62,6 +63,13 @@ class Authorizer(ABC):
     @abstractmethod
     def who_can(self, attributes: Attributes) -> Subjects:
         """Returns the users, service accounts among them, and the groups that may do something. Both are sorted."""
+
+    def note(self, user: User, attributes: Attributes) -> None:  # noqa: B027
+        """Tells an authorizer that keeps a record that a request needed this right, although it did not ask for it."""
+
+    def only_asking(self) -> AbstractContextManager[None]:
+        """Keeps the decisions within the block out of that record, as those for an access review must be."""
+        return nullcontext()
 
     def require(self, user: User, attributes: Attributes) -> None:
         """Raises the 403 of a request that is not allowed."""

@@ -18,8 +18,6 @@ def authorize_path(registry: Registry, user: User, method: str, path: str) -> No
 
 
 def authorize(registry: Registry, user: User, target: RequestInfo, params: Mapping[str, str]) -> None:
-    if user.is_admin:
-        return
     verb, _, namespace, plural, name, subresource, _ = target
     if not namespace and (target.group, plural) == ("", "namespaces"):
         namespace = name  # so that a RoleBinding in it can allow the request

@@ -26,6 +26,8 @@ class Controls(Protocol):
     async def save(self) -> bytes: ...
     async def restore(self, state: bytes) -> None: ...
     def diagnosis(self) -> str: ...
+    async def report(self, cause: str) -> str: ...
+    async def rbac(self, user: str) -> str: ...
     def tree(self, query: Mapping[str, str]) -> Obj: ...
     def timeline(self, query: Mapping[str, str]) -> Obj: ...
 
@@ -40,6 +42,8 @@ class ControlRoutes:
             "/fakeapi/v1/reset": {"POST": self._reset},
             "/fakeapi/v1/state": {"GET": self._save, "PUT": self._restore},
             "/fakeapi/v1/diagnosis": {"GET": self._diagnosis},
+            "/fakeapi/v1/rbac": {"GET": self._rbac},
+            "/fakeapi/v1/report": {"GET": self._report},
             "/fakeapi/v1/tree": {"GET": self._tree},
             "/fakeapi/v1/timeline": {"GET": self._timeline},
         }
@@ -85,6 +89,12 @@ class ControlRoutes:
 
     async def _diagnosis(self, request: web.BaseRequest) -> web.Response:
         return responses.document({"text": self._controls.diagnosis()})
+
+    async def _rbac(self, request: web.BaseRequest) -> web.Response:
+        return responses.text(await self._controls.rbac(request.query.get("user", "")))
+
+    async def _report(self, request: web.BaseRequest) -> web.Response:
+        return web.Response(text=await self._controls.report(request.query.get("cause", "")), content_type="text/html")
 
     async def _tree(self, request: web.BaseRequest) -> web.Response:
         return responses.document(self._controls.tree(request.query))

@@ -23,7 +23,10 @@ def _asked(call: Call, entry: Entry, name: str = "") -> Asked:
     name = call.name or name
     if not name and call.verb in ("list", "watch"):
         name = authorization.selected_name(call.params.get("fieldSelector", ""))
-    return Asked(call.verb, call.resource, call.subresource, call.namespace, name, call.user.name, entry.user_agent)
+    may_be_old = call.verb == "list" and options.allows_an_old_list(call.params)
+    return Asked(
+        call.verb, call.resource, call.subresource, call.namespace, name, call.user.name, entry.user_agent, may_be_old
+    )
 
 
 def _name_in(request: web.BaseRequest, call: Call, body: bytes) -> str:
@@ -39,19 +42,23 @@ class Faults:
         self.table = registry.table(FAULTS)
         self._watches: dict[WatchStream, tuple[Call, Entry]] = {}
         """Those that are open, oldest first."""
+        self._behind: dict[WatchStream, str] = {}
+        """The watches whose events are withheld or late, with the name of the Fault that does it."""
         self._dice: dict[Key, tuple[StoredObject, Random]] = {}
         self.table.listen(self._changed)
 
     async def strike(self, request: web.BaseRequest, call: Call, entry: Entry, body: bytes | None) -> Obj:
         """Does what comes before a request is served. Returns the spec of the Fault that hit it, or nothing.
 
+        The spec also has the Fault's `name`, and under `since` the resource version at which that was created.
         `body` is that of a create, whose name is not in its URL.
         """
         asked = _asked(call, entry, _name_in(request, call, body) if body else "")
         rows = sorted(self.table.rows.values(), key=lambda row: row.born, reverse=True)
-        if (fault := next((row.obj for row in rows if self._hits(row, asked)), None)) is None:
+        if (row := next((row for row in rows if self._hits(row, asked)), None)) is None:
             return {}
-        spec: Obj = fault["spec"]
+        fault = row.obj
+        spec: Obj = fault["spec"] | {"name": name_of(fault), "since": row.born}
         entry.fault, entry.name = name_of(fault), asked.name if body else ""
         if "delaySeconds" in spec and "watch" not in spec:
             await _delay(request, call, spec["delaySeconds"])
@@ -66,11 +73,12 @@ class Faults:
         """Lets Faults act on a watch for as long as it is open. `spec` is what `strike` returned."""
         self._watches[stream] = call, entry
         if "watch" in spec:
-            self._end(stream, spec)
+            self._disturb(stream, spec["name"], spec)
         try:
             yield
         finally:
             del self._watches[stream]
+            self._behind.pop(stream, None)
 
     def _hits(self, row: StoredObject, asked: Asked) -> bool:
         """Decides, and counts. No other request can come between the two."""
@@ -94,6 +102,9 @@ class Faults:
     def _changed(self, change: Change) -> None:
         key, old, new = change.key, change.old, change.new
         self._dice.pop(key, None)
+        if new is None or (old is not None and old.obj["spec"] != new.obj["spec"]):
+            for stream in [stream for stream, name in self._behind.items() if name == key[1]]:
+                self._release(stream)
         if new is not None and "watch" in new.obj["spec"] and (old is None or old.obj["spec"] != new.obj["spec"]):
             # Counting is a write, which must not begin within this one.
             asyncio.get_running_loop().call_soon(self._strike_open, key, list(self._watches))
@@ -105,11 +116,28 @@ class Faults:
                 call, entry = self._watches[stream]
                 if self._hits(row, _asked(call, entry)):
                     entry.fault = name_of(row.obj)
-                    self._end(stream, row.obj["spec"])
+                    self._disturb(stream, key[1], row.obj["spec"])
 
-    def _end(self, stream: WatchStream, spec: Obj) -> None:
-        error = fault_status.expired_watch(self._registry.store.version - 1) if spec["watch"] == "Expire" else None
-        stream.end(error, after=spec.get("delaySeconds", 0))
+    def _disturb(self, stream: WatchStream, name: str, spec: Obj) -> None:
+        effect, seconds = spec["watch"], spec.get("delaySeconds", 0)
+        if effect in ("Withhold", "Lag"):
+            self._behind[stream] = name
+        if effect == "Lag":
+            stream.lag_by(seconds)
+            return
+        stream.is_withheld |= effect == "Withhold"
+        if seconds or effect != "Withhold":
+            stream.end(None if effect == "Close" else self._expiry(), after=seconds)
+
+    def _release(self, stream: WatchStream) -> None:
+        """A watch that has missed events cannot go on, but one that lags catches up."""
+        del self._behind[stream]
+        stream.lag_by(0)
+        if stream.is_withheld:
+            stream.end(self._expiry())
+
+    def _expiry(self) -> ApiError:
+        return fault_status.expired_watch(self._registry.store.version - 1)
 
 
 async def _delay(request: web.BaseRequest, call: Call, seconds: float) -> None:

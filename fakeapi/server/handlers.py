@@ -56,9 +56,12 @@ async def answer(
                     has_protobuf=call.resource.strategy.built_in and call.resource.own_schema is None,
                     has_table=(sub or call.resource).verbs != ("create",),
                 )
-                result = (
-                    _watch(request, call, view) if call.verb == "watch" else await _in_time(request, call, entry, body)
-                )
+                if call.verb == "watch":
+                    result = _watch(request, call, view)
+                elif "list" in fault:
+                    result = await _stale_list(request, call, fault["since"])
+                else:
+                    result = await _in_time(request, call, entry, body)
         finally:
             entry.name = outcome.name or entry.name
             if fault.get("disconnect") == "After":
@@ -151,6 +154,12 @@ async def _get(request: web.BaseRequest, call: Call) -> Obj:
 
 async def _list(request: web.BaseRequest, call: Call) -> Obj | Page:
     return await call.registry.list(call, options.query(call, request.query))
+
+
+async def _stale_list(request: web.BaseRequest, call: Call, since: int) -> Obj | Page:
+    query = options.query(call, request.query)
+    version = max(since, query.version or 0, call.table.oldest)
+    return await call.registry.list(call, query._replace(version=version, exact=True, limit=0))
 
 
 async def _write(request: web.BaseRequest, call: Call, data: bytes | None = None) -> Obj:

@@ -1,7 +1,7 @@
 """The options of a request, from its query string or, for a delete, its body."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from multidict import MultiMapping
@@ -106,6 +106,13 @@ def query(call: Call, params: Params) -> Query:
     exact = params.get("resourceVersionMatch") == "Exact"
     version, token = resource_version(call, params), params.get("continue", "")
     return Query(labels, fields, version, exact, limit or 0, token, flag(params, "sendInitialEvents"))
+
+
+def allows_an_old_list(params: Mapping[str, str]) -> bool:
+    """Whether a list may be answered from a cache that is behind, as long as that has reached the version it names."""
+    is_paged = params.get("limit", "0") != "0" and params.get("resourceVersion") != "0"
+    match = params.get("resourceVersionMatch", "Exact" if is_paged else "NotOlderThan")
+    return bool(params.get("resourceVersion")) and match == "NotOlderThan" and not params.get("continue")
 
 
 def resource_version(call: Call, params: Params) -> int | None:

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from fakeapi.meta.errors import ApiError
@@ -61,8 +62,9 @@ class Entry:
     name = user = message = fault = ""
     status, dry_run = 0, False
 
-    def __init__(self, entries: deque["Entry"], method: str, path: str, user_agent: str) -> None:
+    def __init__(self, entries: deque["Entry"], method: str, path: str, user_agent: str, time: float) -> None:
         self._entries: deque[Entry] | None = entries
+        self.time = time
         self._method, self._path, self.user_agent = method, path, user_agent
 
     def refused(self, error: ApiError) -> ApiError:
@@ -106,11 +108,16 @@ class Entry:
 
 
 class RequestLog:
-    def __init__(self) -> None:
+    def __init__(self, now: Callable[[], float]) -> None:
+        self._now = now
         self._entries: deque[Entry] = deque(maxlen=MAX_ENTRIES)
 
     def begin(self, method: str, path: str, user_agent: str) -> Entry:
-        return Entry(self._entries, method, path, user_agent)
+        return Entry(self._entries, method, path, user_agent, self._now())
+
+    def timed_entries(self) -> list[tuple[float, Request]]:
+        """Returns the entries, each with the cluster time at which it arrived."""
+        return [(entry.time, entry.frozen()) for entry in self._entries.copy()]
 
     def entries(self) -> list[Request]:
         """The newest `MAX_ENTRIES`, in the order in which they were answered."""

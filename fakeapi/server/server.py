@@ -43,7 +43,7 @@ Control = Callable[[web.BaseRequest, list[str]], Awaitable[web.Response]]
 class ApiServer:
     def __init__(self, registry: Registry, keyring: Keyring, control: Control | None = None) -> None:
         self._registry, self._control = registry, control
-        self.request_log = RequestLog()
+        self.request_log = RequestLog(registry.clock.now)
         self._faults = Faults(registry)
         self._aggregator, self._metrics = Aggregator(registry), Metrics(registry)
         self._nonresource = nonresource.NonResourceHandler(registry.resources, keyring, self._aggregator)
@@ -53,6 +53,8 @@ class ApiServer:
         self.url = ""
         self.notices: list[str] = []
         """Warnings for whoever next asks for a resource."""
+        self.before_call: Callable[[Call], Awaitable[None]] | None = None
+        """It sees each authorized request for a resource, before any Fault does."""
         self.await_turn: Callable[[], Awaitable[None]] | None = None
         """What each request waits for before it is served, unless it is to a control route."""
 
@@ -148,6 +150,8 @@ class ApiServer:
         call = Call(
             self._registry, target.verb, resource, target.namespace, target.name, target.subresource, user, manager
         )
+        if self.before_call is not None:
+            await self.before_call(call._replace(params=params))
         code = 0
         try:
             response = await handlers.answer(request, call, target.rest, entry, self._faults)

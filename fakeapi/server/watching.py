@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, Callable
+from contextlib import suppress
 
 import orjson
 
@@ -46,6 +47,9 @@ class WatchStream:
         self._error: ApiError | None = None
         self._timers: list[asyncio.TimerHandle] = []
         self.ended = False
+        self.is_withheld = False
+        """Its events are dropped. Whoever sets this must also end the watch with an error."""
+        self._lag, self._caught_up = 0.0, asyncio.Event()
         self.content_type = f"{PROTOBUF};stream=watch" if view.media_type == PROTOBUF else JSON
         self._line = _frame if view.media_type == PROTOBUF else _line
         reads.scope_of(call, query)
@@ -59,6 +63,14 @@ class WatchStream:
             self._watch.end(error)
         else:
             self.ended, self._error = True, error
+
+    def lag_by(self, seconds: float) -> None:
+        """Holds each event back for at least so many real seconds. With 0, it sends those that are waiting."""
+        self._lag = seconds
+        if seconds:
+            self._caught_up.clear()
+        else:
+            self._caught_up.set()
 
     async def lines(self, hang_up: Callable[[], object]) -> AsyncGenerator[bytes, None]:
         try:
@@ -92,6 +104,11 @@ class WatchStream:
                     watch.wake()
                 events = await watch.take()
                 version, ended = store.version, watch.ended
+                if self.is_withheld:
+                    events, ends_initial, self._bookmarks = [], False, False
+                elif self._lag and events:
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(self._caught_up.wait(), self._lag)
                 for start in range(0, len(events), _BATCH):
                     if shown := await served.of(events[start : start + _BATCH]):
                         yield self._encode(shown)

@@ -68,6 +68,8 @@ class Indexer:
         """Called before the rows are swapped: this ends the watches."""
         self._history: deque[Change] = deque()
         self._oldest = version
+        self.has_forgotten = False
+        """Its history has lost changes since the start or the last restore."""
         self._listings: dict[tuple[int, Hashable], list[StoredObject]] = {}
         self._indexes: dict[Index, dict[Hashable, dict[Key, StoredObject]]] = {}
         self._listeners: dict[Index, dict[Hashable, dict[Listener, int]]] = {}
@@ -155,7 +157,7 @@ class Indexer:
     def forget(self, version: int) -> None:
         """Drops the changes up to a version from the history."""
         while self._history and self._history[0].version <= version:
-            self._oldest = self._history.popleft().version
+            self._oldest, self.has_forgotten = self._history.popleft().version, True
         if self._listings:
             self._listings = {key: rows for key, rows in self._listings.items() if key[0] >= self._oldest}
 
@@ -180,6 +182,7 @@ class Indexer:
         self._history.clear()
         self._indexes.clear()
         self._listings.clear()
+        self.has_forgotten = False
         for name, listeners in list(self._listeners.get(by_name, {}).items()):
             key = cast("Key", name)
             for listener in list(listeners):

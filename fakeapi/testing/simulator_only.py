@@ -37,6 +37,7 @@ class RealCluster(Real):
     on_exec = SimulatorOnly()
     snapshot = SimulatorOnly()
     restore = SimulatorOnly()
+    rbac = SimulatorOnly()
     reset = SimulatorOnly()
     requests = SimulatorOnly()
     controller = SimulatorOnly()

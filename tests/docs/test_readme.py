@@ -88,7 +88,9 @@ def test_commands_and_flags_are_documented(capsys):
     assert commands == leading_names(first_column("command-line.md", "Command"))
     flags = {span.split()[0] for span in first_column("command-line.md", "Flag")} - {"-v"}
     for command in ("serve", "run", "up"):
-        assert set(re.findall(r"--\w[\w-]*", help_of(capsys, command))) - {"--help", "--diagnose"} == flags
+        assert set(re.findall(r"--\w[\w-]*", help_of(capsys, command))) - {"--help", "--diagnose", "--report"} == flags
+    own = {flag for span in first_column("explore.md", "Option") for flag in span.split()[:1]}
+    assert set(re.findall(r"--\w[\w-]*", help_of(capsys, "explore"))) - {"--help"} - flags == own
 
 
 def test_routes_are_documented(http):

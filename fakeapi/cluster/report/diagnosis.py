@@ -26,15 +26,20 @@ class Cause(NamedTuple):
 
 
 def diagnosis(registry: Registry, requests: Sequence[Request]) -> str:
+    causes = likely_causes(registry, requests) or "fakeapi sees no likely cause in the cluster."
+    return "\n\n".join(filter(None, (causes, failure_report(registry, requests))))
+
+
+def likely_causes(registry: Registry, requests: Sequence[Request]) -> str:
     events = [event for row in registry.table(EVENTS).rows.values() if (event := row.obj).get("type") == "Warning"]
     messages = [*(event.get("message", "") for event in events), *(request.message for request in requests)]
     causes = list(dict.fromkeys([*_missing_objects(registry, events), *_refusals(messages)]))
-    lines = ["Likely causes" if causes else "fakeapi sees no likely cause in the cluster."]
+    lines = ["Likely causes"] if causes else []
     for what, remedy in causes[:ITEMS]:
         lines += plain([*wrapped([("  ", "")], what, "", WIDTH), *wrapped([("    ", "")], remedy, "", WIDTH)])
     if len(causes) > ITEMS:
         lines.append(f"  ... and {len(causes) - ITEMS} more")
-    return "\n\n".join(filter(None, ("\n".join(lines), failure_report(registry, requests))))
+    return "\n".join(lines)
 
 
 def _missing_objects(registry: Registry, events: Sequence[Obj]) -> Iterator[Cause]:

@@ -18,10 +18,10 @@ WIDTH, TREE_LINES, ITEMS, ITEM_LENGTH = 110, 40, 8, 400
 _RULES = {"podbehavior": ("Pod behaviors", "podbehaviors.fakeapi.test"), "fault": ("Faults", "faults.fakeapi.test")}
 
 
-def failure_report(registry: Registry, requests: Sequence[Request]) -> str:
+def failure_report(registry: Registry, requests: Sequence[Request], *, with_tree: bool = True) -> str:
     """Short plain text. A part with nothing to say is left out, so that of an untouched cluster is empty."""
     parts = [
-        _tree(registry),
+        _tree(registry) if with_tree else [],
         _section("Warning events", _warnings(registry)),
         *(_section(title, map(_rule, _objects(registry, table))) for title, table in _RULES.values()),
         _section("Assumed on request", registry.assumptions.made),

@@ -17,7 +17,8 @@ class ReviewREST(Storage):
     async def create(self, call: Call, draft: Obj) -> Obj:
         record_sender(call, draft)
         await call.registry.admission.mutate(call, draft, None)
-        answered = self._answer(call, draft)
+        with call.registry.authorizer.only_asking():
+            answered = self._answer(call, draft)
         await call.registry.admission.validate(call, draft, None)
         return answered
 

@@ -3,7 +3,7 @@
 Upstream: pkg/registry/rbac/escalation_check.go.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from fakeapi.meta import errors
 from fakeapi.meta.field import quote
@@ -11,7 +11,7 @@ from fakeapi.meta.objects import Obj
 from fakeapi.rest.authorizer import Attributes
 from fakeapi.rest.strategy import WriteContext
 
-from .rules import GROUP, not_held
+from .rules import GROUP, not_held, permissions
 
 _EVERYTHING = [{"verbs": ["*"], "apiGroups": ["*"], "resources": ["*"]}, {"verbs": ["*"], "nonResourceURLs": ["*"]}]
 
@@ -49,7 +49,9 @@ def _without_collector_fields(obj: Obj) -> Obj:
     return obj | {"metadata": obj["metadata"] | dict.fromkeys(("ownerReferences", "finalizers", "managedFields"))}
 
 
-def _require_held(call: WriteContext, granted: Iterable[Obj]) -> None:
+def _require_held(call: WriteContext, granted: Sequence[Obj]) -> None:
+    for right in (right for rule in granted for right in permissions(rule)):
+        call.registry.authorizer.note(call.user, right._replace(namespace=call.namespace))
     held, problems = call.registry.authorizer.rules_for(call.user, call.namespace)
     if missing := not_held(held, granted):
         who = f"user {quote(call.user.name)} (groups={_listed(call.user.groups)})"

@@ -35,10 +35,10 @@ def _matches_url(pattern: str, path: str) -> bool:
 
 def not_held(held: Sequence[Obj], granted: Iterable[Obj]) -> list[Attributes]:
     """The single permissions in `granted` that no rule in `held` has. Only a wildcard holds a wildcard."""
-    return [each for rule in granted for each in _permissions(rule) if not any(allows(own, each) for own in held)]
+    return [each for rule in granted for each in permissions(rule) if not any(allows(own, each) for own in held)]
 
 
-def _permissions(rule: Obj) -> Iterator[Attributes]:
+def permissions(rule: Obj) -> Iterator[Attributes]:
     verbs, names = rule["verbs"] or (), rule.get("resourceNames", ("",))
     for group, full_resource, verb, name in product(rule.get("apiGroups", ()), rule.get("resources", ()), verbs, names):
         resource, _, subresource = full_resource.partition("/")

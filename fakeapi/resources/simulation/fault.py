@@ -16,7 +16,7 @@ from .schemas import closed, closed_kind
 
 GROUP = "fakeapi.test"
 STATUSES = (401, 403, 404, 409, 410, 422, 429, 500, 503, 504)
-_CHOICES = {"disconnect": ("Before", "After"), "watch": ("Close", "Expire")}
+_CHOICES = {"disconnect": ("Before", "After"), "watch": ("Close", "Expire", "Withhold", "Lag"), "list": ("Stale",)}
 _FAILURES = ("status", *_CHOICES)
 """A request can fail in only one of these ways."""
 _EFFECTS = (*_FAILURES, "delaySeconds")
@@ -36,6 +36,7 @@ _SPEC = closed(
         "delaySeconds": "float",
         "disconnect": "string",
         "watch": "string",
+        "list": "string",
     },
     optional=tuple(_CHOICES),
 )
@@ -51,6 +52,8 @@ class Asked(NamedTuple):
     name: str
     user: str
     user_agent: str
+    may_be_old: bool = False
+    """It is a list that allows an answer from an earlier state."""
 
 
 def _spellings(resource: APIResource, subresource: str) -> tuple[str, str]:
@@ -67,6 +70,7 @@ def applies(spec: Obj, asked: Asked) -> bool:
     return (
         asked.resource.group != GROUP
         and (asked.verb == "watch" or "watch" not in spec)
+        and (asked.may_be_old or "list" not in spec)
         and _any_match([asked.verb], match.get("verbs", ["*"]))
         and _any_match(_spellings(asked.resource, asked.subresource), match.get("resources", ["*"]))
         and fnmatchcase(asked.namespace, match.get("namespace", "*"))
@@ -89,8 +93,8 @@ def _validate_match(spec: Obj) -> Errors:
     for index, verb in enumerate(spec["match"].get("verbs", ())):
         if not _any_match(ALL_VERBS, [verb]):
             yield field.unsupported(f"spec.match.verbs[{index}]", verb, ALL_VERBS)
-        elif "watch" in spec and not fnmatchcase("watch", verb):
-            yield field.invalid(f"spec.match.verbs[{index}]", verb, 'must be "watch" when `watch` is set')
+        elif effect := next((name for name in ("watch", "list") if name in spec and not fnmatchcase(name, verb)), None):
+            yield field.invalid(f"spec.match.verbs[{index}]", verb, f'must be "{effect}" when `{effect}` is set')
     for index, resource in enumerate(spec["match"].get("resources", ())):
         if not resource:
             yield field.required(f"spec.match.resources[{index}]", "such as pods, deployments.apps or pods/log")
@@ -112,6 +116,8 @@ def _validate_effects(spec: Obj) -> Errors:
         yield field.forbidden(f"spec.{name}", f"only one of {', '.join(_FAILURES)} may be set")
     if "status" in spec and spec["status"] not in STATUSES:
         yield field.unsupported("spec.status", spec["status"], map(str, STATUSES))
+    if spec.get("watch") == "Lag" and not spec.get("delaySeconds"):
+        yield field.required("spec.delaySeconds", "it says by how much the events lag")
     if "message" in spec and "status" not in spec:
         yield field.forbidden("spec.message", "may be set only with `status`")
     for name, choices in _CHOICES.items():

@@ -55,7 +55,7 @@ def test_no_secret_is_kept_or_logged(fake_cluster, http, caplog):
 
 
 def test_only_the_newest_are_kept():
-    log = request_log.RequestLog()
+    log = request_log.RequestLog(float)
     for number in range(request_log.MAX_ENTRIES + 1):
         log.begin("GET", f"/{number}", "").enter(200)
     assert [each.path for each in log.entries()] == [f"/{number + 1}" for number in range(request_log.MAX_ENTRIES)]
