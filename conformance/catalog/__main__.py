@@ -13,11 +13,13 @@ from .derive import META, Catalog, full_name, package_name
 from .gotypes import GoType, Program
 
 TARGET = Path(__file__).parents[2] / "fakeapi" / "schema" / "catalog"
-OPENSHIFT_GROUPS = ("apps", "authorization", "build", "image", "project", "quota", "route", "security", "template")
+OPENSHIFT_GROUPS = (
+    *("apps", "authorization", "build", "image", "oauth", "project"),
+    *("quota", "route", "security", "template", "user"),
+)
 # Kinds that the Kubernetes control plane does not publish, and of whose groups we need no more. `oc` has them.
 FROM_OC = {
     "com.github.openshift.api.config.v1.ClusterVersion": "config.openshift.io/v1",
-    "com.github.openshift.api.user.v1.User": "user.openshift.io/v1",
     "io.k8s.api.extensions.v1beta1.Scale": "extensions/v1beta1",
     "io.k8s.metrics.pkg.apis.metrics.v1beta1.NodeMetrics": "metrics.k8s.io/v1beta1",
     "io.k8s.metrics.pkg.apis.metrics.v1beta1.PodMetrics": "metrics.k8s.io/v1beta1",

@@ -31,7 +31,7 @@ class QuotaAdmission(Admission):
         booked: set[str] = set()
         while True:
             left = [each for each in quotas.lookup(indexes.by_namespace, call.namespace) if name_of(each) not in booked]
-            charged = _charged(call, evaluator, sorted(left, key=name_of), new, old)
+            charged = charged_quotas(call, evaluator, sorted(left, key=name_of), new, old)
             try:
                 for quota in () if call.dry_run else charged:
                     await _book(call, quota)
@@ -49,7 +49,7 @@ async def _book(call: Call, quota: Obj) -> None:
     await call.registry.update(write, quota)
 
 
-def _charged(call: Call, evaluator: Evaluator, quotas: list[Obj], new: Obj, old: Obj | None) -> list[Obj]:
+def charged_quotas(call: Call, evaluator: Evaluator, quotas: list[Obj], new: Obj, old: Obj | None) -> list[Obj]:
     """The quotas that the write takes more of, as they are afterwards. Raises if one does not allow it."""
     concerned = []
     for quota in quotas:

@@ -21,7 +21,12 @@ _LEEWAY = 60
 
 def chain(registry: Registry, keyring: Keyring) -> Authenticator:
     sorts = AdminToken, ServiceAccountToken, SecretToken, UserToken
-    return Union(ClientCertificate(), *(sort(registry, keyring) for sort in sorts))
+    union = Union(ClientCertificate(), *(sort(registry, keyring) for sort in sorts))
+    if not registry.settings.openshift:
+        return union
+    from .oauth import OAuthTokens
+
+    return OAuthTokens(registry, union)
 
 
 class Union(Authenticator):

@@ -58,6 +58,8 @@ def resolve(resources: ServedResources[Resource], target: RequestInfo) -> Resour
         if (sub := resource.subresource.get(subresource)) is None or (rest and not sub.raw):
             raise errors.no_such_resource() if resource.strategy.built_in else errors.not_found(resource, name)
         allowed = verb in sub.verbs
+    elif name and {"get", "update", "patch", "delete"}.isdisjoint(resource.verbs):
+        raise errors.no_such_resource()
     elif name:
         allowed = verb in resource.verbs and verb != "create"
     elif not {*_OF_COLLECTIONS, "create"}.intersection(resource.verbs):

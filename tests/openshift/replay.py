@@ -58,14 +58,14 @@ COLLECTIONS = {
 class Api:
     """Plain requests, for what `Cluster` has no method."""
 
-    def __init__(self, cluster):
-        config = yaml.safe_load(cluster.kubeconfig.read_text())
+    def __init__(self, cluster, kubeconfig=None):
+        config = yaml.safe_load((kubeconfig or cluster.kubeconfig).read_text())
         authority = base64.b64decode(config["clusters"][0]["cluster"]["certificate-authority-data"]).decode()
         self._context, self._address = ssl.create_default_context(cadata=authority), urlsplit(cluster.url).netloc
         self._token = config["users"][0]["user"]["token"]
 
-    def open(self, method, path, body=None, accept="*/*"):
-        media = "application/merge-patch+json" if method == "PATCH" else "application/json"
+    def open(self, method, path, body=None, accept="*/*", patch="merge"):
+        media = f"application/{patch}-patch+json" if method == "PATCH" else "application/json"
         headers = {"Authorization": f"Bearer {self._token}", "Content-Type": media, "Accept": accept}
         return self.send(method, path, None if body is None else json.dumps(body), headers)
 
@@ -75,11 +75,11 @@ class Api:
         connection.request(method, path, text, headers)
         return closing(connection)
 
-    def request(self, method, path, body=None, accept="*/*"):
+    def request(self, method, path, body=None, accept="*/*", patch="merge"):
         """The status code and the body, decoded if it is JSON."""
-        with self.open(method, path, body, accept) as connection:
+        with self.open(method, path, body, accept, patch) as connection:
             reply = connection.getresponse()
-            text = reply.read().decode()
+            text, self.warnings = reply.read().decode(), reply.headers.get_all("Warning", [])
         return reply.status, json.loads(text) if text.startswith("{") else text
 
     def history(self, path, since):

@@ -15,5 +15,5 @@ USERS = {"25-projects": "dana"}
 @pytest.mark.parametrize("name", sorted(path.stem for path in RECORDINGS.glob("*.txt")))
 def test_recording(name, tmp_path):
     pace, disabled = "real" if name in AT_REAL_PACE else "instant", DISABLED.get(name, ())
-    with Cluster(frozen=True, seed=1, pace=pace, disable_controller=disabled) as cluster:
+    with Cluster(profile="openshift", frozen=True, seed=1, pace=pace, disable_controller=disabled) as cluster:
         Replay(name, cluster, tmp_path, USERS.get(name)).run()

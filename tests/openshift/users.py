@@ -32,7 +32,7 @@ class Session:
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
 
-    def refused(self, command):
+    def refused(self, command, stream="stderr"):
         done = self._run(command)
         assert done.returncode != 0, done.stdout
-        return done.stderr.strip()
+        return getattr(done, stream).strip()

@@ -24,7 +24,7 @@ from fakeapi.resources.openshift.build.model import FINAL, phase_of
 from fakeapi.resources.openshift.image.imagestream import IMAGE_STREAMS
 from fakeapi.resources.openshift.image.references import repository_of, resolve, stream_key
 
-from ..base import OpenShiftController
+from ..base import OpenShiftController, infra_user
 from . import manifests, policy
 from .progress import State, state_from, status_in
 
@@ -49,6 +49,7 @@ def by_need(build: Obj) -> Collection[Hashable]:
 
 class BuildController(OpenShiftController):
     name = "build"
+    user = infra_user(name)
     resource = BUILDS
     owns = (PODS,)
 

@@ -25,7 +25,7 @@ from fakeapi.resources.openshift.apps.rollouts import PHASE, REASON
 from fakeapi.runtime.context import Context
 from fakeapi.store import indexes
 
-from ..base import OpenShiftController
+from ..base import OpenShiftController, infra_user
 from .manifests import deployer_pod
 
 Annotations = dict[str, str | None]
@@ -77,6 +77,7 @@ def _label(rollout: Obj) -> str:
 
 class DeployerController(OpenShiftController):
     name = "deployer"
+    user = infra_user(name)
     resource = REPLICATION_CONTROLLERS
 
     def __init__(self, context: Context) -> None:

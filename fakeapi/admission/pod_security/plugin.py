@@ -11,7 +11,8 @@ from typing import NamedTuple
 from fakeapi.meta import errors, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.field import quote
-from fakeapi.meta.objects import Obj, dig, labels_of, name_of
+from fakeapi.meta.identity import User
+from fakeapi.meta.objects import Obj, labels_of, name_of
 from fakeapi.resources.core.namespace import NAMESPACES
 from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.core.podspec.walk import all_containers
@@ -19,19 +20,12 @@ from fakeapi.rest.interfaces import Admission, Call
 from fakeapi.store.indexes import by_namespace
 
 from ..errors import forbidden
+from ..pod_templates import TEMPLATES, template_of
 from .standards import violations
 
 _PREFIX = "pod-security.kubernetes.io/"
 _LEVELS = ("privileged", "baseline", "restricted")
 _VERSION = re.compile(r"latest|v1\.(0|[1-9][0-9]{0,17})")
-_TEMPLATES = {
-    "podtemplates": ("template",),
-    "cronjobs.batch": ("spec", "jobTemplate", "spec", "template"),
-    **dict.fromkeys(("replicationcontrollers", "jobs.batch"), ("spec", "template")),
-    **{f"{kind}s.apps": ("spec", "template") for kind in ("replicaset", "deployment", "statefulset", "daemonset")},
-}
-_EXEMPT = ("deployer", "build", "openshift-deploy")
-"""These controllers make deployer, build and hook pods, which a real cluster amends by SecurityContextConstraints."""
 
 
 class _Policy(NamedTuple):
@@ -59,11 +53,13 @@ def _policy(labels: Mapping[str, str], mode: str) -> _Policy:
     return _Policy(level if level in _LEVELS else "restricted", version if _VERSION.fullmatch(version) else "latest")
 
 
-def _warning_policy(labels: Mapping[str, str]) -> _Policy:
+def _warning_policy(labels: Mapping[str, str], default: str) -> _Policy:
     """What is enforced is also warned of, unless the labels say otherwise."""
     enforced, warned = _policy(labels, "enforce"), _policy(labels, "warn")
-    if f"{_PREFIX}warn" in labels or enforced.level == "privileged":
+    if f"{_PREFIX}warn" in labels:
         return warned
+    if enforced.strictness <= _LEVELS.index(default):
+        return warned._replace(level=default)
     return enforced._replace(version=warned.version) if f"{_PREFIX}warn-version" in labels else enforced
 
 
@@ -80,33 +76,46 @@ def _namespace_labels(call: Call) -> Mapping[str, str]:
     return labels_of(namespace) if namespace else {}
 
 
-def _warn(call: Call, pod: Obj) -> None:
-    if call.response is not None and (faults := (policy := _warning_policy(_namespace_labels(call))).faults(pod)):
-        call.warn(f"would violate PodSecurity {policy}: {faults}")
-
-
 def _images(pod: Obj) -> list[str | None]:
     return [container.get("image") for container in all_containers(pod["spec"])]
 
 
-class PodSecurity(Admission):
+class _Warner(Admission):
+    default_warning = "privileged"
+    """The level that is warned of in a namespace whose labels name none."""
+
+    def _warn(self, call: Call, pod: Obj) -> None:
+        policy = _warning_policy(_namespace_labels(call), self.default_warning)
+        if faults := policy.faults(pod):
+            call.warn(f"would violate PodSecurity {policy}: {faults}")
+
+
+class PodSecurity(_Warner):
     resources = ("pods", "pods/ephemeralcontainers")
+
+    def is_exempt(self, user: User) -> bool:
+        """These controllers make deployer, build and hook pods, which fit only once a constraint has filled them in."""
+        return user.controller in ("deployer", "build", "openshift-deploy")
 
     async def validate(self, call: Call, new: Obj | None, old: Obj | None) -> None:
         assert new is not None
-        if call.user.controller in _EXEMPT or (old is not None and _images(new) == _images(old)):
+        if self.is_exempt(call.user) or (old is not None and _images(new) == _images(old)):
             return
         if faults := (policy := _policy(_namespace_labels(call), "enforce")).faults(new):
             raise forbidden(call, new, f"violates PodSecurity {policy}: {faults}")
-        _warn(call, new)
+        if call.response is not None:
+            self._warn(call, new)
 
 
-class TemplateSecurity(Admission):
-    resources = tuple(_TEMPLATES)
+class TemplateSecurity(_Warner):
+    resources = tuple(TEMPLATES)
+
+    def as_pod(self, call: Call, template: Obj) -> Obj:
+        return template
 
     async def validate(self, call: Call, new: Obj | None, old: Obj | None) -> None:
-        if (template := dig(new, *_TEMPLATES[call.resource.name])) is not None:
-            _warn(call, template)
+        if call.response is not None and (template := template_of(call, new)) is not None:
+            self._warn(call, self.as_pod(call, template))
 
 
 class NamespaceSecurity(Admission):

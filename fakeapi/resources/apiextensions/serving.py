@@ -7,6 +7,8 @@ from functools import partial
 from fakeapi.meta import conditions
 from fakeapi.meta.objects import Obj, dig, uid_of
 from fakeapi.resources.autoscaling.scale import scale_subresource
+from fakeapi.resources.install import served as declared_for
+from fakeapi.resources.stand_in import StandIn
 from fakeapi.rest.interfaces import STATUS, Registry, Resource
 from fakeapi.rest.served import version_rank
 
@@ -31,13 +33,17 @@ def serve_definitions(registry: Registry) -> None:
     registry.resources.change(remove=custom)
     for resource in custom:
         registry.resources.end_watches(resource.table)
-    for _, name in registry.table(DEFINITIONS).rows:
+    for name in dict.fromkeys(
+        [*(each.name for each in custom), *(name for _, name in registry.table(DEFINITIONS).rows)]
+    ):
         _serve(registry, name)
 
 
 def is_built_in(served: Iterable[Resource], name: str) -> bool:
     """Whether a definition's name is that of a built-in resource, which it must then leave alone."""
-    return any(resource.name == name and not _is_defined(resource) for resource in served)
+    return any(
+        resource.name == name and not (_is_defined(resource) or isinstance(resource, StandIn)) for resource in served
+    )
 
 
 def _is_defined(resource: Resource) -> bool:
@@ -59,6 +65,7 @@ def _serve(registry: Registry, name: str) -> None:
             wanted = _resources_of(crd, registry.store.version)
     verbs = _WHILE_TERMINATING if crd is not None and conditions.is_true(crd, "Terminating") else _VERBS
     wanted = [each if each.listed_verbs == verbs else replace(each, listed_verbs=verbs) for each in wanted]
+    wanted = wanted or [each for each in declared_for(registry.settings) if each.name == name]  # its stand-in
     if wanted != present:
         served.change(remove=present, add=wanted)
 

@@ -39,7 +39,7 @@ class BuildConfigStrategy(Strategy):
         return bool(new["spec"] != old["spec"] or new["status"]["lastVersion"] != old["status"]["lastVersion"])
 
     def validate(self, obj: Obj) -> Errors:
-        return validate_config(obj["spec"])
+        return validate_config(obj["spec"], obj["metadata"].get("namespace", ""))
 
     def warnings(self, new: Obj, old: Obj | None) -> Iterable[str]:
         return pipeline_warnings(new)

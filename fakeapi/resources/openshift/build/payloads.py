@@ -71,14 +71,17 @@ def bitbucket(request: RawRequest, git: Obj | None) -> Verdict:
     """Bitbucket Cloud sends `repo:push`, and Bitbucket Server `repo:refs_changed`."""
     is_cloud = _event(request, ("X-Event-Key",), ("repo:push", "repo:refs_changed")) == "repo:push"
     payload = _push(request)
-    if not (changes := _items(dig(payload, "push", "changes") if is_cloud else payload.get("changes"))):
+    changes = _items(dig(payload, "push", "changes") if is_cloud else payload.get("changes"))
+    # A push that deletes a branch has no commits.
+    if not changes or (is_cloud and not _items(dig(changes[0], "commits"))):
         raise errors.bad_request("Unable to extract valid event from payload")
     change = changes[0]
     if not is_cloud:
-        return Verdict(True, {"commit": dig(change, "toHash")}) if _is_built(dig(change, "ref", "id"), git) else SKIP
+        builds = _is_built(dig(change, "ref", "id"), git) and dig(change, "type") != "DELETE"
+        return Verdict(True, {"commit": dig(change, "toHash")}) if builds else SKIP
     if not _is_built(dig(change, "new", "name") or dig(change, "old", "name"), git):
         return SKIP
-    head = next(iter(_items(dig(change, "commits"))), dig(change, "new", "target"))
+    head = change["commits"][0]
     author = {"name": dig(head, "author", "user", "display_name")}
     commit = {"commit": dig(head, "hash"), "message": dig(head, "message")}
     return Verdict(True, commit | {"author": author, "committer": author})

@@ -11,8 +11,16 @@ from fakeapi.meta.objects import Obj
 from fakeapi.resources.openshift.image import pullspec
 
 from .model import STRATEGIES, WEBHOOKS, strategy_of
+from .source_validation import is_stream_name, validate_input, validate_named, validate_source, validate_volume
 
-MAX_DOCKERFILE_BYTES = 60_000
+MAX_JENKINSFILE_BYTES = 100_000
+_ENV_NAME = names.rule(
+    "[-._a-zA-Z][-._a-zA-Z0-9]*",
+    None,
+    "a valid environment variable name must consist of alphabetic characters, digits, '_', '-', or '.', "
+    "and must not start with a digit",
+    *("my.env-name", "MY_ENV.NAME", "MyEnvName1"),
+)
 _TAG_FORM = "ImageStreamTag object references must be in the form <name>:<tag>"
 
 
@@ -21,7 +29,7 @@ def validate_spec(spec: Obj) -> Errors:
     if source["type"] == "None" and "dockerStrategy" in strategy:
         detail = "must provide a value for at least one source input(git, binary, dockerfile, images)."
         yield field.invalid("spec.source", "", detail)
-    yield from _validate_source(source)
+    yield from validate_source(source, strategy)
     if (deadline := spec.get("completionDeadlineSeconds")) is not None and deadline <= 0:
         detail = "completionDeadlineSeconds must be a positive integer greater than 0"
         yield field.invalid("spec.completionDeadlineSeconds", deadline, detail)
@@ -31,72 +39,39 @@ def validate_spec(spec: Obj) -> Errors:
         yield field.invalid("spec.postCommit", spec["postCommit"], "cannot use command and script together")
     for key, value in (spec["nodeSelector"] or {}).items():
         if names.qualified_name(key) or names.label_value(value):
-            yield field.invalid(f"spec.nodeSelector[{key}]", value, "must be a valid label")
-
-
-def _validate_source(source: Obj) -> Errors:
-    if "git" in source and "binary" in source:
-        yield field.invalid("spec.source.git", "", "may not be set when binary is also set")
-        yield field.invalid("spec.source.binary", "", "may not be set when git is also set")
-    elif "git" in source and not source["git"]["uri"]:
-        yield field.required("spec.source.git.uri")
-    elif re.search(r"[/\\]|^\.\.?$", name := source.get("binary", {}).get("asFile", "")):
-        detail = "file name may not contain slashes or relative path segments and must be a valid POSIX filename"
-        yield field.invalid("spec.source.binary.asFile", name, detail)
-    if len(source.get("dockerfile", "").encode()) > MAX_DOCKERFILE_BYTES:
-        yield field.invalid("spec.source.dockerfile", "", f"must be smaller than {MAX_DOCKERFILE_BYTES} bytes")
-    for index, image in enumerate(source.get("images", ())):
-        yield from _validate_input(f"spec.source.images[{index}].from", image["from"])
-        if not image.get("paths") and not image.get("as"):
-            yield field.required(f"spec.source.images[{index}].paths", "must provide a value for paths or as")
-    for group, member in (("secrets", "secret"), ("configMaps", "configMap")):
-        for index, entry in enumerate(source.get(group, ())):
-            yield from _validate_named(f"spec.source.{group}[{index}]", entry, member)
-    yield from _validate_named("spec.source", source, "sourceSecret")
-    if _climbs(folder := source.get("contextDir", "")):
-        yield field.invalid("spec.source.contextDir", folder, "context dir must not be a relative path")
-
-
-def _climbs(path: str) -> bool:
-    return posixpath.normpath(path).startswith("..")
-
-
-def _validate_named(path: str, parent: Obj, member: str) -> Errors:
-    if member in parent and "name" not in parent[member]:
-        yield field.required(f"{path}.{member}.name")
+            yield field.invalid(f"spec.nodeSelector[{key}]", value, "must be a valid node selector")
 
 
 def _validate_output(output: Obj) -> Errors:
     if (target := output.get("to")) is not None:
-        if target["kind"] in ("ImageStreamTag", "DockerImage"):
-            yield from _validate_reference("spec.output.to", target)
-        else:
-            detail = "the target of build output must be an 'ImageStreamTag' or 'DockerImage'"
-            yield field.invalid("spec.output.to.kind", target["kind"], detail)
-    yield from _validate_named("spec.output", output, "pushSecret")
+        yield from _validate_target("spec.output.to", target)
+    yield from validate_named("spec.output", output, "pushSecret")
+    seen = set()
+    for index, label in enumerate(output.get("imageLabels", ())):
+        path, name = f"spec.output.imageLabels[{index}].name", label["name"]
+        if not name:
+            yield field.required(path)
+        elif problems := names.qualified_name(name):
+            yield field.invalid(path, name, "; ".join(problems))
+        if name in seen:
+            yield field.invalid(path, name, "duplicate name")
+        seen.add(name)
 
 
-def _validate_input(path: str, reference: Obj) -> Errors:
-    if (kind := reference.get("kind")) is None:
-        yield field.required(f"{path}.kind")
-    elif kind in ("ImageStreamTag", "ImageStreamImage", "DockerImage"):
-        yield from _validate_reference(path, reference)
-    else:
-        detail = "the source of a builder image must be an 'ImageStreamTag', 'ImageStreamImage', or 'DockerImage'"
-        yield field.invalid(f"{path}.kind", kind, detail)
-
-
-def _validate_reference(path: str, reference: Obj) -> Errors:
+def _validate_target(path: str, reference: Obj) -> Errors:
     kind, name, namespace = reference["kind"], reference.get("name"), reference.get("namespace")
+    if kind not in ("ImageStreamTag", "DockerImage"):
+        detail = "the target of build output must be an 'ImageStreamTag' or 'DockerImage'"
+        yield field.invalid(f"{path}.kind", kind, detail)
+        return
     if name is None:
         yield field.required(f"{path}.name")
     elif kind == "ImageStreamTag" and not re.fullmatch(r"[^:]+:[^:]+", name):
         yield field.invalid(f"{path}.name", name, _TAG_FORM)
-    elif kind == "DockerImage":
-        try:
-            pullspec.parse(name)
-        except ValueError as error:
-            yield field.invalid(f"{path}.name", name, f"name is not a valid Docker pull specification: {error}")
+    elif kind == "ImageStreamTag" and not is_stream_name(stream := name.partition(":")[0]):
+        yield field.invalid(f"{path}.name", stream, "ImageStreamTag name contains invalid syntax")
+    elif kind == "DockerImage" and (faults := pullspec.check(name)):
+        yield field.invalid(f"{path}.name", name, f"name is not a valid Docker pull specification: {faults[0]}")
     if namespace and kind == "DockerImage":
         yield field.invalid(f"{path}.namespace", namespace, "namespace is not valid when used with a 'DockerImage'")
     elif namespace and names.dns_subdomain(namespace):
@@ -108,15 +83,25 @@ def _validate_strategy(strategy: Obj) -> Errors:
     if len(present) != 1:
         members = "sourceStrategy, customStrategy, dockerStrategy, or jenkinsPipelineStrategy"
         yield field.invalid("spec.strategy", _shown(strategy), f"must provide a value for exactly one of {members}")
-    for member in present:
-        path, settings = f"spec.strategy.{member}", strategy[member]
-        if "from" in settings:
-            yield from _validate_input(f"{path}.from", settings["from"])
-        yield from _validate_named(path, settings, "pullSecret")
-        if (file := settings.get("dockerfilePath", "")).startswith("/") or _climbs(file):
-            detail = "dockerfilePath must be a relative path within your source location"
-            yield field.invalid(f"{path}.dockerfilePath", file, detail)
-        yield from _validate_env(f"{path}.env", settings.get("env", ()))
+        return
+    path, settings = f"spec.strategy.{present[0]}", strategy[present[0]]
+    if settings.keys() >= {"jenkinsfile", "jenkinsfilePath"}:
+        yield field.invalid(path, settings, "must provide a value for at most one of jenkinsfilePath, or jenkinsfile")
+        return
+    if len(settings.get("jenkinsfile", "").encode()) > MAX_JENKINSFILE_BYTES:
+        yield field.invalid(f"{path}.jenkinsfile", "", f"must be smaller than {MAX_JENKINSFILE_BYTES} bytes")
+    if "from" in settings:
+        yield from validate_input(f"{path}.from", settings["from"])
+    yield from validate_named(path, settings, "pullSecret")
+    if (policy := settings.get("imageOptimizationPolicy", "None")) not in ("None", "SkipLayers", "SkipLayersAndWarn"):
+        detail = "must be unset, 'None', 'SkipLayers', or 'SkipLayersAndWarn'"
+        yield field.invalid(f"{path}.imageOptimizationPolicy", policy, detail)
+    for name in ("dockerfilePath", "jenkinsfilePath"):
+        if posixpath.normpath(file := settings.get(name, "")).partition("/")[0] in ("", ".."):
+            yield field.invalid(f"{path}.{name}", file, f"{name} must be a relative path within your source location")
+    for index, volume in enumerate(settings.get("volumes", ())):
+        yield from validate_volume(f"{path}.volumes[{index}]", volume)
+    yield from _validate_env(f"{path}.env", settings.get("env", ()))
 
 
 def _shown(strategy: Obj) -> Verbatim:
@@ -132,13 +117,15 @@ def _validate_env(path: str, variables: Iterable[Obj]) -> Errors:
     for index, variable in enumerate(variables):
         if not variable["name"]:
             yield field.required(f"{path}[{index}].name")
+        else:
+            yield from checks.follows(_ENV_NAME, f"{path}[{index}].name", variable["name"])
         if "resourceFieldRef" in variable.get("valueFrom", ()):
-            detail = "ResourceFieldRef is not supported in valueFrom"
-            yield field.invalid(f"{path}[{index}].valueFrom.ResourceFieldRef", variable["valueFrom"], detail)
+            detail = "ResourceFieldRef is not valid for valueFrom in build environment variables"
+            yield field.invalid(f"{path}[{index}].valueFrom.ResourceFieldRef", variable["name"], detail)
 
 
-def validate_config(spec: Obj) -> Errors:
-    yield from _validate_triggers(spec)
+def validate_config(spec: Obj, namespace: str) -> Errors:
+    yield from _validate_triggers(spec, namespace)
     if (policy := spec["runPolicy"]) not in ("Parallel", "Serial", "SerialLatestOnly"):
         yield field.invalid("spec.runPolicy", policy, "run policy must Parallel, Serial, or SerialLatestOnly")
     for limit in ("successfulBuildsHistoryLimit", "failedBuildsHistoryLimit"):
@@ -146,7 +133,7 @@ def validate_config(spec: Obj) -> Errors:
     yield from validate_spec(spec)
 
 
-def _validate_triggers(spec: Obj) -> Errors:
+def _validate_triggers(spec: Obj, namespace: str) -> Errors:
     followed: list[tuple[str | None, str | None]] = []
     for index, trigger in enumerate(spec.get("triggers", ())):
         path = f"spec.triggers[{index}]"
@@ -159,9 +146,9 @@ def _validate_triggers(spec: Obj) -> Errors:
                 yield field.invalid(f"{path}.imageChange.from.kind", source.get("kind", ""), detail)
                 continue
             if source is not None:
-                yield from _validate_reference(f"{path}.from", source)
+                yield from validate_input(f"{path}.from", source)
             source = source or strategy_of(spec)["from"]
-            if (tag := (source.get("namespace"), source.get("name"))) in followed:
+            if (tag := (source.get("namespace", namespace), source.get("name"))) in followed:
                 detail = "multiple ImageChange triggers refer to the same image stream tag"
                 yield field.invalid("spec.triggers", spec["triggers"], detail)
             followed.append(tag)

@@ -10,6 +10,7 @@ from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, dig
 from fakeapi.registry import decoding
 from fakeapi.resources.core.secret import SECRETS
+from fakeapi.resources.openshift.project.project import OPENSHIFT_API_SERVER
 from fakeapi.rest.interfaces import Call, Storage
 from fakeapi.rest.options import RawReply, RawRequest
 
@@ -35,7 +36,11 @@ class Webhooks(Storage):
             raise errors.ApiError(401, "Unauthorized", message)  # also for a missing BuildConfig, which stays unknown
         verdict, replies = READERS[member](request, config["spec"]["source"].get("git")), []
         if verdict.builds:
-            replies.append(await generator.instantiate(call, config, _request(call, member, hook, verdict)))
+            replies.append(
+                await generator.instantiate(
+                    call._replace(user=OPENSHIFT_API_SERVER), config, _request(call, member, hook, verdict)
+                )
+            )
         if verdict.remark:
             replies.append(errors.success() | {"message": verdict.remark, "code": 200})
         return RawReply(b"".join(orjson.dumps(reply) + b"\n" for reply in replies), "application/json")

@@ -6,9 +6,9 @@ from fakeapi.meta import times
 from fakeapi.meta.objects import Obj, dig
 from fakeapi.meta.settings import Settings
 from fakeapi.resources.install import Bootstrap
+from fakeapi.resources.stand_in import CustomLikeStrategy, LastInDiscovery
 from fakeapi.rest.columns import NAME, Column
-from fakeapi.rest.interfaces import STATUS, Resource
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.interfaces import STATUS
 from fakeapi.schema.decode import decode
 
 VERSION = "4.20.2"
@@ -16,13 +16,7 @@ _IMAGE = f"quay.io/openshift-release-dev/ocp-release:{VERSION}-x86_64"
 _CLUSTER_ID = "00000000-0000-4000-8000-000000000420"
 
 
-class ClusterVersionStrategy(Strategy):
-    """A custom resource on a real cluster."""
-
-    built_in = False
-    counts_generations = True
-    needs_resource_version = True
-
+class ClusterVersionStrategy(CustomLikeStrategy):
     def warnings(self, new: Obj, old: Obj | None) -> Iterable[str]:
         if "desiredUpdate" in new["spec"]:
             yield "fakeapi does not simulate cluster upgrades"
@@ -37,7 +31,7 @@ def _completed(obj: Obj, now: float) -> str:
     return next((entry["version"] for entry in history if entry["state"] == "Completed"), "")
 
 
-CLUSTER_VERSIONS = Resource(
+CLUSTER_VERSIONS = LastInDiscovery(
     api_version="config.openshift.io/v1",
     kind="ClusterVersion",
     plural="clusterversions",

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from fakeapi.meta import errors, field, names
 from fakeapi.meta.checks import Errors
+from fakeapi.meta.identity import User
 from fakeapi.meta.objects import Obj, annotations_of, name_of
 from fakeapi.registry import decoding, metadata, reads, writes
 from fakeapi.resources.core.namespace import NAMESPACES
@@ -18,7 +19,9 @@ from .visibility import ProjectWatch, is_visible
 GROUP = "project.openshift.io"
 DISPLAY_NAME = "openshift.io/display-name"
 DESCRIPTION = "openshift.io/description"
+REQUESTER = "openshift.io/requester"
 MANAGER = "openshift-apiserver"
+OPENSHIFT_API_SERVER = User("system:serviceaccount:openshift-apiserver:openshift-apiserver-sa", ("system:masters",))
 _PROJECT = {"kind": "Project", "apiVersion": f"{GROUP}/v1"}
 _NAMESPACE = {"kind": "Namespace", "apiVersion": "v1"}
 

@@ -5,19 +5,18 @@ from typing import NamedTuple
 from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.field import quote
-from fakeapi.meta.identity import User
 from fakeapi.meta.objects import Obj, name_of
+from fakeapi.registry import decoding
 from fakeapi.resources.core.namespace import NAMESPACES
-from fakeapi.resources.openshift.authorization.bindings import binding, user_subject
-from fakeapi.resources.rbac.binding import ROLE_BINDINGS
+from fakeapi.resources.openshift.config.singletons import PROJECT_SETTINGS, spec_of, text
 from fakeapi.rest.authorizer import Attributes
 from fakeapi.rest.interfaces import Call, Resource, Storage
-from fakeapi.rest.options import Query
+from fakeapi.rest.options import DeleteOptions, Query
 
-from .project import DESCRIPTION, DISPLAY_NAME, GROUP, MANAGER, PROJECTS, create_project
+from . import template
+from .project import GROUP, MANAGER, OPENSHIFT_API_SERVER, PROJECTS, create_project
 
 _RESERVED = ("openshift", "kubernetes", "kube")
-_SERVER = User("system:serviceaccount:openshift-apiserver:openshift-apiserver-sa", ("system:masters",))
 
 
 class _Subject(NamedTuple):
@@ -41,7 +40,8 @@ class ProjectRequests(Storage):
         attributes = Attributes(verb="create", group=GROUP, resource="projectrequests")
         if not call.registry.authorizer.decide(call.user, attributes).allowed:
             about = errors.details("", GROUP, "projectrequest")
-            raise ApiError(403, "Forbidden", "You may not request a new project via this API.", about)
+            message = text(spec_of(call.registry, PROJECT_SETTINGS), "projectRequestMessage")
+            raise ApiError(403, "Forbidden", message or "You may not request a new project via this API.", about)
         return errors.success()
 
     async def create(self, call: Call, draft: Obj) -> Obj:
@@ -54,18 +54,32 @@ class ProjectRequests(Storage):
         _refuse_reserved(name)
         if registry.find(NAMESPACES, ("", name)) is not None:
             raise errors.already_exists(_Subject(), name)
-        annotations = {
-            DESCRIPTION: draft.get("description", ""),
-            DISPLAY_NAME: draft.get("displayName", ""),
-            "openshift.io/requester": call.user.name,
-        }
-        wanted = {"name": name, "annotations": annotations}
-        errors.refuse_invalid(GROUP, "Project", name, PROJECTS.strategy.validate({"metadata": wanted}))
-        project = await create_project(call.inner(user=_SERVER), wanted)
-        if not call.dry_run:
-            granting = Call(registry, "create", ROLE_BINDINGS, name, user=_SERVER, manager=MANAGER)
-            await registry.create(granting, binding("admin", "admin", user_subject(call.user.name), namespace=name))
+        wanted, objects = await template.contents(call, name, draft)
+        server = call.inner(user=OPENSHIFT_API_SERVER, manager=MANAGER)
+        checked = decoding.from_body(server._replace(resource=PROJECTS), {"metadata": wanted})
+        errors.refuse_invalid(GROUP, "Project", name, PROJECTS.strategy.validate(checked))
+        project = await create_project(server, wanted)
+        try:
+            for obj in () if call.dry_run else objects:
+                await _create_in(server, name_of(project), obj)
+        except ApiError as error:
+            await registry.delete(
+                server._replace(verb="delete", resource=NAMESPACES, name=name_of(project)), DeleteOptions()
+            )
+            raise errors.internal(str(error)) from None
         return project
+
+
+async def _create_in(call: Call, namespace: str, obj: Obj) -> None:
+    resource = call.registry.resources.of_kind(str(obj.get("apiVersion")), obj["kind"])
+    if resource is None or not resource.namespaced:
+        fault = "is not served" if resource is None else "is not namespace scoped"
+        raise errors.failure(f"{obj.get('apiVersion')}, Kind={obj['kind']} specified in project template {fault}")
+    try:
+        await call.registry.create(call._replace(resource=resource, namespace=namespace, name=""), obj)
+    except ApiError as error:
+        if error.reason != "AlreadyExists":
+            raise
 
 
 PROJECT_REQUESTS = Resource(

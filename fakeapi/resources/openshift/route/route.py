@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fakeapi.meta import checks, errors
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of, dig, put
+from fakeapi.resources.openshift.config.singletons import apps_domain
 from fakeapi.rest.columns import selectable
 from fakeapi.rest.interfaces import STATUS, Resource
 from fakeapi.rest.strategy import Strategy, WriteContext
@@ -13,7 +14,6 @@ from . import custom_host
 from .columns import COLUMNS
 from .validation import TERMINATIONS, validate_route
 
-APPS_DOMAIN = "apps.example.test"
 _GENERATED = "openshift.io/host.generated"
 _CAPITALIZED = {termination.capitalize(): termination for termination in TERMINATIONS}
 
@@ -39,7 +39,7 @@ class RouteStrategy(Strategy):
         spec = draft["spec"]
         errors.refuse_invalid(call.resource.group, "Route", call.name, custom_host.check_create(call, spec))
         if call.name and not spec.keys() & {"host", "subdomain"} and spec["wildcardPolicy"] != "Subdomain":
-            spec["host"] = f"{call.name.replace('.', '-')}-{call.namespace}.{APPS_DOMAIN}"
+            spec["host"] = f"{call.name.replace('.', '-')}-{call.namespace}.{apps_domain(call.registry)}"
             draft["metadata"]["annotations"] = {**annotations_of(draft), _GENERATED: "true"}
 
     def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:

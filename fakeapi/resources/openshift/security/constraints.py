@@ -1,26 +1,17 @@
-"""SecurityContextConstraints. They are stored, so that charts and operators can install theirs, and never enforced."""
+"""SecurityContextConstraints. The plugins in `admission/openshift/` complete their checks and enforce them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 from fakeapi.meta import checks, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
+from fakeapi.resources.stand_in import CustomLikeStrategy
 from fakeapi.rest.columns import NAME, Column
 from fakeapi.rest.interfaces import Resource
-from fakeapi.rest.strategy import Strategy
 
 
-class ConstraintsStrategy(Strategy):
-    """A custom resource on a real cluster."""
-
-    built_in = False
-    counts_generations = True
-    needs_resource_version = True
-
-    def is_new_generation(self, new: Obj, old: Obj) -> bool:
-        return new | {"metadata": None} != old | {"metadata": None}
-
+class ConstraintsStrategy(CustomLikeStrategy):
     def validate(self, obj: Obj) -> Errors:
         if (priority := obj.get("priority") or 0) < 0:
             yield field.invalid("priority", priority, "priority cannot be negative")
@@ -29,9 +20,6 @@ class ConstraintsStrategy(Strategy):
             ("seLinuxContext", ("MustRunAs", "RunAsAny")),
         ):
             yield from checks.one_of(f"{name}.type", dig(obj, name, "type", default=""), supported)
-
-    def warnings(self, new: Obj, old: Obj | None) -> Iterable[str]:
-        return ("fakeapi stores SecurityContextConstraints but does not enforce them",)
 
 
 def _cell(*path: str) -> Callable[[Obj, float], Any]:

@@ -1,10 +1,11 @@
-"""TemplateInstance and BrokerTemplateInstance. They are stored, and nothing acts on them."""
+"""TemplateInstance, whose objects a controller creates, and BrokerTemplateInstance, which is only stored."""
 
 from collections.abc import Iterator
 
-from fakeapi.meta import field
+from fakeapi.meta import errors, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
+from fakeapi.rest.authorizer import Attributes
 from fakeapi.rest.columns import NAME, Column
 from fakeapi.rest.interfaces import STATUS, Resource
 from fakeapi.rest.strategy import Strategy, WriteContext
@@ -12,15 +13,22 @@ from fakeapi.rest.strategy import Strategy, WriteContext
 from .template import API_VERSION, validate_parameters
 
 
-class InertStrategy(Strategy):
+class BrokerStrategy(Strategy):
     def warnings(self, new: Obj, old: Obj | None) -> Iterator[str]:
-        yield f"fakeapi stores a {new['kind']}, but nothing acts on it; `oc process` and `oc new-app` create objects"
+        yield "fakeapi stores a BrokerTemplateInstance, but nothing acts on it"
 
 
-class TemplateInstanceStrategy(InertStrategy):
+class TemplateInstanceStrategy(Strategy):
     def prepare_create(self, draft: Obj, call: WriteContext) -> None:
-        if draft["spec"].get("requester") is None:
-            draft["spec"]["requester"] = {"username": call.user.name, "groups": list(call.user.groups)}
+        """Its objects are created with the requester's rights, so naming another requester takes a right."""
+        user, group = call.user, call.resource.group
+        if (requester := draft["spec"].get("requester")) is None:
+            draft["spec"]["requester"] = {"username": user.name, "groups": list(user.groups)}
+        elif requester.get("username") != user.name or not set(requester.get("groups", ())) <= set(user.groups):
+            assign = Attributes("assign", group, call.resource.plural, "", call.namespace, call.name)
+            if not call.registry.authorizer.decide(user, assign).allowed:
+                problem = field.forbidden("spec.requester.username", "you do not have permission to set username")
+                raise errors.invalid(group, call.resource.kind, call.name, [problem])
 
     def validate(self, obj: Obj) -> Errors:
         return validate_parameters(obj["spec"]["template"], "spec.template.")
@@ -52,6 +60,6 @@ BROKER_TEMPLATE_INSTANCES = Resource(
     kind="BrokerTemplateInstance",
     plural="brokertemplateinstances",
     namespaced=False,
-    strategy=InertStrategy(),
+    strategy=BrokerStrategy(),
     columns=(NAME, Column("Template Instance", _instance_key)),
 )

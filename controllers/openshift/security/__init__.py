@@ -1,0 +1,1 @@
+"""The controllers behind SecurityContextConstraints. Upstream: openshift/cluster-policy-controller."""

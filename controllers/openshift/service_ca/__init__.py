@@ -1,0 +1,1 @@
+"""The service CA. Upstream: openshift/service-ca-operator."""

@@ -1,0 +1,1 @@
+"""TemplateInstances. Upstream: pkg/template/controller."""

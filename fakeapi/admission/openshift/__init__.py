@@ -1,0 +1,1 @@
+"""OpenShift's admission plugins. Upstream: openshift-kube-apiserver/admission in openshift/kubernetes."""

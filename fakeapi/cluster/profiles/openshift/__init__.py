@@ -1,0 +1,55 @@
+"""The profile that stands in for CRC: OpenShift's admission, identities and stock objects."""
+
+from fakeapi_controllers.openshift.images.pull_secrets import PullSecretController
+from fakeapi_controllers.openshift.routes.from_ingress import IngressToRouteController
+from fakeapi_controllers.openshift.security.allocation import SecurityAllocationController
+from fakeapi_controllers.openshift.security.label_sync import LabelSyncController
+from fakeapi_controllers.openshift.service_ca.injection import ServiceCaPublisher
+
+from fakeapi.meta.settings import Settings
+from fakeapi.resources.install import Bootstrap
+from fakeapi.resources.rbac.defaults import BUILD_WEBHOOKS
+
+from ..profile import Profile
+from . import objects, policy
+
+_ADMISSION = (
+    "OwnerReferencesPermissionEnforcement",
+    "PodNodeSelector",
+    "PodTolerationRestriction",
+    "build.openshift.io/BuildByStrategy",
+    "config.openshift.io/DenyDeleteClusterConfiguration",
+    "network.openshift.io/ExternalIPRanger",
+    "network.openshift.io/RestrictedEndpointsAdmission",
+    "scheduling.openshift.io/OriginPodNodeEnvironment",
+    "security.openshift.io/PodSecurity",
+    "security.openshift.io/SCCExecRestrictions",
+    "security.openshift.io/SecurityContextConstraint",
+    "security.openshift.io/ServiceCaVolume",
+    "security.openshift.io/ValidateSecurityContextConstraints",
+    "storage.openshift.io/CSIInlineVolumeSecurity",
+    "storage.openshift.io/PerformantSecurityPolicy",
+)
+
+PROFILE = Profile(
+    settings=Settings(
+        enabled_admission=frozenset(_ADMISSION),
+        disabled_admission=frozenset(("PodSecurity", "fakeapi.test/ConstraintAdvice")),
+        disabled_controllers=frozenset(("ingress-address",)),
+        guarded_registry=True,
+    ),
+    controllers=(
+        SecurityAllocationController,
+        LabelSyncController,
+        ServiceCaPublisher,
+        PullSecretController,
+        IngressToRouteController,
+    ),
+    objects=(
+        Bootstrap(6, objects.namespaces, "cluster-version-operator", openshift=True),
+        Bootstrap(7, lambda settings: policy.stock_policy(), ready_made=True, openshift=True),
+        Bootstrap(8, objects.configuration, dated=objects.dated, ready_made=True, openshift=True),
+        Bootstrap(30, objects.others, "cluster-version-operator", openshift=True),
+    ),
+    without_objects=(BUILD_WEBHOOKS,),
+)

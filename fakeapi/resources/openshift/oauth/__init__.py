@@ -1,0 +1,1 @@
+"""oauth.openshift.io Upstream: pkg/oauth in openshift/oauth-apiserver."""

@@ -1,0 +1,1 @@
+"""quota.openshift.io"""
