@@ -26,3 +26,5 @@ class Settings:
     """The IPv4 range of cluster IPs."""
     assumed: frozenset[str] = frozenset()
     """The sorts of assumption that the cluster may make."""
+    guarded_registry: bool = False
+    """OpenShift's internal registry serves only the images that it has, and only to those who have the right."""

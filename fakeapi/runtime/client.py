@@ -9,9 +9,11 @@ from fakeapi.meta.errors import ApiError
 from fakeapi.meta.identity import User
 from fakeapi.meta.objects import NOTHING, Key, Obj, key_of, merged, namespace_of, uid_of
 from fakeapi.meta.selectors import Selector
+from fakeapi.meta.settings import Settings
 from fakeapi.registry import delete, patch
 from fakeapi.rest.assumptions import Assumptions
 from fakeapi.rest.authenticator import TokenIssuer
+from fakeapi.rest.authorizer import Authorizer
 from fakeapi.rest.interfaces import Call, Registry, Resource
 from fakeapi.rest.options import DeleteOptions
 from fakeapi.rest.reader import APIResource
@@ -44,6 +46,15 @@ class Client:
     @property
     def ca_certificate(self) -> str:
         return self._registry.ca_certificate
+
+    @property
+    def settings(self) -> Settings:
+        return self._registry.settings
+
+    @property
+    def authorizer(self) -> Authorizer:
+        """Tells what other users may do, as a SubjectAccessReview would."""
+        return self._registry.authorizer
 
     @property
     def tokens(self) -> TokenIssuer:

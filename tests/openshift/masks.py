@@ -32,9 +32,16 @@ _GAP = r"(\s{2,}|\t)"
 _AGE = re.compile(r"((\d+[smhdy])+|<invalid>)(?= |$)")
 _AGE_COLUMNS = {"AGE", "Age", "DURATION", "Duration"}
 _LEFT_OUT = ("lastUpdateTime", "lastTransitionTime", "managedFields", "openshift.io/encoded-deployment-config")
+# The recorded cluster had neither SecurityContextConstraints nor the service CA. test_constraints.py checks these keys.
+_OF_CONSTRAINTS = (
+    r"openshift\.io/(sa\.)?scc[\w.-]*|seccomp\.security\.alpha\.kubernetes\.io/pod"
+    r"|security\.openshift\.io/[\w-]+|pod-security\.kubernetes\.io/(audit|warn)(-version)?"
+)
+_SERVICE_CA = "configmap/openshift-service-ca.crt"
 
 
 def _masked(text):
+    text = re.sub(rf',"({_OF_CONSTRAINTS})":"[^"]*"', "", text)
     for pattern, replacement in _VARYING:
         text = re.sub(pattern, replacement, text)
     return text
@@ -45,7 +52,7 @@ def stable(lines):
     kept = [
         _masked(line).rstrip()
         for line in _without_ages(_folded(lines))
-        if line.strip() and not line.startswith("Waiting for ")
+        if line.strip() and not line.startswith(("Waiting for ", _SERVICE_CA))
     ]
     groups = itertools.groupby(kept, lambda line: bool(_UNORDERED.match(line)))
     return [line for unordered, group in groups for line in (sorted(group) if unordered else group)]
@@ -81,7 +88,11 @@ def untimed(value):
         return [untimed(part) for part in value]
     if not isinstance(value, dict):
         return _masked(value) if isinstance(value, str) else value
-    result = {name: untimed(part) for name, part in value.items() if name not in _LEFT_OUT}
+    result = {
+        name: untimed(part)
+        for name, part in value.items()
+        if name not in _LEFT_OUT and not re.fullmatch(_OF_CONSTRAINTS, name)
+    }
     if result.get("creationTimestamp", "") is None:  # which Kubernetes 1.34 no longer prints
         del result["creationTimestamp"]
     if "duration" in result:

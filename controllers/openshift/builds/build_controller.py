@@ -26,7 +26,7 @@ from fakeapi.resources.openshift.image.references import repository_of, resolve,
 
 from ..base import OpenShiftController, infra_user
 from . import manifests, policy
-from .progress import State, state_from, status_in
+from .progress import FAILURE, State, state_from, status_in
 
 _EVENTS = {
     "Running": ("BuildStarted", "is now running"),
@@ -88,7 +88,8 @@ class BuildController(OpenShiftController):
         elif build["spec"]["strategy"]["type"] == "JenkinsPipeline":
             return
         elif phase_of(build) != "New":
-            await self._move(build, state_from(pod), pod)
+            failure = None if pod is None else self.api.notes(uid_of(pod)).get(FAILURE)
+            await self._move(build, state_from(pod, failure), pod)
         elif pod is not None or await self._has_turn(build):
             await self._start(build, pod)
 

@@ -1,6 +1,8 @@
 """The program in a build pod. It builds nothing, and pushes an invented image."""
 
-from fakeapi.meta.objects import Obj, controller_of, dig, key_of, labels_of, merged, name_of, namespace_of
+import orjson
+
+from fakeapi.meta.objects import Obj, controller_of, dig, key_of, labels_of, merged, name_of, namespace_of, uid_of
 from fakeapi.resources.openshift.build import model
 from fakeapi.resources.openshift.build.build import BUILDS
 from fakeapi.resources.openshift.image import pullspec
@@ -8,6 +10,9 @@ from fakeapi.resources.openshift.image.imagestream import IMAGE_STREAMS
 from fakeapi.resources.openshift.image.mapping import IMAGE_STREAM_MAPPINGS
 from fakeapi.resources.openshift.image.references import invented_image
 from fakeapi.runtime.program import Process, Program
+
+from ..images import registry
+from .progress import FAILURE, PULL_FAILED, PUSH_FAILED
 
 BUILD_SECONDS = 2
 
@@ -25,16 +30,36 @@ async def main(process: Process) -> int:
     if (build := process.api.find_uid(uid)) is None or build["kind"] != "Build":
         process.say("error: the build of this pod does not exist")
         return 1
+    for image in _inputs(process.pod):
+        if problem := registry.pull_problem(process.api, process.pod, image):
+            return _fail(process, PULL_FAILED, f"failed to pull image: {problem}")
     if not (target := build["status"].get("outputDockerImageReference")):
         process.say("Build complete, no image push requested")
         return 0
     digest = process.recall("digest", f"sha256:{process.entropy.getrandbits(256):064x}")
     process.say(f"Pushing image {target} ...")
+    if problem := registry.push_problem(process.api, process.pod, target):
+        return _fail(process, PUSH_FAILED, f"Failed to push image: {problem}")
     await process.once("push", lambda: _push(process, build, target, digest))
     pushed = {"status": {"output": {"to": {"imageDigest": digest}}}}
     await process.api.modify(BUILDS, key_of(build), lambda current: merged(current, pushed), "details")
     process.say("Push successful")
     return 0
+
+
+def _inputs(pod: Obj) -> list[str]:
+    """Returns the images that the build starts from. Only the pod's copy of the Build has them resolved."""
+    variables = {each["name"]: each.get("value") for each in pod["spec"]["containers"][0].get("env", ())}
+    try:
+        return [str(part["from"]["name"]) for part in model.inputs_of(orjson.loads(variables["BUILD"])["spec"])]
+    except (LookupError, TypeError, ValueError):  # someone else has written this pod
+        return []
+
+
+def _fail(process: Process, reason: str, message: str) -> int:
+    process.say(f"error: build error: {message}")
+    process.api.note(uid_of(process.pod), FAILURE, reason)
+    return 1
 
 
 def _source(source: Obj) -> str:

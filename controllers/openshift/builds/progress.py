@@ -6,7 +6,12 @@ from fakeapi.meta import times
 from fakeapi.meta.objects import Obj, dig, is_terminating, put
 from fakeapi.resources.openshift.build.model import FINAL
 
+FAILURE = "build failure"
+"""Under this name, the builder notes beside its pod why it has failed."""
+PULL_FAILED, PUSH_FAILED = "PullBuilderImageFailed", "PushImageToRegistryFailed"
 MESSAGES = {
+    PULL_FAILED: "Failed pulling builder image.",
+    PUSH_FAILED: "Failed to push the image to the registry.",
     "InvalidOutputReference": "Output image could not be resolved.",
     "InvalidImageReference": "Referenced image could not be resolved.",
     "CannotRetrieveServiceAccount": "Unable to look up the service account associated with this build.",
@@ -24,7 +29,7 @@ class State(NamedTuple):
     reason: str = ""
 
 
-def state_from(pod: Obj | None) -> State:
+def state_from(pod: Obj | None, failure: str | None) -> State:
     phase = dig(pod, "status", "phase")
     if phase == "Succeeded":
         return State("Complete")
@@ -33,7 +38,7 @@ def state_from(pod: Obj | None) -> State:
     if phase == "Failed":
         statuses = [*pod["status"].get("initContainerStatuses", ()), *pod["status"].get("containerStatuses", ())]
         starved = any(dig(status, "state", "terminated", "reason") == "OOMKilled" for status in statuses)
-        return State("Failed", "OutOfMemoryKilled" if starved else "GenericBuildFailed")
+        return State("Failed", "OutOfMemoryKilled" if starved else failure or "GenericBuildFailed")
     return State("Running" if phase == "Running" else "Pending")
 
 

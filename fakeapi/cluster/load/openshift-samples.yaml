@@ -153,6 +153,7 @@ items:
       from: {kind: ImageStreamTag, name: "10.11-el9"}
       annotations: {tags: "database,mariadb"}
       referencePolicy: {type: Local}
+    - {<<: *mariadb, name: "10.11-el10", from: {kind: DockerImage, name: "example.test/mariadb:10.11-el10"}}
     - {<<: *mariadb, name: "10.11-el9", from: {kind: DockerImage, name: "example.test/mariadb:10.11-el9"}}
     - {<<: *mariadb, name: "10.11-el8", from: {kind: DockerImage, name: "example.test/mariadb:10.11-el8"}}
     - {<<: *mariadb, name: "10.5-el9", from: {kind: DockerImage, name: "example.test/mariadb:10.5-el9"}}
@@ -168,6 +169,7 @@ items:
       annotations: {tags: "mysql"}
       referencePolicy: {type: Local}
     - {<<: *mysql, name: "8.0-el9", from: {kind: DockerImage, name: "example.test/mysql:8.0-el9"}}
+    - {<<: *mysql, name: "8.4-el10", from: {kind: DockerImage, name: "example.test/mysql:8.4-el10"}}
     - {<<: *mysql, name: "8.4-el9", from: {kind: DockerImage, name: "example.test/mysql:8.4-el9"}}
     - {<<: *mysql, name: "8.0-el8", from: {kind: DockerImage, name: "example.test/mysql:8.0-el8"}}
     - {<<: *mysql, name: "8.0-el7", from: {kind: DockerImage, name: "example.test/mysql:8.0-el7"}}

@@ -1,7 +1,11 @@
 """The stock namespaces, configuration and image streams of an OpenShift cluster."""
 
+from functools import cache
+from pathlib import Path
+
 from fakeapi_controllers.openshift.routes.from_ingress import CONTROLLER
 
+from fakeapi.cluster.load import manifests
 from fakeapi.meta.objects import Obj
 from fakeapi.meta.settings import Settings
 from fakeapi.resources.openshift import shared_namespace
@@ -16,15 +20,16 @@ marketplace monitoring node operator-lifecycle-manager operators service-ca user
 _OPERATORS = """authentication config-operator console dns etcd image-registry ingress kube-apiserver
 kube-controller-manager kube-scheduler machine-config marketplace monitoring network openshift-apiserver
 openshift-controller-manager openshift-samples operator-lifecycle-manager service-ca"""
-_STREAMS = {
-    "cli": ("latest",),
-    "cli-artifacts": ("latest",),
-    "must-gather": ("latest",),
-    "oauth-proxy": ("v4.4",),
-    "tools": ("latest",),
-    "jenkins": ("2", "latest"),
-    "jenkins-agent-base": ("latest",),
-}
+_PLATFORM_TAGS = "cli:latest cli-artifacts:latest must-gather:latest oauth-proxy:v4.4 tools:latest"
+_TEMPLATE_TAGS = """jenkins:2 jenkins-agent-base:latest apicast-gateway:latest apicurito-ui:1.13
+fuse-apicurito-generator:1.13 fuse7-console:1.13 fuse7-java-openshift:1.13 jboss-amq-63:1.4
+jboss-eap74-openjdk11-openshift:7.4.0 jboss-eap74-openjdk11-runtime-openshift:7.4.0
+jboss-eap-xp3-openjdk11-openshift:latest jboss-eap-xp3-openjdk11-runtime-openshift:latest
+jboss-eap-xp4-openjdk11-openshift:latest jboss-eap-xp4-openjdk11-runtime-openshift:latest
+jboss-webserver57-openjdk8-tomcat9-openshift-ubi8:5.7.3 jboss-webserver57-openjdk11-tomcat9-openshift-ubi8:5.7.3
+sso75-openshift-rhel8:7.5 postgresql13-for-sso75-openshift-rhel8:13-el8
+sso76-openshift-rhel8:7.6 postgresql13-for-sso76-openshift-rhel8:13-el8"""
+"""What the templates of openshift/library name, besides the samples."""
 _SERVER = f"https://api.{BASE_DOMAIN}:6443"
 _NETWORK = {
     "clusterNetwork": [{"cidr": "10.128.0.0/9", "hostPrefix": 15}],
@@ -106,11 +111,21 @@ def others(settings: Settings) -> list[Obj]:
         "networking.k8s.io/v1", "IngressClass", "openshift-default", spec={"controller": CONTROLLER}
     )
     operators = _object("operators.coreos.com/v1", "OperatorGroup", "global-operators", "openshift-operators", spec={})
-    return [critical, ingress_class, operators, *map(_stream, _STREAMS)]
+    return [critical, ingress_class, operators, *streams()]
 
 
-def _stream(name: str) -> Obj:
-    source = {"kind": "DockerImage", "name": f"quay.io/openshift/origin-{name}:4.20"}
-    policy = {"type": "Local" if name.startswith("jenkins") else "Source"}
-    tags = [{"name": tag, "from": source, "referencePolicy": policy} for tag in _STREAMS[name]]
+def _stream(tag: str, policy: str) -> Obj:
+    name, _, version = tag.partition(":")
+    settings = {"from": {"kind": "DockerImage", "name": f"example.test/{tag}"}, "referencePolicy": {"type": policy}}
+    tags = [{"name": each} | settings for each in dict.fromkeys((version, "latest"))]
     return _object("image.openshift.io/v1", "ImageStream", name, shared_namespace.NAME, spec={"tags": tags})
+
+
+@cache
+def streams() -> list[Obj]:
+    samples = manifests.read(Path(manifests.__file__).with_name("openshift-samples.yaml"))
+    return [
+        *(sample.obj for sample in samples),
+        *(_stream(tag, "Source") for tag in _PLATFORM_TAGS.split()),
+        *(_stream(tag, "Local") for tag in _TEMPLATE_TAGS.split()),
+    ]
