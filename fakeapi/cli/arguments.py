@@ -30,6 +30,20 @@ class _Version(argparse.Action):
         parser.exit()
 
 
+class _User(argparse.Action):
+    def __call__(
+        self, parser: argparse.ArgumentParser, parsed: argparse.Namespace, text: Any, flag: str | None = None
+    ) -> None:
+        name, has_password, password = text.partition("=")
+        if not has_password:
+            import secrets
+
+            password = secrets.token_hex(12)
+            if name.isprintable():  # any other name is refused later
+                print(f"fakeapi: the password of {name} is {password}", file=sys.stderr, flush=True)
+        parsed.users = getattr(parsed, "users", {}) | {name: password}
+
+
 def parse(argv: Sequence[str]) -> Chosen:
     parser = _Parser(
         prog="fakeapi", description="A Kubernetes and OpenShift cluster in one process, for tests.", allow_abbrev=False
@@ -119,6 +133,13 @@ def _cluster_command(
         choices=("secrets", "webhooks"),
         action="append",
         help="start pods whose Secrets are missing, or pass what an unmapped webhook would judge; repeatable",
+    )
+    add(
+        "--user",
+        metavar="NAME[=PASSWORD]",
+        dest="users",
+        action=_User,
+        help="a user for `oc login -u`; without a password, a random one is printed; repeatable",
     )
     add("--max-objects", metavar="N", type=int, help="the most objects of one kind (default: 150000)")
     return parser

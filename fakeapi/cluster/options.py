@@ -2,8 +2,9 @@
 
 import math
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from inspect import Parameter, Signature
 from pathlib import Path
@@ -27,6 +28,7 @@ class Keywords(TypedDict, total=False):
     disable_controller: str | Iterable[str]
     max_objects: int
     assume: str | Iterable[str]
+    users: Mapping[str, str] | None
     load: Source
     state: str | os.PathLike[str] | None
     kubeconfig: str | os.PathLike[str] | None
@@ -46,6 +48,7 @@ DEFAULTS: Keywords = {
     "disable_controller": (),
     "max_objects": Settings.max_objects,
     "assume": (),
+    "users": None,
     "load": (),
     "state": None,
     "kubeconfig": None,
@@ -73,6 +76,8 @@ class Options:
     host: str
     port: int
     tls_san: tuple[str, ...]
+    users: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    """The name and the password of each user who may log in."""
     explicit: frozenset[str] = frozenset()
     """The names of the keywords that the user gave."""
 
@@ -117,6 +122,7 @@ def checked(given: Keywords) -> Options:
         host=host,
         port=_number("port", given["port"], most=65535),
         tls_san=_names("tls_san", given["tls_san"]),
+        users=_users(given["users"]),
         explicit=explicit,
     ).under(given["profile"])
 
@@ -135,6 +141,20 @@ def _path(name: str, value: str | os.PathLike[str] | None) -> Path | None:
         return None
     _expect(name, value, (str, os.PathLike), "a path")
     return Path(value).expanduser().absolute()
+
+
+def _users(value: Mapping[str, str] | None) -> tuple[tuple[str, str], ...]:
+    """No error shows a password."""
+    if value is None:
+        return ()
+    if not isinstance(value, Mapping) or not all(isinstance(part, str) for pair in value.items() for part in pair):
+        raise TypeError("users must map each name to a password, both strings")
+    for name, password in value.items():
+        if name in (".", "..", "~") or not name.isprintable() or not re.fullmatch(r"[^\s:/%]+", name):
+            raise ValueError(f"users cannot have the name {name!r}: it must be one word without ':', '/' or '%'")
+        if not password:
+            raise ValueError(f"users must have passwords, and that of {name} is empty")
+    return tuple(value.items())
 
 
 def _expect(name: str, value: Any, kind: type | tuple[type, ...], described: str) -> None:

@@ -47,6 +47,16 @@ def to_apply(source: manifests.Source) -> list[Manifest]:
     return wanted
 
 
+def _logins(options: Options) -> list[Manifest]:
+    if not options.users:
+        return []
+    if not options.settings.openshift:
+        raise ValueError("users log in through OpenShift's OAuth server, and this cluster does not serve OpenShift")
+    from fakeapi.auth import passwords
+
+    return manifests.read(passwords.manifests(dict(options.users)))
+
+
 def _remove_folder(folder: Path, owner: int) -> None:
     if os.getpid() == owner:  # a forked child that exits must leave its parent's kubeconfig alone
         shutil.rmtree(folder, ignore_errors=True)
@@ -60,7 +70,7 @@ class RunningCluster:
         if options.state is not None and options.settings.profile is None:
             options = options.under(statefile.profile_of(options.state))
         self._options = options
-        self._preloaded = manifests.read(options.load)
+        self._preloaded = [*_logins(options), *manifests.read(options.load)]
         self.load_warnings: builtins.list[str] = []
         if options.kubeconfig is not None:
             kubeconfig.check_writable(options.kubeconfig)

@@ -120,7 +120,7 @@ class ApiServer:
     async def _route(self, request: web.BaseRequest, entry: Entry) -> web.StreamResponse:
         params, path = request.query, request.path
         if path in oauth.PATHS and self._registry.settings.openshift:
-            return oauth.answer(request)
+            return await oauth.answer(request, self._registry)
         parts = [part for part in path.split("/") if part]
         target = entry.target = request_info.parse(request.method, parts, watch=bool(options.flag(params, "watch")))
         entry.dry_run = "dryRun" in params

@@ -114,11 +114,11 @@ def test_processed_objects_can_be_applied(fake_cluster):
     assert re.fullmatch("[a-z]{8}", fake_cluster.get("configmap/shop")["data"]["word"])
 
 
-def test_a_template_instance_says_that_nothing_acts_on_it(api):
+def test_a_template_instance_names_its_requester_and_cannot_change(api):
     sent = {"metadata": {"name": "shop"}, "spec": {"template": template()}}
     with api.open("POST", f"{GROUP}/templateinstances", sent) as connection:
         reply = connection.getresponse()
-        assert "nothing acts on it" in reply.getheader("Warning")
+        assert reply.getheader("Warning") is None
         assert json.load(reply)["spec"]["requester"]["username"]
 
     changed = {"spec": {"template": {"message": "new"}}}

@@ -1,4 +1,4 @@
-"""What the internal registry says to a pull or a push. Upstream: pkg/dockerregistry/server in openshift/image-registry."""
+"""What the internal registry says to a pull or a push. Upstream: openshift/image-registry."""
 
 from fakeapi.meta.identity import account_user
 from fakeapi.meta.objects import Obj, namespace_of
