@@ -1,10 +1,6 @@
 """The profile that stands in for CRC: OpenShift's admission, identities and stock objects."""
 
-from fakeapi_controllers.openshift.images.pull_secrets import PullSecretController
-from fakeapi_controllers.openshift.routes.from_ingress import IngressToRouteController
-from fakeapi_controllers.openshift.security.allocation import SecurityAllocationController
-from fakeapi_controllers.openshift.security.label_sync import LabelSyncController
-from fakeapi_controllers.openshift.service_ca.injection import ServiceCaPublisher
+from pkgutil import resolve_name
 
 from fakeapi.meta.settings import Settings
 from fakeapi.resources.install import Bootstrap
@@ -30,6 +26,13 @@ _ADMISSION = (
     "storage.openshift.io/CSIInlineVolumeSecurity",
     "storage.openshift.io/PerformantSecurityPolicy",
 )
+_CONTROLLERS = (
+    "security.allocation:SecurityAllocationController",
+    "security.label_sync:LabelSyncController",
+    "service_ca.injection:ServiceCaPublisher",
+    "images.pull_secrets:PullSecretController",
+    "routes.from_ingress:IngressToRouteController",
+)
 
 PROFILE = Profile(
     settings=Settings(
@@ -38,13 +41,7 @@ PROFILE = Profile(
         disabled_controllers=frozenset(("ingress-address",)),
         guarded_registry=True,
     ),
-    controllers=(
-        SecurityAllocationController,
-        LabelSyncController,
-        ServiceCaPublisher,
-        PullSecretController,
-        IngressToRouteController,
-    ),
+    controllers=tuple(resolve_name(f"fakeapi_controllers.openshift.{place}") for place in _CONTROLLERS),
     objects=(
         Bootstrap(6, objects.namespaces, "cluster-version-operator", openshift=True),
         Bootstrap(7, lambda settings: policy.stock_policy(), ready_made=True, openshift=True),

@@ -3,8 +3,6 @@
 from functools import cache
 from pathlib import Path
 
-from fakeapi_controllers.openshift.routes.from_ingress import CONTROLLER
-
 from fakeapi.cluster.load import manifests
 from fakeapi.meta.objects import Obj
 from fakeapi.meta.settings import Settings
@@ -108,7 +106,10 @@ def dated(obj: Obj, now: str) -> Obj:
 def others(settings: Settings) -> list[Obj]:
     critical = _object("scheduling.k8s.io/v1", "PriorityClass", "openshift-user-critical", value=1_000_000_000)
     ingress_class = _object(
-        "networking.k8s.io/v1", "IngressClass", "openshift-default", spec={"controller": CONTROLLER}
+        "networking.k8s.io/v1",
+        "IngressClass",
+        "openshift-default",
+        spec={"controller": "openshift.io/ingress-to-route"},
     )
     operators = _object("operators.coreos.com/v1", "OperatorGroup", "global-operators", "openshift-operators", spec={})
     return [critical, ingress_class, operators, *streams()]

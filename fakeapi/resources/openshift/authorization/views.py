@@ -24,7 +24,9 @@ def _older(obj: Obj) -> Obj:
     if "roleRef" not in obj:
         rules = [{"attributeRestrictions": None, "resources": []} | rule for rule in obj["rules"] or ()]
         return head | picked(obj, "aggregationRule") | {"rules": rules}
-    subjects, users, groups = [], [], []
+    subjects: list[Obj] = []
+    users: list[str] = []
+    groups: list[str] = []
     for subject in obj.get("subjects", ()):
         kind, name = subject["kind"], subject["name"]
         if kind == "ServiceAccount":
