@@ -1,8 +1,9 @@
-"""Garbage collection, quota, and the life of namespaces and Events."""
+"""Garbage collection, quota, resource claims, and the life of namespaces and Events."""
 
 from .event_expiry import EventExpiry
 from .garbagecollector.controller import GarbageCollector
 from .namespace import NamespaceController
+from .resourceclaim import ResourceClaimController
 from .resourcequota import ResourceQuotaController
 from .root_ca_publisher import RootCaPublisher
 from .serviceaccount import ServiceAccountController
@@ -14,4 +15,5 @@ CONTROLLERS = (
     NamespaceController,
     EventExpiry,
     ResourceQuotaController,
+    ResourceClaimController,
 )

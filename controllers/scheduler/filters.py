@@ -4,7 +4,7 @@ Upstream: pkg/scheduler/framework/plugins.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from fakeapi.helpers.node import UNSCHEDULABLE
@@ -25,9 +25,13 @@ class Objection(NamedTuple):
 class Unplaceable(Exception):
     """Without objections, the pod was refused before any node was looked at."""
 
-    def __init__(self, why: str, objections: Sequence[Objection] = (), could_preempt: bool = False) -> None:
+    def __init__(self, why: str, objections: Mapping[str, Objection] | None = None) -> None:
         super().__init__(why)
-        self.objections, self.could_preempt = objections, could_preempt
+        self.objections = objections or {}
+
+
+class SchedulerError(Exception):
+    """A filter failed, and so has no opinion."""
 
 
 Check = Callable[[Obj], Objection | None]
@@ -99,24 +103,6 @@ def named_nodes(spec: Obj) -> set[str] | None:
     return named if terms else None
 
 
-def summarize(reasons: Iterable[str]) -> str:
-    return ", ".join(sorted(f"{count} {reason}" for reason, count in Counter(reasons).items()))
-
-
-def explain(spec: Obj, refusal: Unplaceable, nodes: int) -> str:
-    if not nodes:
-        return "no nodes available to schedule pods"
-    opening = f"0/{nodes} nodes are available:"
-    if not refusal.objections:
-        return f"{opening} {refusal}. not found"
-    if spec.get("preemptionPolicy") == "Never":
-        preemption = "not eligible due to preemptionPolicy=Never."
-    elif refusal.could_preempt:
-        preemption = "pods of lower priority might make room, but fakeapi does not simulate preemption."
-    else:
-        outlooks = summarize(
-            "Preemption is not helpful for scheduling" if lasting else "No preemption victims found for incoming pod"
-            for _, lasting in refusal.objections
-        )
-        preemption = f"{opening} {outlooks}."
-    return f"{opening} {refusal}. no new claims to deallocate, preemption: {preemption}"
+def summarize(objections: Iterable[Objection]) -> str:
+    reasons = Counter(reason for each in objections for reason in each.reasons)
+    return ", ".join(sorted(f"{count} {reason}" for reason, count in reasons.items()))

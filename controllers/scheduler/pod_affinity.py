@@ -57,11 +57,8 @@ class PodAffinity:
             found.append(Spread(key, constraint["maxSkew"], counts, fewest + constraint["maxSkew"] - itself))
         return found
 
-    def checks(self) -> Iterator[Check]:
-        if "topologySpreadConstraints" in self._pod["spec"]:
-            yield from map(within_skew, self._spreads("DoNotSchedule"))
-        if not self._own and not self._theirs:
-            return
+    def attractions(self) -> Iterator[Check]:
+        """The check of the pod's required affinity, if it has one."""
         if drawing := [term for term in self._own if term.sign > 0 and not term.weight]:
             by_node = self._affinities.picked_by(*drawing)
             keys = [term.topology_key for term in drawing]
@@ -69,6 +66,13 @@ class PodAffinity:
             # The first of a group of pods that are drawn to each other may go anywhere.
             is_first = not near and all(self._affinities.picks(term, self._pod) for term in drawing)
             yield _inside(keys, None if is_first else near)
+
+    def checks(self) -> Iterator[Check]:
+        if "topologySpreadConstraints" in self._pod["spec"]:
+            yield from map(within_skew, self._spreads("DoNotSchedule"))
+        if not self._own and not self._theirs:
+            return
+        yield from self.attractions()
         for term in self._own:
             if term.sign < 0 and not term.weight:
                 yield _outside(self._by_domain(term.topology_key, self._affinities.picked_by(term)), _CROWDED)

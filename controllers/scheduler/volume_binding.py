@@ -3,7 +3,7 @@
 Upstream: pkg/scheduler/framework/plugins/volumebinding.
 """
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from fakeapi.helpers.volume import (
     capacity_of,
@@ -91,10 +91,12 @@ class VolumeBinder:
     def _class(self, claim: Obj) -> Obj:
         return self._api.find(STORAGE_CLASSES, ("", class_of(claim))) or {}
 
-    def checks(self) -> Iterator[Check]:
+    def checks(self, absent: Container[str]) -> Iterator[Check]:
+        """`absent` has the UIDs of the pods that preemption would remove."""
         for claim in self._claims:
             sole = "ReadWriteOncePod" in claim["spec"]["accessModes"]
-            if sole and any(map(takes_room, self._api.lookup(PODS, pods_by_claim, key_of(claim)))):
+            users = self._api.lookup(PODS, pods_by_claim, key_of(claim)) if sole else ()
+            if any(takes_room(user) and uid_of(user) not in absent for user in users):
                 yield lambda node: Objection((_IN_USE,), lasting=False)
         if self._claims:
             yield self._check_volumes

@@ -14,16 +14,28 @@ from fakeapi.helpers.volume import (
 from fakeapi.meta import conditions, field, quantity
 from fakeapi.meta.objects import Key, Obj, annotations_of, dig, is_terminating, key_of, merged, name_of, uid_of
 from fakeapi.resources.core.volume.persistentvolume import PERSISTENT_VOLUMES
-from fakeapi.resources.core.volume.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS
+from fakeapi.resources.core.volume.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS, SELECTED_NODE
 from fakeapi.resources.storage.storageclass import STORAGE_CLASSES
 from fakeapi.runtime.controller import Controller
 
 from .volumes import has_driver
 
+_LOCAL_PATH = "rancher.io/local-path"
+"""The provisioner of kind and k3s. Its volumes are folders on one node, so nothing is attached."""
+
+
+def _source(claim: Obj, provisioner: str, name: str) -> Obj:
+    if provisioner == _LOCAL_PATH and (node := annotations_of(claim).get(SELECTED_NODE)):
+        path = f"/var/local-path-provisioner/{name}_{'_'.join(key_of(claim))}"
+        term = {"matchExpressions": [{"key": "kubernetes.io/hostname", "operator": "In", "values": [node]}]}
+        affinity = {"required": {"nodeSelectorTerms": [term]}}
+        return {"hostPath": {"path": path, "type": "DirectoryOrCreate"}, "nodeAffinity": affinity}
+    driver = provisioner.replace("/", ".").replace("_", "-")[:63].rstrip(".-")  # a driver's name is more restricted
+    return {"csi": {"driver": driver, "volumeHandle": name}}
+
 
 def volume_for(claim: Obj, storage_class: Obj) -> Obj:
     name, wish, provisioner = f"pvc-{uid_of(claim)}", claim["spec"], storage_class["provisioner"]
-    driver = provisioner.replace("/", ".").replace("_", "-")[:63].rstrip(".-")  # a driver's name is more restricted
     return {
         "metadata": {"name": name, "annotations": {PROVISIONED_BY: provisioner}},
         "spec": {
@@ -35,7 +47,7 @@ def volume_for(claim: Obj, storage_class: Obj) -> Obj:
             "storageClassName": name_of(storage_class),
             "persistentVolumeReclaimPolicy": storage_class["reclaimPolicy"],
             "mountOptions": storage_class.get("mountOptions"),
-            "csi": {"driver": driver, "volumeHandle": name},
+            **_source(claim, provisioner, name),
         },
     }
 

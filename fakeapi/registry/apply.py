@@ -40,9 +40,11 @@ def read_config(call: Call, data: bytes) -> Obj:
     if config is not None and not isinstance(config, dict):
         problem = f"json: cannot unmarshal {json_type(config)} into Go value of type map[string]interface {{}}"
         raise errors.bad_request(f"error decoding YAML: error unmarshaling JSON: while decoding JSON: {problem}")
-    if duplicates and call.validation == "Strict":  # as a warning, it has a line break and is dropped
+    if duplicates and call.validation == "Strict":
         why = f"error converting YAML to JSON: {decoding.yaml_errors(duplicates)}"
         raise errors.bad_request(f"error strict decoding YAML: {why}")
+    for problem in duplicates[:100] if call.validation == "Warn" else ():
+        call.warn(problem)
     return config or {}
 
 

@@ -131,7 +131,8 @@ def json_patch(call: Call, old: Obj, operations: list[Any]) -> Any:
             if isinstance(parent, dict) and step is not None and operation["op"] == "replace":
                 parent.setdefault(step, None)
             if operation["op"] == "test":
-                if _spelling(_value_at(document, operation["path"])) != _spelling(operation["value"]):
+                # Without a value, a test of a missing key crashes the real handler. So it must not pass here.
+                if _spelling(_value_at(document, operation["path"])) != _spelling(sent["value"]):
                     raise ValueError("the test fails")
                 continue
             if operation["op"] == "copy":

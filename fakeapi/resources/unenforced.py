@@ -12,11 +12,8 @@ from fakeapi.schema import types
 from fakeapi.schema.model import Schema
 
 
-class InertStrategy(Strategy):
-    """Says on each create and update that the object has no effect."""
-
-    def warnings(self, new: Obj, old: Obj | None) -> Iterable[str]:
-        return [f"fakeapi stores this {new['kind']} but does not act on it"]
+class CatalogStrategy(Strategy):
+    """Checks the kind's own rules, and then that no required field is missing."""
 
     def check(self, obj: Obj) -> Iterable[FieldError]:
         """The kind's own rules, in the real server's words."""
@@ -26,6 +23,13 @@ class InertStrategy(Strategy):
         """What passes the kind's own rules must still have every field that the catalog requires."""
         spec = types.of_kind(obj["apiVersion"], obj["kind"]).fields["spec"].schema
         return list(self.check(obj)) or missing_fields("spec", spec, obj["spec"])
+
+
+class InertStrategy(CatalogStrategy):
+    """Says on each create and update that the object has no effect."""
+
+    def warnings(self, new: Obj, old: Obj | None) -> Iterable[str]:
+        return [f"fakeapi stores this {new['kind']} but does not act on it"]
 
 
 def missing_fields(path: str, schema: Schema, value: Any) -> Errors:

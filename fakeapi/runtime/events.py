@@ -34,6 +34,7 @@ class PendingEvent(NamedTuple):
     recorder: "Recorder"
     action: str
     time: float
+    related: Obj | None = None
 
 
 @dataclass(slots=True)
@@ -52,9 +53,19 @@ class Recorder(NamedTuple):
     component: str
     host: str = ""
 
-    def normal(self, about: Obj, reason: str, message: str, *, field_path: str = "", action: str = "") -> None:
+    def normal(
+        self,
+        about: Obj,
+        reason: str,
+        message: str,
+        *,
+        field_path: str = "",
+        action: str = "",
+        related: Obj | None = None,
+    ) -> None:
         """With an `action`, the Event looks like one that came through events.k8s.io, as the scheduler's do."""
-        self.sink.add(PendingEvent(about, "Normal", reason, message, field_path, self, action, self.sink.clock.now()))
+        now = self.sink.clock.now()
+        self.sink.add(PendingEvent(about, "Normal", reason, message, field_path, self, action, now, related))
 
     def warning(self, about: Obj, reason: str, message: str, *, field_path: str = "", action: str = "") -> None:
         self.sink.add(PendingEvent(about, "Warning", reason, message, field_path, self, action, self.sink.clock.now()))
@@ -130,13 +141,16 @@ def _combine(history: _History, pending: PendingEvent) -> tuple[str, Hashable]:
     return f"(combined from similar events): {pending.message}", pending.reason
 
 
+def _reference(obj: Obj) -> Obj:
+    identity = {part: obj["metadata"].get(part) for part in ("namespace", "name", "uid", "resourceVersion")}
+    return {"kind": obj["kind"], "apiVersion": obj["apiVersion"], **identity}
+
+
 def _first(pending: PendingEvent, message: str, key: Key) -> Obj:
-    about, meta, recorder = pending.about, pending.about["metadata"], pending.recorder
-    involved = {"kind": about["kind"], "apiVersion": about["apiVersion"], "fieldPath": pending.field_path}
-    involved |= {part: meta.get(part) for part in ("namespace", "name", "uid", "resourceVersion")}
-    event = {
+    recorder = pending.recorder
+    event: Obj = {
         "metadata": {"name": key[1], "namespace": key[0]},
-        "involvedObject": involved,
+        "involvedObject": _reference(pending.about) | {"fieldPath": pending.field_path},
         "type": pending.type,
         "reason": pending.reason,
         "message": message,
@@ -145,6 +159,7 @@ def _first(pending: PendingEvent, message: str, key: Key) -> Obj:
     }
     if pending.action:
         reported = {"reportingInstance": recorder.host or f"{recorder.component}-fakeapi", "message": message[:1024]}
+        event["related"] = pending.related and _reference(pending.related)
         return event | reported | {"action": pending.action, "eventTime": times.micro_stamp(pending.time)}
     now, source = times.stamp(pending.time), {"component": recorder.component, "host": recorder.host}
     return event | {"source": source, "count": 1, "firstTimestamp": now, "lastTimestamp": now}

@@ -3,13 +3,15 @@
 import pytest
 
 CLASSES = "/apis/resource.k8s.io/v1/deviceclasses"
+FLOWS = "/apis/flowcontrol.apiserver.k8s.io/v1/flowschemas"
 
 
 def test_a_stored_kind_warns_on_create_and_update(http):
-    created = http.send("POST", CLASSES, {"metadata": {"name": "gpu"}})
-    updated = http.send("PUT", f"{CLASSES}/gpu", {"metadata": {"name": "gpu", "labels": {"a": "b"}}})
+    spec = {"priorityLevelConfiguration": {"name": "workload-low"}}
+    created = http.send("POST", FLOWS, {"metadata": {"name": "flow"}, "spec": spec})
+    updated = http.send("PUT", f"{FLOWS}/flow", {"metadata": {"name": "flow", "labels": {"a": "b"}}, "spec": spec})
     for reply in (created, updated):
-        assert "fakeapi stores this DeviceClass but does not act on it" in reply.headers["Warning"]
+        assert "fakeapi stores this FlowSchema but does not act on it" in reply.headers["Warning"]
 
 
 def test_required_fields_come_from_the_catalog(http):

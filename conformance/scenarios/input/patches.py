@@ -30,7 +30,7 @@ def json_patches(api: Recorder) -> None:
         {"op": "copy", "from": "/data/absent", "path": "/immutable"},
         {"op": "copy", "from": "/absent/absent", "path": "/immutable"},
         {"op": "move", "from": "/data/absent", "path": "/immutable"},
-        {"op": "test", "path": "/data/absent"},
+        {"op": "test", "path": "/data/absent", "value": None},
         {"op": "remove", "path": "/metadata/finalizers/-1"},
         {"op": "remove", "path": "/metadata/finalizers/1"},
         {"op": "add", "path": "/metadata/finalizers/-1", "value": "a.test/b"},

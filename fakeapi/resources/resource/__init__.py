@@ -1,4 +1,4 @@
-"""resource.k8s.io: dynamic resource allocation. No device is ever allocated.
+"""resource.k8s.io: dynamic resource allocation.
 
 Upstream: pkg/apis/resource and pkg/registry/resource.
 """

@@ -12,8 +12,9 @@ from fakeapi.rest.strategy import WriteContext
 from fakeapi.schema import types
 
 from ..core.namespace import NAMESPACES
-from ..unenforced import InertStrategy, missing_fields
-from .devices import API_VERSION, drop, validate_config, validate_each, validate_selector
+from ..unenforced import CatalogStrategy, missing_fields
+from . import selectors
+from .devices import API_VERSION, drop, validate_config, validate_each
 
 _ONE_FORM = "exactly one of `exactly` or `firstAvailable` is required"
 _ADMIN_LABEL = "resource.kubernetes.io/admin-access"
@@ -27,7 +28,7 @@ def _wishes(devices: Obj) -> Iterator[Obj]:
         yield from request.get("firstAvailable", ())
 
 
-class ClaimStrategy(InertStrategy):
+class ClaimStrategy(CatalogStrategy):
     returns_deleted = True
     status_keeps = ("labels", "annotations", "finalizers", "ownerReferences")
     devices_path = "spec.devices"
@@ -55,6 +56,9 @@ class ClaimStrategy(InertStrategy):
         devices = self.devices(draft)
         drop(_wishes(devices), "tolerations", "capacity")
         drop(devices.get("constraints", ()), "distinctAttribute")
+
+    def warnings(self, new: Obj, old: Obj | None) -> Iterable[str]:
+        return [warning for wish in _wishes(self.devices(new)) for warning in selectors.warnings(wish)]
 
     def check(self, obj: Obj) -> Errors:
         path, devices = self.devices_path, self.devices(obj)
@@ -125,7 +129,7 @@ def _validate_wish(path: str, wish: Obj) -> Errors:
         yield from checks.follows(names.dns_subdomain, f"{path}.deviceClassName", wish["deviceClassName"])
     else:
         yield field.required(f"{path}.deviceClassName")
-    yield from validate_each(f"{path}.selectors", wish.get("selectors"), 32, validate_selector)
+    yield from validate_each(f"{path}.selectors", wish.get("selectors"), 32, selectors.validate)
     mode, count = wish["allocationMode"], wish.get("count", 0)
     yield from checks.one_of(f"{path}.allocationMode", mode, ("All", "ExactCount"))
     if mode == "All" and count:

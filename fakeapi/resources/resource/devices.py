@@ -1,4 +1,4 @@
-"""DeviceClass, and the selectors and configuration that claims share with it. CEL expressions are not compiled."""
+"""DeviceClass, and the selectors and configuration that claims share with it."""
 
 from collections.abc import Callable, Iterable
 
@@ -10,7 +10,8 @@ from fakeapi.rest.interfaces import Resource
 from fakeapi.rest.strategy import WriteContext
 
 from ..core.podspec.volume_plugins import validate_driver_name
-from ..unenforced import InertStrategy
+from ..unenforced import CatalogStrategy
+from . import selectors
 
 API_VERSION = "resource.k8s.io/v1"
 
@@ -35,11 +36,6 @@ def validate_each(path: str, items: list[Obj] | None, limit: int, validate: Call
         seen.add(name)
 
 
-def validate_selector(path: str, selector: Obj) -> Errors:
-    if "cel" not in selector:
-        yield field.required(f"{path}.cel")
-
-
 def validate_config(path: str, config: Obj) -> Errors:
     if (opaque := config.get("opaque")) is None:
         yield field.required(f"{path}.opaque")
@@ -51,7 +47,7 @@ def validate_config(path: str, config: Obj) -> Errors:
         yield field.invalid(f"{path}.opaque.parameters", "<value omitted>", "must be a valid JSON object")
 
 
-class DeviceClassStrategy(InertStrategy):
+class DeviceClassStrategy(CatalogStrategy):
     counts_generations = True
     returns_deleted = True
 
@@ -61,8 +57,11 @@ class DeviceClassStrategy(InertStrategy):
     def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         self.prepare_create(draft, call)
 
+    def warnings(self, new: Obj, old: Obj | None) -> Iterable[str]:
+        return selectors.warnings(new["spec"])
+
     def check(self, obj: Obj) -> Errors:
-        yield from validate_each("spec.selectors", obj["spec"].get("selectors"), 32, validate_selector)
+        yield from validate_each("spec.selectors", obj["spec"].get("selectors"), 32, selectors.validate)
         yield from validate_each("spec.config", obj["spec"].get("config"), 32, validate_config)
 
 

@@ -9,13 +9,13 @@ from fakeapi.rest.strategy import WriteContext
 
 from ..core.podspec.placement import validate_node_selector
 from ..core.podspec.volume_plugins import validate_driver_name
-from ..unenforced import InertStrategy
+from ..unenforced import CatalogStrategy
 from .devices import API_VERSION, drop, validate_each
 
 _ONE_PLACE = "exactly one of `nodeName`, `nodeSelector`, `allNodes`, `perDeviceNodeSelection` is required"
 
 
-class SliceStrategy(InertStrategy):
+class SliceStrategy(CatalogStrategy):
     counts_generations = True
     returns_deleted = True
 

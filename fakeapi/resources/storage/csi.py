@@ -8,7 +8,7 @@ from fakeapi.rest.interfaces import Resource
 from fakeapi.rest.strategy import WriteContext
 
 from ..core.podspec.volume_plugins import validate_driver_name
-from ..unenforced import InertStrategy
+from ..unenforced import CatalogStrategy, InertStrategy
 
 _DRIVER_DEFAULTS: Obj = {
     "attachRequired": True,
@@ -21,7 +21,7 @@ _DRIVER_DEFAULTS: Obj = {
 _MAX_NODE_ID = 256
 
 
-class DriverStrategy(InertStrategy):
+class DriverStrategy(CatalogStrategy):
     needs_resource_version = True
     rechecks_name_prefix = False
     returns_deleted = True

@@ -1,21 +1,21 @@
-"""VolumeAttachment. It is only stored. Upstream: pkg/registry/storage/volumeattachment."""
+"""VolumeAttachment. Upstream: pkg/registry/storage/volumeattachment."""
 
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
 from fakeapi.rest.columns import AGE, NAME, Column
 from fakeapi.rest.interfaces import STATUS, Resource
+from fakeapi.rest.strategy import Strategy
 
 from ..core.podspec.defaults import default_sources
 from ..core.podspec.rules import as_struct, required
 from ..core.podspec.volume_plugins import validate_driver_name
 from ..core.volume.persistentvolume_spec import validate_inline_spec
-from ..unenforced import InertStrategy
 
 _MAX_METADATA_BYTES, _MAX_MESSAGE_BYTES = 256 * 1024, 1024
 
 
-class AttachmentStrategy(InertStrategy):
+class AttachmentStrategy(Strategy):
     needs_resource_version = True
     returns_deleted = True
     status_keeps = ("labels", "annotations", "finalizers", "ownerReferences")

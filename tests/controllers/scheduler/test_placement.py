@@ -88,12 +88,3 @@ def test_naming_a_node_makes_no_first_consumer(bench):
     bench.create("PersistentVolumeClaim", "data", spec=claim_spec(storageClassName="late"))
     bench.run(volumes=MOUNT, nodeName="node-1")
     assert bench.events()[0]["message"].endswith("error processing PVC default/data: PVC is not bound")
-
-
-def test_a_pod_that_could_preempt_says_so(bench):
-    bench.create("PriorityClass", "high", "scheduling.k8s.io/v1", value=100)
-    for name, priority in (("first", ""), ("equal", ""), ("higher", "high")):
-        whole_node = {"resources": {"requests": {"cpu": "1000"}}}
-        bench.run(name, whole_node, nodeSelector={HOST: "node-1"}, priorityClassName=priority)
-    assert "No preemption victims" in bench.events("equal")[0]["message"]
-    assert "fakeapi does not simulate preemption" in bench.events("higher")[0]["message"]

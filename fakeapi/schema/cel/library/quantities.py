@@ -17,7 +17,7 @@ class Quantity:
     amount: Fraction
 
 
-def _parse(text: str) -> Quantity:
+def parse(text: str) -> Quantity:
     try:
         return Quantity(quantity.parse(text))
     except ValueError as error:
@@ -47,7 +47,7 @@ def _as_float(value: Quantity) -> float:
 
 
 OVERLOADS = [
-    *declare({"quantity quantity string": _parse, "bool isQuantity string": succeeds(_parse)}, scans_first),
+    *declare({"quantity quantity string": parse, "bool isQuantity string": succeeds(parse)}, scans_first),
     *declare(
         {
             "int sign quantity": lambda value: _compare(value, 0),

@@ -57,7 +57,7 @@ def _normalized(text: str) -> str:
     return ".".join([*parts, "0", "0"][:3])
 
 
-def _parse(text: str, normalize: bool = False) -> Semver:
+def parse(text: str, normalize: bool = False) -> Semver:
     if not (text := _normalized(text) if normalize else text):
         raise CelError("Version string empty")
     if len(parts := text.split(".", 2)) < 3:
@@ -74,10 +74,10 @@ def _parse(text: str, normalize: bool = False) -> Semver:
 OVERLOADS = [
     *declare(
         {
-            "semver semver string": _parse,
-            "semver semver string bool": _parse,
-            "bool isSemver string": succeeds(_parse),
-            "bool isSemver string bool": succeeds(_parse),
+            "semver semver string": parse,
+            "semver semver string bool": parse,
+            "bool isSemver string": succeeds(parse),
+            "bool isSemver string bool": succeeds(parse),
         },
         scans_first,
     ),

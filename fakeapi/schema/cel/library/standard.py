@@ -36,7 +36,7 @@ def lookup(holder: Any, key: Any) -> Optional:
     if isinstance(holder, dict):
         if not isinstance(key, str | int | float):
             raise CelError(f"invalid qualifier type: {type_name(key)}")
-        return Optional(holder[key]) if key in holder else NONE
+        return Optional(holder[key]) if key in holder or hasattr(holder, "__missing__") else NONE
     if not isinstance(holder, list):
         return NONE
     if type_name(key) not in ("int", "uint", "double"):
