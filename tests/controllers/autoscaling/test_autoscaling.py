@@ -171,7 +171,7 @@ def test_one_container_and_average_value(cluster):
     cluster.apply([deployment(2, container("cache")), autoscaler(metrics=metrics)])
     cpu, memory = cluster.get("hpa/web")["status"]["currentMetrics"]
     assert cpu["resource"]["current"] == {"averageValue": "2m", "averageUtilization": 1}
-    assert memory["containerResource"]["current"] == {"averageValue": str(150 * 2**20)}
+    assert memory["containerResource"]["current"] == {"averageValue": "150Mi"}
     assert events(cluster, "SuccessfulRescale") == [("New size: 3; reason: memory resource above target", 1)]
 
 
