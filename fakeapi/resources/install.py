@@ -11,6 +11,9 @@ from fakeapi.meta.objects import Obj
 from fakeapi.meta.settings import Settings
 from fakeapi.rest.interfaces import Resource
 
+_WITHOUT_KINDS = ("enforcement",)
+"""Packages that declare nothing, and that are imported only by what uses them."""
+
 
 class Bootstrap(NamedTuple):
     """Objects that a new cluster has. They are created in `order`, with `manager` as their field manager."""
@@ -35,7 +38,7 @@ class Declared(NamedTuple):
 @cache
 def declared(*, openshift: bool) -> Declared:
     """Every Resource and Bootstrap that is the value of a module-level name."""
-    modules = _modules(__name__.rpartition(".")[0], skip=() if openshift else ("openshift",))
+    modules = _modules(__name__.rpartition(".")[0], skip=_WITHOUT_KINDS if openshift else ("openshift",))
     values = {id(value): value for module in modules for value in vars(module).values()}.values()
     return Declared(
         [value for value in values if isinstance(value, Resource)],
@@ -53,4 +56,4 @@ def _modules(package: str, skip: tuple[str, ...] = ()) -> Iterator[ModuleType]:
     for found in pkgutil.iter_modules(importlib.import_module(package).__path__):
         name = f"{package}.{found.name}"
         if found.name not in skip:
-            yield from _modules(name) if found.ispkg else [importlib.import_module(name)]
+            yield from _modules(name, skip) if found.ispkg else [importlib.import_module(name)]

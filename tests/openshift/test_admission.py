@@ -204,3 +204,40 @@ def test_a_stream_with_local_lookup_resolves_names(fake_cluster, dana):
 def test_the_clusters_configuration_cannot_be_deleted(fake_cluster):
     with pytest.raises(ApiError, match="named cluster, is not allowed"):
         fake_cluster.delete("proxy/cluster")
+
+
+def test_the_clusters_configuration_has_one_name(fake_cluster):
+    with pytest.raises(ApiError, match='name: Invalid value: "mine": must be cluster'):
+        fake_cluster.apply(obj(CONFIG, "OAuth", "mine", None, spec={}))
+
+
+def test_a_route_needs_the_hsts_header_that_the_cluster_requires(fake_cluster, dana):
+    def route(header, host="shop.acme.test"):
+        annotations = header and {"haproxy.router.openshift.io/hsts_header": header}
+        spec = {"host": host, "to": {"name": "web"}, "tls": {"termination": "edge"}}
+        return obj("route.openshift.io/v1", "Route", host, annotations=annotations, spec=spec)
+
+    policy = {"domainPatterns": ["*.acme.test"], "maxAge": {"largestMaxAge": 100}, "preloadPolicy": "RequirePreload"}
+    malformed = [7, policy | {"namespaceSelector": {"matchExpressions": [{}]}}]
+    fake_cluster.apply(obj(CONFIG, "Ingress", "cluster", None, spec={"requiredHSTSPolicies": [*malformed, policy]}))
+    assert [dana.refused(route(each)).partition("HSTS ")[2] for each in (None, "max-age=101", "max-age=9")] == [
+        "max-age must be set correctly in HSTS annotation",
+        "max-age is greater than maximum age 100s",
+        "preload must be specified",
+    ]
+    dana.create(route("max-age=9; Preload"))
+    dana.create(route(None, "shop.other.test"))
+
+
+def test_a_limit_range_bounds_the_size_of_an_image(fake_cluster, dana):
+    def push(size):
+        digest = f"sha256:{size:064x}"
+        image = {"metadata": {"name": digest}, "dockerImageReference": f"example.test/shop@{digest}"}
+        image["dockerImageMetadata"] = {"Size": size}
+        return obj("image.openshift.io/v1", "ImageStreamMapping", "shop", tag="latest", image=image)
+
+    limits = [{"type": "openshift.io/Image", "max": {"storage": "1Ki"}}]
+    fake_cluster.apply(obj("v1", "LimitRange", "images", spec={"limits": limits}))
+    dana.create(obj("image.openshift.io/v1", "ImageStream", "shop"))
+    assert dana.refused(push(2048)).endswith("exceeds the maximum limit per openshift.io/Image (2Ki > 1Ki)")
+    dana.create(push(1024))

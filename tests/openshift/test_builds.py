@@ -200,6 +200,16 @@ def test_a_webhook_needs_its_secret_and_branch_but_no_token(push, other, cluster
     assert (spec["revision"]["git"]["commit"], spec["triggeredBy"][0]["message"]) == ("abc", f"{kind} WebHook")
 
 
+def test_a_bitbucket_push_that_deletes_the_branch_builds_nothing(cluster, http):
+    def send(event, body):
+        return http.send("POST", f"{API}/buildconfigs/shop/webhooks/word/bitbucket", body, {"X-Event-Key": event}).code
+
+    cluster.apply(config(triggers=[{"type": "Bitbucket", "bitbucket": {"secret": "word"}}]))
+    cloud = {"push": {"changes": [{"old": {"name": "master"}, "new": None, "closed": True}]}}
+    server = {"changes": [{"ref": {"id": "refs/heads/master"}, "toHash": "0" * 40, "type": "DELETE"}]}
+    assert (send("repo:push", cloud), send("repo:refs_changed", server), cluster.list("builds")) == (400, 200, [])
+
+
 def test_a_generic_webhook_sets_no_variables_unless_allowed(cluster, http):
     cluster.apply(config(triggers=[{"type": "Generic", "generic": {"secret": "word"}}]))
     path = f"{API}/buildconfigs/shop/webhooks/word/generic"

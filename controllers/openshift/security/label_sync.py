@@ -10,7 +10,7 @@ from fakeapi.meta.objects import Key, Obj, annotations_of, dig, is_terminating, 
 from fakeapi.resources.core.namespace import NAMESPACES
 from fakeapi.resources.core.serviceaccount import SERVICE_ACCOUNTS
 from fakeapi.resources.openshift.security.constraints import SECURITY_CONTEXT_CONSTRAINTS
-from fakeapi.resources.openshift.security.matching import may_use
+from fakeapi.resources.openshift.security.enforcement.matching import may_use
 from fakeapi.resources.openshift.security.ranges import UID_RANGE
 from fakeapi.resources.rbac.binding import CLUSTER_ROLE_BINDINGS, ROLE_BINDINGS
 from fakeapi.resources.rbac.role import CLUSTER_ROLES, ROLES

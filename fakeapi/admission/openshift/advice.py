@@ -40,7 +40,7 @@ class ConstraintAdvice(Admission):
 
 def _first_fault(call: Call, pod: Obj, namespace: Obj) -> str:
     """Returns nothing if a default constraint or one of the user's would admit the pod."""
-    from fakeapi.resources.openshift.security import matching
+    from fakeapi.resources.openshift.security.enforcement import matching
 
     from .constraints import subject_finder
 

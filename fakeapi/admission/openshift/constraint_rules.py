@@ -9,7 +9,7 @@ from fakeapi.meta import checks, errors, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
 from fakeapi.resources.openshift.security.constraints import SECURITY_CONTEXT_CONSTRAINTS
-from fakeapi.resources.openshift.security.faults import covers
+from fakeapi.resources.openshift.security.enforcement.faults import covers
 from fakeapi.rest.interfaces import Admission, Call
 
 _VOLUME_TYPES = """awsElasticBlockStore azureDisk azureFile cephFS cinder configMap csi downwardAPI emptyDir ephemeral

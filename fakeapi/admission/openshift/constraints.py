@@ -13,9 +13,10 @@ from fakeapi.meta.identity import AUTHENTICATED, User, account_user
 from fakeapi.meta.objects import Obj, annotations_of, copy, name_of, without
 from fakeapi.resources.core.namespace import NAMESPACES
 from fakeapi.resources.core.pod.pod import PODS
-from fakeapi.resources.openshift.security import matching, ranges
+from fakeapi.resources.openshift.security import ranges
 from fakeapi.resources.openshift.security.constraints import SECURITY_CONTEXT_CONSTRAINTS
-from fakeapi.resources.openshift.security.matching import Match
+from fakeapi.resources.openshift.security.enforcement import matching
+from fakeapi.resources.openshift.security.enforcement.matching import Match
 from fakeapi.rest.interfaces import Admission, Call
 from fakeapi.store import indexes
 

@@ -11,7 +11,7 @@ from fakeapi.resources.openshift.config import singletons
 from fakeapi.resources.openshift.config.clusterversion import VERSION
 from fakeapi.resources.openshift.config.singletons import APPS_DOMAIN, BASE_DOMAIN
 from fakeapi.resources.openshift.image.pullspec import INTERNAL_REGISTRY
-from fakeapi.resources.openshift.security.matching import default_constraints
+from fakeapi.resources.openshift.security.enforcement.matching import default_constraints
 
 _NAMESPACES = """authentication config config-managed console dns image-registry infra ingress ingress-operator
 marketplace monitoring node operator-lifecycle-manager operators service-ca user-workload-monitoring"""

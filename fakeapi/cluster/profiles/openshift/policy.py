@@ -9,7 +9,7 @@ from fakeapi.meta.objects import Obj
 from fakeapi.resources.openshift.authorization.bindings import RBAC, binding, group_subject, user_subject
 from fakeapi.resources.openshift.authorization.policy import IMAGES, READ, WRITE, constraint_role, role, rule
 from fakeapi.resources.openshift.authorization.policy import core_rule as core
-from fakeapi.resources.openshift.security.matching import FOR_EVERYONE
+from fakeapi.resources.openshift.security.enforcement.matching import FOR_EVERYONE
 
 _EVERYONE = group_subject("system:authenticated")
 _STRATEGIES = {
@@ -129,6 +129,16 @@ def _of_monitoring() -> list[Obj]:
     ]
 
 
+def _of_operators() -> list[Obj]:
+    """The Operator Lifecycle Manager lets whoever edits a project subscribe to operators."""
+    group, kinds = "operators.coreos.com", "catalogsources clusterserviceversions installplans subscriptions"
+    subscribe = _in_group("create patch update", group, "subscriptions")
+    return [
+        role("aggregate-olm-view", _in_group(READ, group, f"{kinds} operatorgroups"), aggregate_to="view"),
+        role("aggregate-olm-edit", subscribe, _in_group("delete", group, kinds), aggregate_to="edit"),
+    ]
+
+
 def _of_administrators() -> list[Obj]:
     admins = binding("cluster-admins", "cluster-admin", group_subject("system:cluster-admins"))
     return [
@@ -165,5 +175,6 @@ def stock_policy() -> list[Obj]:
         *_of_the_registry(),
         *_of_builds(),
         *_of_monitoring(),
+        *_of_operators(),
         *_of_administrators(),
     ]

@@ -113,10 +113,10 @@ def _validate_image_source(path: str, image: Obj, aliases: set[str]) -> Errors:
         yield from (field.required(f"{at}.{name}") for name in ("sourcePath", "destinationDir") if not copied[name])
         if not origin.startswith("/"):
             yield field.invalid(f"{at}.sourcePath", origin, "must be an absolute path")
-        if folder.startswith("/") or climbs(folder):
-            yield field.invalid(
-                f"{at}.destinationDir", folder, _CLIMBING if climbs(folder) else "must be a relative path"
-            )
+        if folder.startswith("/"):
+            yield field.invalid(f"{at}.destinationDir", folder, "must be a relative path")
+        if climbs(folder):
+            yield field.invalid(f"{at}.destinationDir", folder, _CLIMBING)
     for index, alias in enumerate(image.get("as") or ()):
         if not alias:
             yield field.invalid(f"{path}.as[{index}]", alias, "must not be empty")

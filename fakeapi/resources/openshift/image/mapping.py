@@ -28,6 +28,7 @@ class Push(Storage):
         errors.refuse_invalid(call.resource.group, call.resource.kind, name, _validate(draft))
         if call.registry.find(IMAGE_STREAMS, (call.namespace, name)) is None:
             raise errors.not_found(call.resource, name)
+        await call.registry.admission.validate(call, draft, None)
         await ensure_image(call, image)
 
         def push(stream: Obj) -> None:

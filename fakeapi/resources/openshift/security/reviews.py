@@ -32,7 +32,7 @@ def _pod_spec(call: Call, review: Obj) -> Obj:
 
 def _verdicts(call: Call, spec: Obj, users: Sequence[User]) -> Iterator[Obj]:
     """Yields a status for each constraint that any of the users may use. With no users, all constraints count."""
-    from . import matching
+    from .enforcement import matching
 
     registry = call.registry
     if (namespace := registry.find(NAMESPACES, ("", call.namespace))) is None:

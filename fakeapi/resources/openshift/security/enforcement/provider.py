@@ -10,7 +10,7 @@ from typing import NamedTuple
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, annotations_of, name_of
 
-from .ranges import GROUPS, MCS, UID_RANGE, Range, parse_block
+from ..ranges import GROUPS, MCS, UID_RANGE, Range, parse_block
 
 
 class Provider(NamedTuple):

@@ -11,10 +11,10 @@ from fakeapi.meta.field import Verbatim, quote
 from fakeapi.meta.objects import NOTHING, Obj, annotations_of, dig
 from fakeapi.resources.core.podspec.walk import containers_at
 
+from ..ranges import Range
 from . import seccomp
 from .filling import effective
 from .provider import Provider
-from .ranges import Range
 
 _HOST = {"Network": "network", "PID": "PID", "IPC": "IPC"}
 _VOLUME_TYPES = {"cephfs": "cephFS", "vsphereVolume": "vsphere", "storageos": "storageOS"}
