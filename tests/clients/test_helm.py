@@ -120,3 +120,21 @@ def test_a_failed_upgrade_is_rolled_back(helm, fake_cluster):
 def test_the_page(fake_cluster, tmp_path):
     tools.require("helm")
     run_page("helm.md", fake_cluster, tmp_path)
+
+
+def test_the_chart_of_metrics_server_takes_over_its_api_service(helm, fake_cluster, tmp_path):
+    spec = {"group": "metrics.k8s.io", "version": "v1beta1", "groupPriorityMinimum": 100, "versionPriority": 100}
+    spec["service"] = {"namespace": "kube-system", "name": "metrics-server"}
+    fake_cluster.kubectl("run", "metrics-server", "-n", "kube-system", "--image=metrics", "--port=443", "--expose")
+    kind = {"apiVersion": "apiregistration.k8s.io/v1", "kind": "APIService"}
+    (tmp_path / "metrics" / "templates").mkdir(parents=True)
+    (tmp_path / "metrics" / "Chart.yaml").write_text("{apiVersion: v2, name: metrics-server, version: 1.0.0}")
+    (tmp_path / "metrics" / "templates" / "apiservice.yaml").write_text(
+        yaml.safe_dump(kind | {"metadata": {"name": "v1beta1.metrics.k8s.io"}, "spec": spec})
+    )
+
+    helm("install", "metrics-server", "./metrics", "--namespace=kube-system")
+
+    fake_cluster.settle()
+    assert fake_cluster.condition("apiservice/v1beta1.metrics.k8s.io", "Available")["status"] == "True"
+    assert "CPU" in fake_cluster.kubectl("top", "nodes")

@@ -13,12 +13,16 @@ from tests.support.pages import DOCS
 
 HERE = Path(__file__).parent
 CHAINSAW = "github.com/kyverno/chainsaw@v0.2.14"
+# Chainsaw is large, and not on conda-forge. These leave out optimisation, debug data and Google Cloud's gRPC.
+QUICK_BUILD = ("-gcflags=all=-N -l -dwarf=false", "-ldflags=-s -w", "-tags=disable_grpc_modules")
+GO_TEST = ("go", "test", "-v", "-count=1", "-timeout=3m", "-vet=off")  # another test vets the whole module
 EXAMPLES = ("go/clientgo/example_test.go", "java/Example.java", "node/example.test.js", "chainsaw/chainsaw-test.yaml")
 kind = pytest.mark.fakeapi(profile="kind")
 pytestmark = pytest.mark.timeout(1200)
 
 
 def run(folder, *command, **variables):
+    variables["GOGC"] = "400"  # with which Go's compiler spends less of its time on garbage
     done = subprocess.run(command, cwd=folder, env=os.environ | variables, stdout=subprocess.PIPE, text=True)
     assert done.returncode == 0, done.stdout
     return done.stdout
@@ -47,21 +51,21 @@ def test_go_is_formatted_and_vetted():
 
 @kind
 def test_client_go(cluster):
-    run(HERE / "go", "go", "test", "-count=1", "-timeout=3m", "./clientgo")
+    run(HERE / "go", *GO_TEST, "./clientgo")
 
 
 @pytest.mark.parametrize("flags", [(), ("--controllers",)])
 def test_envtest(flags, tmp_path):
     assets = run(tmp_path, sys.executable, "-m", "fakeapi", "envtest", *flags, XDG_CACHE_HOME=str(tmp_path)).strip()
     variables = {"KUBEBUILDER_ASSETS": assets, "HAS_GARBAGE_COLLECTOR": "yes" * len(flags)}
-    output = run(HERE / "go", "go", "test", "-v", "-count=1", "-timeout=3m", "./envtest", **variables)
+    output = run(HERE / "go", *GO_TEST, "./envtest", **variables)
     assert output.count("--- PASS") == 3 + len(flags)
 
 
 @kind
 def test_chainsaw(cluster):
     if not (program := tools.HOME / CHAINSAW.rpartition("/")[2] / "chainsaw").exists():
-        run(HERE, "go", "install", "-ldflags=-s -w", CHAINSAW, GOBIN=str(program.parent))
+        run(HERE, "go", "install", *QUICK_BUILD, CHAINSAW, GOBIN=str(program.parent), CGO_ENABLED="0")
     run(HERE / "chainsaw", program, "lint", "test", "-f", "chainsaw-test.yaml")
     assert "Passed  tests 1" in run(HERE / "chainsaw", program, "test", "--no-color", "--assert-timeout=1m")
 
