@@ -5,27 +5,20 @@ from collections.abc import Iterator
 from fakeapi.meta.objects import Obj, name_of, namespace_of
 from fakeapi.rest.assumptions import Assumptions
 
-from .dependencies import Find
 
-
-def assuming_secrets(find: Find, pod: Obj, assumptions: Assumptions) -> Find:
-    """Returns a `find` whose Secrets have all that the pod cannot start without. An assumed key is empty."""
-
-    def found(kind: str, name: str) -> Obj | None:
-        stored = find(kind, name)
-        if kind != "Secret" or not (needs := [keys for needed, keys in _needs(pod["spec"]) if needed == name]):
-            return stored
-        data = (stored or {}).get("data", {})
-        missing = sorted({key for keys in needs for key in keys}.difference(data))
-        if stored is not None and not missing:
-            return stored
-        state = "exists" if stored is None else f"has {', '.join(missing)}"
-        if not assumptions.make("secrets", f"the Secret {namespace_of(pod)}/{name} {state}, for pod/{name_of(pod)}"):
-            return stored
-        empty = {"kind": kind, "metadata": {"name": name, "namespace": namespace_of(pod)}, "type": "Opaque"}
-        return (stored or empty) | {"data": data | dict.fromkeys(missing, "")}
-
-    return found
+def with_assumed_keys(stored: Obj | None, name: str, pod: Obj, assumptions: Assumptions) -> Obj | None:
+    """Returns the Secret with all that the pod needs, if that may be assumed. An assumed key is empty."""
+    if not (needs := [keys for needed, keys in _needs(pod["spec"]) if needed == name]):
+        return stored
+    data = (stored or {}).get("data", {})
+    missing = sorted({key for keys in needs for key in keys}.difference(data))
+    if stored is not None and not missing:
+        return stored
+    state = "exists" if stored is None else f"has {', '.join(missing)}"
+    if not assumptions.make("secrets", f"the Secret {namespace_of(pod)}/{name} {state}, for pod/{name_of(pod)}"):
+        return stored
+    empty = {"kind": "Secret", "metadata": {"name": name, "namespace": namespace_of(pod)}, "type": "Opaque"}
+    return (stored or empty) | {"data": data | dict.fromkeys(missing, "")}
 
 
 def _needs(spec: Obj) -> Iterator[tuple[str, list[str]]]:

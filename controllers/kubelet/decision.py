@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from fakeapi.meta.objects import Obj
 
+from .admission import Refusal
 from .behaviors import Script
-from .dependencies import Find
+from .run import Run
+from .sandbox import Sandbox
 
 
 class Facts(NamedTuple):
@@ -20,7 +22,12 @@ class Facts(NamedTuple):
     """The pause that an earlier decision asked for is over."""
     exits: Mapping[str, int]
     """The exit codes of programs, by container ID."""
-    find: Find
+    sandbox: Sandbox
+    runs: dict[str, Run]
+    """The latest run of each container that is under way. A decision starts and ends them."""
+    skips_waits: bool
+    """The pace is instant."""
+    resize_refusal: Callable[[], Refusal | None]
     host_ip: str
     free_ip: Callable[[], str]
 
@@ -43,6 +50,13 @@ class Decision:
     """What every decision says for as long as it holds. It becomes an Event when it is new."""
     wake_at: float | None = None
     wants_pause: bool = False
+    is_resizing: bool = False
+    resize_refusal: Refusal | None = None
+
+    def take_address(self) -> None:
+        facts = self.facts
+        if not facts.sandbox.address:
+            facts.sandbox.address = facts.host_ip if facts.pod["spec"].get("hostNetwork") else facts.free_ip()
 
     def reached(self, when: float) -> bool:
         """Whether a cluster time has come. If not, the pod gets another look then."""

@@ -16,8 +16,14 @@ _MISSING_ITEM = {
 
 
 def mount_problems(pod: Obj, find: Find) -> Iterator[str]:
-    for volume in pod["spec"].get("volumes", ()):
-        if volume["name"].startswith(_TOKEN_VOLUME):
+    """A volume that no container uses is never mounted."""
+    spec = pod["spec"]
+    for volume in spec.get("volumes", ()):
+        if volume["name"].startswith(_TOKEN_VOLUME) or not any(
+            use["name"] == volume["name"]
+            for container in (*spec["containers"], *spec.get("initContainers", ()))
+            for use in (*container.get("volumeMounts", ()), *container.get("volumeDevices", ()))
+        ):
             continue
         if claim := claim_name(pod, volume):
             if problem := _claim_problem(claim, find):

@@ -1,4 +1,4 @@
-"""The kubelet of every node. It runs no container: it writes what `lifecycle` decides.
+"""The kubelet of every node. It writes what `pod_status` decides, and keeps what is under way in each pod.
 
 Upstream: pkg/kubelet/kubelet.go.
 """
@@ -10,32 +10,31 @@ from typing import ClassVar
 
 from fakeapi.helpers.node import failure_of
 from fakeapi.helpers.pod_state import by_node, is_finished
-from fakeapi.meta import times
+from fakeapi.meta import conditions, times
 from fakeapi.meta.clock import Timer
 from fakeapi.meta.objects import Key, Obj, is_terminating, key_of, name_of, uid_of
-from fakeapi.resources.core.configmap import CONFIG_MAPS
 from fakeapi.resources.core.node import NODES
 from fakeapi.resources.core.pod.containerlog import stream_name
 from fakeapi.resources.core.pod.pod import PODS
-from fakeapi.resources.core.secret import SECRETS
-from fakeapi.resources.core.volume.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS
-from fakeapi.resources.simulation.matching import newest_first
+from fakeapi.resources.simulation.matching import answer, newest_first
 from fakeapi.resources.simulation.podbehavior import POD_BEHAVIORS
+from fakeapi.rest.exec_handlers import Stdio
 from fakeapi.runtime.context import Context
 from fakeapi.runtime.controller import Controller
 from fakeapi.runtime.program import Process, Program
 from fakeapi.store.logs import MAX_LINES
 
-from .assumed_secrets import assuming_secrets
+from . import admission
 from .behaviors import scripts_for
+from .creates import create_all
 from .decision import Decision, Facts, PodEvent
 from .ipam import PodAddresses, host_address
 from .pod_status import STATUSES, decide
+from .run import Run
+from .sandbox import SOURCES, Readers, Sandbox
 
 MOMENT = 0.3
 """The nominal seconds that a container takes to start, to pass a probe or to stop."""
-_SOURCES = {"ConfigMap": CONFIG_MAPS, "Secret": SECRETS, "PersistentVolumeClaim": PERSISTENT_VOLUME_CLAIMS}
-Source = tuple[str, Key]
 
 
 @dataclass(slots=True)
@@ -44,10 +43,11 @@ class _Worker:
 
     uid: str
     last_look: float
+    sandbox: Sandbox
     pause: Timer | None = None
     rested: bool = False
     standing: Sequence[PodEvent] = ()
-    sources: set[Source] = field(default_factory=set)
+    runs: dict[str, Run] = field(default_factory=dict)
     process: Process | None = None
     exits: dict[str, int] = field(default_factory=dict)
 
@@ -60,16 +60,19 @@ class Kubelet(Controller):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._workers: dict[Key, _Worker] = {}
-        self._readers: dict[Source, dict[Key, None]] = {}
+        self._readers: Readers = {}
+        self._deferred: dict[Key, None] = {}
+        """The pods whose resize waits for room."""
         self._behaviors: list[Obj] | None = None
         self._addresses = PodAddresses(self.api.table(PODS))
         self._logs = self.api.logs
 
     def start(self) -> None:
         super().start()
+        self.api.exec_handlers.kubelet = self
         self.watch(POD_BEHAVIORS, self._behavior_changed)
         self.watch(NODES, self._node_changed)
-        for kind, resource in _SOURCES.items():
+        for kind, resource in SOURCES.items():
             self.watch(resource, partial(self._source_changed, kind))
 
     def own_key(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
@@ -78,6 +81,8 @@ class Kubelet(Controller):
 
     def _behavior_changed(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         self._behaviors = None
+        for worker in self._workers.values():
+            worker.sandbox.changed()
         return list(self._workers)
 
     def _node_changed(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
@@ -87,7 +92,29 @@ class Kubelet(Controller):
         return [key_of(pod) for pod in self.api.lookup(PODS, by_node, name_of(node))]
 
     def _source_changed(self, kind: str, old: Obj | None, new: Obj | None) -> Iterable[Key]:
-        return () if new is None else self._readers.get((kind, key_of(new)), ())
+        readers = self._readers.get((kind, key_of(new or old or {})), ())
+        for sandbox in readers:
+            sandbox.changed()
+        return [sandbox.key for sandbox in readers]
+
+    def _run_of(self, pod: Obj, container: str) -> Run | None:
+        worker = self._workers.get(key_of(pod))
+        return worker.runs.get(container) if worker is not None and worker.uid == uid_of(pod) else None
+
+    def environment(self, pod: Obj, container: str) -> dict[str, str]:
+        run = self._run_of(pod, container)
+        return {} if run is None else run.variables()
+
+    def read_file(self, pod: Obj, container: str, path: str) -> bytes | None:
+        run = self._run_of(pod, container)
+        return None if run is None else run.read_file(path)
+
+    async def connect(self, pod: Obj, container: str, command: Sequence[str] | None, stdio: Stdio) -> int | None:
+        from . import streaming
+
+        if (run := self._run_of(pod, container)) is None:
+            return None
+        return await (streaming.attach(run, stdio) if command is None else streaming.execute(run, command, stdio))
 
     async def reconcile(self, key: Key) -> None:
         pod = self.api.find(PODS, key)
@@ -95,18 +122,36 @@ class Kubelet(Controller):
         if not pod or not node or failure_of(node):
             self._forget(key)
         elif not is_finished(pod):
-            await self._sync(key, pod, node)
+            if not await self._rejects(pod, node):
+                await self._sync(key, pod, node)
         else:
             self._forget(key)
             if pod["metadata"].get("deletionGracePeriodSeconds"):
                 await self.api.delete(PODS, pod, grace_period=0, propagation=None)
 
+    def _neighbours(self, node: Obj) -> list[Obj]:
+        return self.api.lookup(PODS, by_node, name_of(node))
+
+    async def _rejects(self, pod: Obj, node: Obj) -> bool:
+        if "startTime" in pod["status"] or conditions.of(pod, "PodScheduled") is not None or is_terminating(pod):
+            return False
+        if (refusal := admission.refusal(pod, node, self._neighbours(node))) is None:
+            return False
+        status = {"phase": "Failed", "reason": refusal.reason, "message": f"Pod was rejected: {refusal.message}"}
+        status |= {"startTime": self.clock.stamp(), "observedGeneration": pod["metadata"].get("generation")}
+        await self.api.set_status(PODS, pod, pod["status"] | status)
+        self.events._replace(host=name_of(node)).warning(pod, *refusal)
+        return True
+
     async def _sync(self, key: Key, pod: Obj, node: Obj) -> None:
         now = self.clock.now()
         if (worker := self._workers.get(key)) is None or worker.uid != uid_of(pod):
             self._forget(key)
-            worker = self._workers[key] = _Worker(uid_of(pod), now)
-        self._stop_reading(key, worker)
+            worker = self._workers[key] = _Worker(uid_of(pod), now, Sandbox(self, self._readers, pod, node))
+        sandbox = worker.sandbox
+        before, sandbox.pod, sandbox.node = sandbox.pod["metadata"], pod, node
+        if any(before.get(part) != pod["metadata"].get(part) for part in ("labels", "annotations")):
+            sandbox.changed()
         program = next((program for program in self.programs if program.matches(pod)), None)
         facts = Facts(
             pod,
@@ -115,7 +160,10 @@ class Kubelet(Controller):
             worker.last_look,
             worker.rested,
             worker.exits,
-            assuming_secrets(partial(self._read, key, worker), pod, self.api.assumptions),
+            sandbox,
+            worker.runs,
+            self.context.settings.pace == "instant",
+            lambda: admission.resize_refusal(pod, node, self._neighbours(node)),
             host_address(node),
             partial(self._addresses.take, node),
         )
@@ -128,25 +176,24 @@ class Kubelet(Controller):
         if program is not None or worker.process is not None:
             self._tend_program(written, worker, program, decision)
         self._plan_next_look(key, worker, decision)
+        if self._behaviors:
+            await self._create_objects(written, worker)
+
+    async def _create_objects(self, pod: Obj, worker: _Worker) -> None:
+        """A container whose objects are refused logs why, and exits with 1."""
+        for name, run in list(worker.runs.items()):
+            manifests = answer(run.script.behaviors, "creates")
+            if manifests and "created" not in run.record and (run_id := _running_id(pod, name)) is not None:
+                if problem := await create_all(self.context, pod, manifests):
+                    run.log(f"error: {problem}")
+                    worker.exits = worker.exits | {run_id: 1}
+                    self.enqueue(key_of(pod))
+                run.note(created=True)
 
     def _newest_behaviors(self) -> list[Obj]:
         if self._behaviors is None:
             self._behaviors = newest_first(self.api)
         return self._behaviors
-
-    def _read(self, key: Key, worker: _Worker, kind: str, name: str) -> Obj | None:
-        """A change to what a decision has read brings another."""
-        source = kind, (key[0], name)
-        worker.sources.add(source)
-        self._readers.setdefault(source, {})[key] = None
-        return self.api.find(_SOURCES[kind], source[1])
-
-    def _stop_reading(self, key: Key, worker: _Worker) -> None:
-        while worker.sources:
-            readers = self._readers[source := worker.sources.pop()]
-            del readers[key]
-            if not readers:
-                del self._readers[source]
 
     def _report(self, pod: Obj, worker: _Worker, decision: Decision) -> None:
         notes = decision.events + [note for note in decision.standing if note not in worker.standing]
@@ -186,7 +233,7 @@ class Kubelet(Controller):
                     self.api.logs.write(worker.uid, stream, self.clock.now(), text)
 
             def exited(code: int) -> None:
-                worker.exits = {run: code}
+                worker.exits = worker.exits | {run: code}
                 self.enqueue(key_of(pod))
 
             worker.process = Process(self.context, program, pod, log, exited)
@@ -195,6 +242,10 @@ class Kubelet(Controller):
         worker.last_look = decision.facts.now
         if decision.facts.rested:
             worker.rested = False
+        if decision.resize_refusal is not None and decision.resize_refusal.reason == "Deferred":
+            self._deferred[key] = None
+        elif decision.is_resizing:
+            self._retry_deferred()
         if decision.wake_at is not None:
             self.enqueue_at(key, decision.wake_at)
         if decision.wants_pause and worker.pause is None:
@@ -204,9 +255,17 @@ class Kubelet(Controller):
         worker.pause, worker.rested = None, True
         self.enqueue(key)
 
+    def _retry_deferred(self) -> None:
+        deferred, self._deferred = self._deferred, {}
+        for key in deferred:
+            self.pause(2 * MOMENT, partial(self.enqueue, key))
+
     def _forget(self, key: Key) -> None:
         if (worker := self._workers.pop(key, None)) is not None:
-            self._stop_reading(key, worker)
+            for run in worker.runs.values():
+                run.close()
+            worker.sandbox.close()
+            self._retry_deferred()
             if worker.pause is not None:
                 worker.pause.cancel()
             if worker.process is not None:

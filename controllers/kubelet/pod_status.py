@@ -1,4 +1,4 @@
-"""The kubelet's decision: a pod's next status, which is also all the state that the kubelet has of it.
+"""The kubelet's decision: a pod's next status.
 
 Upstream: pkg/kubelet/kubelet_pods.go.
 """
@@ -17,6 +17,7 @@ STATUSES = {
     "ephemeralContainers": "ephemeralContainerStatuses",
 }
 _OWN_CONDITIONS = ("PodReadyToStartContainers", "Initialized", "Ready", "ContainersReady", "PodScheduled")
+_RESIZE_CONDITIONS = ("PodResizePending", "PodResizeInProgress")
 _OVERDUE = "Pod was active on the node longer than the specified deadline"
 Verdict = tuple[str, str, str]
 """The status, reason and message of a condition."""
@@ -34,30 +35,32 @@ def decide(facts: Facts) -> Decision:
     started_at = times.parse(status.setdefault("startTime", times.stamp(facts.now)))
     deadline = pod["spec"].get("activeDeadlineSeconds")
 
+    grace = pod["spec"].get("terminationGracePeriodSeconds", 30)
     if is_terminating(pod):
         grace = pod["metadata"].get("deletionGracePeriodSeconds", 0)
         status["phase"] = _shut_down(everyone, times.parse(pod["metadata"]["deletionTimestamp"]) - grace, grace, status)
     elif deadline is not None and decision.reached(started_at + deadline):
-        decision.events.append(PodEvent("Normal", "DeadlineExceeded", _OVERDUE))
-        _shut_down(everyone, facts.now, 0, status)
-        status |= {"phase": "Failed", "reason": "DeadlineExceeded", "message": _OVERDUE}
+        decision.standing.append(PodEvent("Normal", "DeadlineExceeded", _OVERDUE))
+        if _shut_down(everyone, started_at + deadline, grace, status) in ("Succeeded", "Failed"):
+            status |= {"phase": "Failed", "reason": "DeadlineExceeded", "message": _OVERDUE}
     else:
-        if not is_new and _has_volumes(decision):
+        phase = _phase(inits, mains)
+        if phase in ("Pending", "Running") and not is_new and _has_volumes(decision):
             _advance(inits, mains, groups.get("ephemeralContainers", []), started_at)
-        status["phase"] = _phase(inits, mains)
-        if status["phase"] in ("Succeeded", "Failed"):
-            for container in everyone:
-                container.stop(facts.now, 0)
+            phase = _phase(inits, mains)
+        if phase in ("Pending", "Running") or _have_stopped(everyone, _last_exit(everyone, facts.now), grace):
+            status["phase"] = phase
 
     for group, containers in groups.items():
         statuses = [container.status for container in containers]
         status[STATUSES[group]] = statuses if group == "initContainers" else sorted(statuses, key=lambda s: s["name"])
     if "podIP" not in status and any(map(_has_left_the_queue, everyone)):
-        address = facts.host_ip if pod["spec"].get("hostNetwork") else facts.free_ip()
-        status |= {"podIP": address, "podIPs": [{"ip": address}]}
+        decision.take_address()
+        status |= {"podIP": facts.sandbox.address, "podIPs": [{"ip": facts.sandbox.address}]}
     status["hostIP"], status["hostIPs"] = facts.host_ip, [{"ip": facts.host_ip}]
     put(status, "observedGeneration", pod["metadata"].get("generation"))
     status["conditions"] = _conditions(facts, status, inits, mains)
+    _report_resize(decision)
     return decision
 
 
@@ -76,7 +79,7 @@ def _containers(decision: Decision, group: str) -> list[Container]:
 def _has_volumes(decision: Decision) -> bool:
     """Volumes are mounted once, before the pod gets its address."""
     facts = decision.facts
-    problems = [] if "podIP" in decision.status else list(dependencies.mount_problems(facts.pod, facts.find))
+    problems = [] if "podIP" in decision.status else list(dependencies.mount_problems(facts.pod, facts.sandbox.find))
     decision.standing += [PodEvent("Warning", "FailedMount", problem) for problem in problems]
     return not problems
 
@@ -119,11 +122,35 @@ def _phase(inits: list[Container], mains: list[Container]) -> str:
     return "Running" if None in codes else "Failed" if any(codes) else "Succeeded"
 
 
+def _last_exit(containers: list[Container], now: float) -> float:
+    ends = (dig(each.status, "state", "terminated", "finishedAt") for each in containers if not is_sidecar(each.spec))
+    return max(map(times.parse, filter(None, ends)), default=now)
+
+
+def _have_stopped(containers: list[Container], asked_at: float, grace: int) -> bool:
+    """Takes the stopping of all a step further. Sidecars are signalled last, and in reverse order."""
+    sidecars = [container for container in reversed(containers) if is_sidecar(container.spec)]
+    is_waiting = False
+    for group in ([each for each in containers if each not in sidecars], *([each] for each in sidecars)):
+        for container in group:
+            container.stop(asked_at, grace, is_held=is_waiting)
+        is_waiting = is_waiting or any(container.is_running for container in group)
+    return not is_waiting
+
+
+def _report_resize(decision: Decision) -> None:
+    status, refusal = decision.status, decision.resize_refusal
+    kind = "PodResizePending" if refusal else "PodResizeInProgress" if decision.is_resizing else None
+    if kind is not None:
+        since = dig(conditions.of(decision.facts.pod, kind), "lastTransitionTime") or times.stamp(decision.facts.now)
+        condition = {"type": kind, "observedGeneration": status.get("observedGeneration", 1), "status": "True"}
+        condition |= {"lastProbeTime": since, "lastTransitionTime": since, **(refusal._asdict() if refusal else {})}
+        status["conditions"].insert(0, condition)
+
+
 def _shut_down(containers: list[Container], asked_at: float, grace: int, status: Obj) -> str:
     """Stops what runs, and returns the phase."""
-    for container in containers:
-        container.stop(asked_at, grace)
-    if any(container.is_running for container in containers):
+    if not _have_stopped(containers, asked_at, grace):
         return str(status.get("phase", "Pending"))
     for container in containers:
         container.abandon()
@@ -151,7 +178,7 @@ def _conditions(facts: Facts, status: Obj, inits: list[Container], mains: list[C
     for condition in before:
         if condition["type"] in _OWN_CONDITIONS:
             known[condition["type"]] = condition
-        else:
+        elif condition["type"] not in _RESIZE_CONDITIONS:
             result.append(condition)
     now, generation = times.stamp(facts.now), status.get("observedGeneration", 1)
     verdicts = has_network, initialized, ready, containers_ready, _TRUE

@@ -29,6 +29,7 @@ class PodBehaviorKeywords(TypedDict, total=False):
     name: str | None
     namespace: str | None
     labels: Mapping[str, str] | None
+    command: str | None
     outcome: Outcome | None
     start_seconds: int | None
     ready_seconds: int | None
@@ -37,8 +38,12 @@ class PodBehaviorKeywords(TypedDict, total=False):
     exit_code: int | None
     logs: str | None
     exec: Sequence[ExecReply] | None
-    ports: Mapping[int, int] | None
+    ports: Mapping[int, int | Mapping[str, Any]] | None
     usage: Usage | None
+    files: Mapping[str, str] | None
+    default_command: Sequence[str] | None
+    failing_probes: Sequence[Literal["startup", "liveness", "readiness"]] | None
+    creates: Sequence[Mapping[str, Any]] | None
 
 
 class FaultKeywords(TypedDict, total=False):
@@ -90,7 +95,10 @@ def _replies(value: Any) -> list[Obj]:
 def _ports(value: Any) -> list[Obj]:
     if not isinstance(value, Mapping):
         raise TypeError(f"ports must map container ports to local ones, such as {{5432: 15432}}, not {value!r}")
-    return [{"containerPort": inner, "localPort": local} for inner, local in value.items()]
+    return [
+        {"containerPort": inner, **(target if isinstance(target, Mapping) else {"localPort": target})}
+        for inner, target in value.items()
+    ]
 
 
 class Shorthand(NamedTuple):
@@ -122,8 +130,8 @@ POD_BEHAVIOR = Shorthand(
     "pod_behavior",
     POD_BEHAVIORS,
     PodBehaviorKeywords.__annotations__,
-    ("image", "name", "namespace", "labels"),
-    {"labels": _mapping, "exec": _replies, "ports": _ports},
+    ("image", "name", "namespace", "labels", "command"),
+    {"labels": _mapping, "exec": _replies, "ports": _ports, "files": _mapping},
 )
 FAULT = Shorthand(
     "fault",

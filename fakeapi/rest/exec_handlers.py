@@ -1,18 +1,48 @@
-"""The Python callbacks that answer commands sent to containers. Nothing is ever run on the host."""
+"""What answers the commands that are sent to containers: Python callbacks, then the kubelet. The host runs none."""
 
 import inspect
 import logging
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Protocol, Self
 
 from fakeapi.meta.threads import on_own_thread
 
 log = logging.getLogger("fakeapi")
 
 ReadStdin = Callable[[], bytes]
+STDIN, STDOUT, STDERR = range(3)
+
+
+class Stdio(Protocol):
+    """The client's end of a command."""
+
+    tty: bool
+    has_stdin: bool
+
+    def read_all(self) -> bytes:
+        """Blocks another thread until the input has ended. It consumes nothing."""
+
+    async def read(self) -> bytes:
+        """Returns the next of the input, or nothing at its end."""
+
+    def unread(self) -> bytes:
+        """Returns what input there is, without waiting."""
+
+    async def write(self, channel: int, data: bytes) -> None: ...
+
+
+class KubeletClient(Protocol):
+    """The API server's way into running containers. Each method takes a pod and the name of a container."""
+
+    def environment(self, pod: dict[str, Any], container: str) -> dict[str, str]: ...
+    def read_file(self, pod: dict[str, Any], container: str, path: str) -> bytes | None: ...
+    async def connect(
+        self, pod: dict[str, Any], container: str, command: Sequence[str] | None, stdio: Stdio
+    ) -> int | None:
+        """Runs a command, or without one attaches. Returns the exit code, or None if it runs no such container."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +55,10 @@ class ExecRequest:
     command: list[str]
     read_stdin: ReadStdin = field(default=bytes, repr=False, compare=False)
     """Waits until the client ends its input or leaves, and returns all of it."""
+    pod_object: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    """A copy of the whole pod."""
+    env: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
+    """The variables that the kubelet gave the container when it started."""
 
 
 @dataclass(frozen=True)
@@ -67,12 +101,16 @@ class ExecHandlers:
     def __init__(self) -> None:
         self._registered: list[Registration] = []
         self._failures: deque[BaseException] = deque(maxlen=1)
+        self.kubelet: KubeletClient | None = None
 
     def add(self, handler: ExecHandler) -> Registration:
         if not callable(handler) or inspect.iscoroutinefunction(handler):
             raise TypeError(f"the handler must be a plain function that takes an ExecRequest, not {handler!r}")
         self._registered.append(registration := Registration(self, handler))
         return registration
+
+    def __bool__(self) -> bool:
+        return bool(self._registered)
 
     def clear(self) -> None:
         self._registered.clear()

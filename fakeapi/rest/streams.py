@@ -3,10 +3,13 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from .exec_handlers import ExecResult, ReadStdin
+from .exec_handlers import Stdio
+from .options import RawReply
 
 LOOPBACK = "127.0.0.1"
 """The only address that a port is ever forwarded to."""
+Responder = Callable[[str, str], RawReply]
+"""Answers the method and the path of an HTTP request."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,12 +22,14 @@ class Session:
 
 @dataclass(frozen=True, kw_only=True)
 class ExecSession(Session):
-    command: tuple[str, ...]
+    command: tuple[str, ...] | None
+    """None attaches to the container's own command."""
     stdin: bool
     stdout: bool
     stderr: bool
     tty: bool
-    run: Callable[[ReadStdin], Awaitable[ExecResult]]
+    run: Callable[[Stdio], Awaitable[int]]
+    """Returns the exit code."""
 
 
 class NotForwarded(Exception):
@@ -36,5 +41,5 @@ class ForwardSession(Session):
     ports: tuple[int, ...]
     """Those in the URL. kubectl names a port with each connection instead."""
     pod_id: str
-    local_port: Callable[[int], int]
-    """Where a port of the pod leads at this moment. Raises NotForwarded."""
+    target: Callable[[int], int | Responder]
+    """Where a port of the pod leads at this moment: to a loopback port, or to HTTP replies. Raises NotForwarded."""

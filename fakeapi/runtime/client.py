@@ -1,6 +1,6 @@
 """How a controller reads and writes. Reads see the store itself, so unlike an informer's they are never stale."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, MutableMapping
 from typing import Any
 
 import orjson
@@ -13,7 +13,8 @@ from fakeapi.meta.settings import Settings
 from fakeapi.registry import delete, patch
 from fakeapi.rest.assumptions import Assumptions
 from fakeapi.rest.authenticator import TokenIssuer
-from fakeapi.rest.authorizer import Authorizer
+from fakeapi.rest.authorizer import Attributes, Authorizer
+from fakeapi.rest.exec_handlers import ExecHandlers
 from fakeapi.rest.interfaces import Call, Registry, Resource
 from fakeapi.rest.options import DeleteOptions
 from fakeapi.rest.reader import APIResource
@@ -65,6 +66,10 @@ class Client:
         return self._registry.assumptions
 
     @property
+    def exec_handlers(self) -> ExecHandlers:
+        return self._registry.exec_handlers
+
+    @property
     def logs(self) -> Logs:
         return self._registry.store.logs
 
@@ -90,6 +95,17 @@ class Client:
         """Keeps a JSON value beside an object, and in snapshots and state files, for as long as the object exists."""
         if uid in self.places:
             self._registry.store.notes.setdefault(uid, {})[name] = value
+
+    def notebook(self, uid: str) -> MutableMapping[str, Any]:
+        """Returns an object's notes, to add and remove many. Never change a value: snapshots share it."""
+        return self._registry.store.notes.setdefault(uid, {}) if uid in self.places else {}
+
+    def may(self, attributes: Attributes) -> bool:
+        """Asks the authorizer, which this client's own calls never meet."""
+        return self._registry.authorizer.decide(self._user, attributes).allowed
+
+    def require(self, attributes: Attributes) -> None:
+        self._registry.authorizer.require(self._user, attributes)
 
     async def get(self, resource: Resource, key: Key, subresource: str = "") -> Obj:
         """Reads through the API, for what is not simply stored, such as a `scale`."""

@@ -11,7 +11,7 @@ from fakeapi.resources.core.event import EVENTS
 from fakeapi.rest.interfaces import Registry
 from fakeapi.server.request_log import Request
 
-from . import tree
+from . import assumed, tree
 from .text import plain, wrapped
 
 WIDTH, TREE_LINES, ITEMS, ITEM_LENGTH = 110, 40, 8, 400
@@ -23,6 +23,7 @@ def failure_report(registry: Registry, requests: Sequence[Request], *, with_tree
     parts = [
         _tree(registry) if with_tree else [],
         _section("Warning events", _warnings(registry)),
+        _section("Containers that were only assumed to work", assumed.lines(registry)),
         *(_section(title, map(_rule, _objects(registry, table))) for title, table in _RULES.values()),
         _section("Assumed on request", registry.assumptions.made),
         _section("Refused requests", _refusals(requests)),

@@ -8,6 +8,7 @@ from fakeapi.meta.objects import Key, Obj, controller_of, key_of, labels_of, nam
 from fakeapi.rest.interfaces import Registry, Resource
 from fakeapi.store import indexes
 
+from . import assumed
 from .states import State, state_of
 from .text import Line, printable, wrapped
 
@@ -94,6 +95,8 @@ def _entries(registry: Registry, namespace: str | None, top: Obj | None) -> Iter
         built_in, table = resource.strategy.built_in, registry.table(resource)
         for row in (table.rows if namespace is None else table.bucket(indexes.by_namespace, namespace)).values():
             state = state_of(row.obj, built_in=built_in)
+            if not state.trouble and (why := assumed.reasons(registry, row.obj)):
+                state = State(f"{state.text} (assumed: {'; '.join(why.values())})")
             if state.trouble or row.obj is top or not _is_stock(resource, row.obj, seeded):
                 found.append((row.born, _Entry(resource, row.obj, state)))
     return (entry for _, entry in sorted(found, key=lambda pair: pair[0]))

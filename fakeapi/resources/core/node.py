@@ -13,7 +13,7 @@ from fakeapi.rest.columns import AGE, NAME, Column, selectable
 from fakeapi.rest.interfaces import STATUS, Resource
 from fakeapi.rest.strategy import Strategy, WriteContext
 
-from .proxy import proxy
+from .node_proxy import NODE_PROXY
 
 _EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
 _ROLE_PREFIX = "node-role.kubernetes.io/"
@@ -159,7 +159,7 @@ NODES = Resource(
     namespaced=False,
     selects_namespace=False,
     strategy=NodeStrategy(),
-    subresources=(proxy("Node"), STATUS),
+    subresources=(NODE_PROXY, STATUS),
     fields=selectable("spec.unschedulable", missing="false"),
     columns=(
         NAME,

@@ -18,10 +18,13 @@ def newest_first(registry: Reader) -> list[Obj]:
 
 
 def applies(behavior: Obj, pod: Obj, container: Obj) -> bool:
-    """`container` is from the pod's spec. A match without an image takes the main containers alone."""
+    """`container` is from the pod's spec. A match without an image or a command takes the main containers alone."""
     match = behavior["match"]
-    if "image" in match:
-        takes_container = fnmatchcase(container.get("image", ""), match["image"])
+    if "image" in match or "command" in match:
+        takes_container = fnmatchcase(container.get("image", ""), match.get("image", "*")) and (
+            "command" not in match
+            or fnmatchcase(" ".join((*container.get("command", ()), *container.get("args", ()))), match["command"])
+        )
     else:
         takes_container = any(main["name"] == container["name"] for main in pod["spec"]["containers"])
     return (
@@ -42,8 +45,18 @@ def behaviors_for(registry: Registry, pod: Obj, container: Obj) -> list[Obj]:
 
 
 def answer(behaviors: Iterable[Obj], name: str) -> Any:
-    """`usage`, `exec` or `ports`, from the first behaviour that sets it. None if none does."""
+    """Returns one of the `ANSWERS` from the first behaviour that sets it, or None if none does."""
     return next((behavior[name] for behavior in behaviors if name in behavior), None)
+
+
+def exec_reply(behaviors: Iterable[Obj], command: Iterable[str]) -> Obj | None:
+    """Returns the first of the scripted replies that matches a command."""
+    line = " ".join(command)
+    return next((reply for reply in answer(behaviors, "exec") or () if fnmatchcase(line, reply["command"])), None)
+
+
+def port(behaviors: Iterable[Obj], number: object) -> Obj | None:
+    return next((entry for entry in answer(behaviors, "ports") or () if entry["containerPort"] == number), None)
 
 
 def steers(behavior: Obj) -> bool:

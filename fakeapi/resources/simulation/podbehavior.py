@@ -16,18 +16,36 @@ ENDLESS = ("Running", "NeverReady")
 FAILING = ("CrashLoopBackOff", "OOMKilled", "Failed")
 OUTCOMES = (*ENDLESS, "ImagePullBackOff", *FAILING, "Succeeded")
 DELAYS = ("startSeconds", "readySeconds", "runSeconds", "stopSeconds")
-ANSWERS = ("usage", "exec", "ports")
-"""What a running container answers when it is asked. These have no bearing on its course."""
+ANSWERS = ("usage", "exec", "ports", "files", "defaultCommand", "failingProbes", "creates")
+"""Each of these comes from the newest match that sets it, and hides no older match's outcome."""
+PROBES = ("startup", "liveness", "readiness")
 _MOST_USAGE = "1Pi"
+_PORT_TARGETS = ("localPort", "http", "directory")
 
 _MATCH = closed(
-    "PodMatch", "spec.match.", {"image": "string", "name": "string", "namespace": "string", "labels": "{}string"}
+    "PodMatch",
+    "spec.match.",
+    {"image": "string", "name": "string", "namespace": "string", "labels": "{}string", "command": "string"},
 )
 _USAGE = closed("Usage", "spec.usage.", {"cpu": "quantity", "memory": "quantity"})
 _EXEC = closed(
     "ExecReply", "spec.exec[].", {"command": "string", "stdout": "string", "stderr": "string", "exitCode": "int32"}
 )
-_PORT = closed("ForwardedPort", "spec.ports[].", {"containerPort": "int32", "localPort": "int32"})
+_HTTP = closed(
+    "HTTPReply",
+    "spec.ports[].http[].",
+    {"path": "string", "method": "string", "status": "int32", "contentType": "string", "body": "string"},
+)
+_PORT = closed(
+    "ForwardedPort",
+    "spec.ports[].",
+    {
+        "containerPort": "int32",
+        "localPort": "int32",
+        "http": Schema("list", item=_HTTP, atomic=True),
+        "directory": "string",
+    },
+)
 _SPEC = closed(
     "PodBehaviorSpec",
     "spec.",
@@ -40,6 +58,10 @@ _SPEC = closed(
         "usage": _USAGE,
         "exec": Schema("list", item=_EXEC, atomic=True),
         "ports": Schema("list", item=_PORT, atomic=True),
+        "files": "{}string",
+        "defaultCommand": "[]string",
+        "failingProbes": "[]string",
+        "creates": "[]any",
     },
     optional=("usage",),
 )
@@ -59,12 +81,41 @@ def _validate_answers(spec: Obj) -> Errors:
         yield from checks.follows(_exit_code, f"spec.exec[{index}].exitCode", reply.get("exitCode", 0))
     seen = set()
     for index, port in enumerate(spec.get("ports", ())):
-        for name in _PORT.fields:
-            path = f"spec.ports[{index}].{name}"
-            yield from checks.follows(names.port_number, path, port[name]) if name in port else [field.required(path)]
+        yield from _validate_port(f"spec.ports[{index}]", port)
         if (number := port.get("containerPort")) and number in seen:
             yield field.duplicate(f"spec.ports[{index}].containerPort", number)
         seen.add(number)
+    for path in spec.get("files", ()):
+        if not path.startswith("/") or path.endswith("/"):
+            yield field.invalid("spec.files", path, "must be the absolute path of a file")
+    for index, probe in enumerate(spec.get("failingProbes", ())):
+        yield from checks.one_of(f"spec.failingProbes[{index}]", probe, PROBES)
+    for index, obj in enumerate(spec.get("creates", ())):
+        for parts in (("apiVersion",), ("kind",), ("metadata", "name")):
+            value = obj
+            for part in parts:
+                value = value.get(part) if isinstance(value, dict) else None
+            if not value or not isinstance(value, str):
+                yield field.required(f"spec.creates[{index}].{'.'.join(parts)}")
+
+
+def _validate_port(path: str, port: Obj) -> Errors:
+    if "containerPort" not in port:
+        yield field.required(f"{path}.containerPort")
+    for name in ("containerPort", "localPort"):
+        if name in port:
+            yield from checks.follows(names.port_number, f"{path}.{name}", port[name])
+    if not port.keys() & _PORT_TARGETS:
+        yield field.required(f"{path}.localPort", "unless `http` or `directory` is set")
+    elif "localPort" in port and port.keys() & {"http", "directory"}:
+        yield field.forbidden(f"{path}.localPort", "may not be set together with `http` or `directory`")
+    if not port.get("directory", "/").startswith("/"):
+        yield field.invalid(f"{path}.directory", port["directory"], "must be an absolute path")
+    for index, reply in enumerate(port.get("http", ())):
+        if not 200 <= reply.get("status", 200) <= 599:
+            yield field.invalid(f"{path}.http[{index}].status", reply["status"], "must be between 200 and 599")
+        if not (kind := reply.get("contentType", "")).isprintable() or not kind.isascii():
+            yield field.invalid(f"{path}.http[{index}].contentType", kind, "must be printable ASCII")
 
 
 class PodBehaviorStrategy(Strategy):
@@ -105,7 +156,7 @@ def _match(behavior: Obj, now: float) -> str:
 def _settings(behavior: Obj, now: float) -> str:
     spec = behavior["spec"]
     numbers = {name: spec[name] for name in (*DELAYS, "exitCode") if name in spec}
-    counts = {name: len(spec[name]) for name in ("exec", "ports") if name in spec}
+    counts = {name: len(spec[name]) for name in ANSWERS if name != "usage" and name in spec}
     return _pairs(numbers | spec.get("usage", {}) | counts) or "<none>"
 
 

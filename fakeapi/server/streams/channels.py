@@ -9,6 +9,7 @@ from aiohttp import WSMsgType, web
 V1 = "channel.k8s.io"
 V2, V3, V4, V5 = (f"v{version}.{V1}" for version in (2, 3, 4, 5))
 CHUNK = 32 * 1024
+_CLOSE_FRAME = b"\x88\x02" + (1000).to_bytes(2)
 
 
 async def messages(socket: web.WebSocketResponse) -> AsyncIterator[bytes]:
@@ -23,6 +24,16 @@ async def messages(socket: web.WebSocketResponse) -> AsyncIterator[bytes]:
 async def send(socket: web.WebSocketResponse, channel: int, data: bytes) -> None:
     for start in range(0, len(data), CHUNK):
         await socket.send_bytes(bytes([channel]) + data[start : start + CHUNK])
+
+
+def send_last(transport: asyncio.Transport, message: bytes) -> None:
+    """Writes a last message and the Close frame in one piece, as a real server does, which aiohttp cannot.
+
+    A client that gets the message alone may close its socket under a thread that is still reading from it.
+    """
+    size = len(message)
+    length = bytes([size]) if size < 126 else b"\x7e" + size.to_bytes(2) if size < 2**16 else b"\x7f" + size.to_bytes(8)
+    transport.write((b"\x82" + length + message if message else b"") + _CLOSE_FRAME)
 
 
 async def first_of(*work: Awaitable[Any]) -> None:

@@ -1,139 +1,166 @@
-"""The channel protocol of `exec`: input in; output and a final Status out."""
+"""The channel protocol of `exec` and `attach`: input in; output and a final Status out."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import partial
 
 import orjson
 from aiohttp import web
 
 from fakeapi.meta import errors
 from fakeapi.meta.objects import Obj
-from fakeapi.rest.exec_handlers import ExecResult
+from fakeapi.rest.exec_handlers import STDERR, STDIN, STDOUT
 from fakeapi.rest.streams import ExecSession
 
 from . import channels
 
-STDIN, STDOUT, STDERR, STATUS = range(4)
+STATUS = 3
 MAX_STDIN = 256 * 2**20
 _END_OF_STDIN = bytes([255, STDIN])
-_KILLED = ExecResult(exit_code=137)
+_KILLED = 137
 _NO_COMMAND = "error executing command in container: OCI runtime exec failed: args must not be empty"
-_QUIET_SECONDS, _LINGER_SECONDS = 0.5, 5.0
+_START_SECONDS, _QUIET_SECONDS, _LINGER_SECONDS, _DRAIN_SECONDS = 0.1, 0.5, 5.0, 1.0
 
 
-class Input:
-    """Gathers stdin for a handler on another thread."""
+class Streams:
+    """The `Stdio` of one session. It gathers the input for its reader, and sends the output that was asked for."""
 
-    def __init__(self, session: ExecSession) -> None:
-        self._gathered = bytearray()
-        self._whole: Future[bytes] = Future()
-        self.read = self._whole.result
+    def __init__(self, session: ExecSession, send: Callable[[int, bytes], Awaitable[None]]) -> None:
+        self._session, self._send = session, send
+        self.tty, self.has_stdin = session.tty, session.stdin
+        self._gathered, self._arrived = bytearray(), asyncio.Event()
+        self._ended: Future[None] = Future()
         if not session.stdin:
             self.finish()
 
     def feed(self, data: bytes) -> None:
-        if not self._whole.done():
+        if not self._ended.done():
             self._gathered += data
+            self._arrived.set()
             if len(self._gathered) > MAX_STDIN:
-                self._whole.set_exception(ValueError(f"stdin is longer than {MAX_STDIN // 2**20} MiB"))
+                self._ended.set_exception(ValueError(f"stdin is longer than {MAX_STDIN // 2**20} MiB"))
                 self._gathered.clear()
 
     def finish(self) -> None:
         """What comes later is dropped."""
-        if not self._whole.done():
-            self._whole.set_result(bytes(self._gathered))
-            self._gathered.clear()
+        if not self._ended.done():
+            self._ended.set_result(None)
+            self._arrived.set()
+
+    def read_all(self) -> bytes:
+        self._ended.result()
+        return bytes(self._gathered)
+
+    async def read(self) -> bytes:
+        while not self._gathered and not self._ended.done():
+            self._arrived.clear()
+            await self._arrived.wait()
+        return self.unread()
+
+    def unread(self) -> bytes:
+        data, self._gathered = bytes(self._gathered), bytearray()
+        return data
+
+    async def write(self, channel: int, data: bytes) -> None:
+        """A terminal has one output, and ends its lines with a carriage return."""
+        if self.tty:
+            channel, data = STDOUT, data.replace(b"\n", b"\r\n")
+        if self._session.stdout if channel == STDOUT else self._session.stderr:
+            await self._send(channel, data)
 
 
-class _SocketInput(Input):
+class _SocketStreams(Streams):
     """A change of the terminal's size has nothing to act on."""
 
-    def __init__(self, session: ExecSession, protocol: str) -> None:
-        super().__init__(session)
+    def __init__(self, session: ExecSession, protocol: str, socket: web.WebSocketResponse) -> None:
+        super().__init__(session, partial(channels.send, socket))
         self._has_end = protocol == channels.V5
-        self._open, self._heard = session.stdin, asyncio.Event()
+        self.is_open, self._heard, self._has_heard = session.stdin, asyncio.Event(), False
 
     async def receive(self, socket: web.WebSocketResponse) -> None:
         async for message in channels.messages(socket):
             self._heard.set()
+            self._has_heard = True
             if message == _END_OF_STDIN and self._has_end:
-                self._open = False
+                self.is_open = False
                 self.finish()
             elif message[0] == STDIN:
                 self.feed(message[1:])
         self.finish()
 
     async def linger(self) -> None:
-        """A scripted command ends at once, but some clients fail if the socket closes while they still write."""
+        """Waits while input may be on its way, because some clients fail if the stream closes while they write.
+
+        A command here can end at once, where a real one takes a moment to start.
+        """
         with suppress(TimeoutError):
             async with asyncio.timeout(_LINGER_SECONDS):
-                while self._open:
+                while self.is_open:
+                    patience = _QUIET_SECONDS if self._has_heard else _START_SECONDS
                     self._heard.clear()
-                    async with asyncio.timeout(_QUIET_SECONDS):
+                    async with asyncio.timeout(patience):
                         await self._heard.wait()
 
 
-async def run(session: ExecSession, protocol: str, socket: web.WebSocketResponse) -> None:
-    stdin = _SocketInput(session, protocol)
+async def run(session: ExecSession, protocol: str, transport: asyncio.Transport, socket: web.WebSocketResponse) -> None:
+    stdio = _SocketStreams(session, protocol, socket)
     try:
-        await channels.first_of(_answer(session, protocol, socket, stdin), stdin.receive(socket))
+        await channels.first_of(_answer(session, protocol, transport, socket, stdio), stdio.receive(socket))
     finally:
-        stdin.finish()
+        stdio.finish()
 
 
-async def _answer(session: ExecSession, protocol: str, socket: web.WebSocketResponse, stdin: _SocketInput) -> None:
-    running = asyncio.ensure_future(outcome(session, protocol, stdin))
-    try:
-        await socket.send_bytes(bytes([STDOUT if session.stdout else STDERR if session.stderr else STATUS]))  # "ready"
-        *output, (_, status) = await running
-    finally:
-        await channels.cancel(running)
-    for channel, data in output:
-        await channels.send(socket, channel, data)
-    if status:  # in one message, however long
-        await socket.send_bytes(bytes([STATUS]) + status)
+async def _answer(
+    session: ExecSession,
+    protocol: str,
+    transport: asyncio.Transport,
+    socket: web.WebSocketResponse,
+    stdio: _SocketStreams,
+) -> None:
+    await socket.send_bytes(bytes([STDOUT if session.stdout else STDERR if session.stderr else STATUS]))  # "ready"
+    status = await outcome(session, protocol, stdio)
     if not session.tty:
-        await stdin.linger()
+        await stdio.linger()
+    channels.send_last(transport, bytes([STATUS]) + status if status else b"")  # in one message, however long
+    if stdio.is_open:  # hanging up on input that comes late would reset the connection, and lose the output
+        await asyncio.sleep(_QUIET_SECONDS)
+    transport.close()
 
 
-async def outcome(session: ExecSession, protocol: str, stdin: Input) -> list[tuple[int, bytes]]:
-    """Runs the command. Returns what to write to each channel, STATUS last."""
-    result = await _result(session, stdin)
-    stdin.finish()
-    if isinstance(result, ExecResult):
-        output, status = _output(session, result), _status(session, protocol, result.exit_code)
-    else:
-        output, status = [], errors.internal(result).status
+async def outcome(session: ExecSession, protocol: str, stdio: Streams) -> bytes:
+    """Runs the command. Returns what to write to the channel of the Status."""
+    result = await _result(session, stdio)
+    stdio.finish()
+    status = _status(session, protocol, result) if isinstance(result, int) else errors.internal(result).status
     whole = protocol in (channels.V4, channels.V5)
-    return [*output, (STATUS, orjson.dumps(status) if whole else status.get("message", "").encode())]
+    return orjson.dumps(status) if whole else status.get("message", "").encode()
 
 
-async def _result(session: ExecSession, stdin: Input) -> ExecResult | str:
-    """Or why the command could not start."""
+async def _result(session: ExecSession, stdio: Streams) -> int | str:
+    """Returns the exit code, or why the command could not start."""
     if session.refusal is not None:
         return f"unable to upgrade connection: {session.refusal[1]}"
-    if not session.command:
+    if session.command == ():
         return _NO_COMMAND
-    running = asyncio.ensure_future(session.run(stdin.read))
-    await channels.first_of(running, session.ended())
-    return _KILLED if running.cancelled() else running.result()
 
+    async def ended() -> None:
+        await session.ended()
+        if session.command is None:  # the container's last output may still be on its way
+            await asyncio.sleep(_DRAIN_SECONDS)
 
-def _output(session: ExecSession, result: ExecResult) -> list[tuple[int, bytes]]:
-    """A terminal has one output, and ends its lines with a carriage return."""
-    out, err = (
-        each.encode(errors="replace") if isinstance(each, str) else each for each in (result.stdout, result.stderr)
-    )
-    if session.tty:
-        out, err = (out + err).replace(b"\n", b"\r\n"), b""
-    return [(STDOUT, out if session.stdout else b""), (STDERR, err if session.stderr else b"")]
+    running = asyncio.ensure_future(session.run(stdio))
+    await channels.first_of(running, ended())
+    if running.cancelled():
+        return 0 if session.command is None else _KILLED
+    return running.result()
 
 
 def _status(session: ExecSession, protocol: str, code: int) -> Obj:
     if code == 0:
         return {"metadata": {}, "status": "Success"}
-    why = f"error executing command [{' '.join(session.command)}], exit code {code}"
+    why = f"error executing command [{' '.join(session.command or ())}], exit code {code}"
     if protocol == channels.V5:  # the API server words it anew
         why = f"command terminated with exit code {code}"
     return {

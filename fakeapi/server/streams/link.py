@@ -1,4 +1,4 @@
-"""One forwarded connection, from a client to a loopback port."""
+"""One forwarded connection, from a client to a loopback port or to the HTTP replies of a PodBehavior."""
 
 import asyncio
 import os
@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from fakeapi.rest.streams import LOOPBACK, ForwardSession, NotForwarded
 
-from . import channels
+from . import channels, in_memory
 
 _BACKLOG = 16
 
@@ -54,12 +54,25 @@ class Link:
         return ""
 
     async def _relay(self, deliver: Callable[[bytes], Awaitable[None]]) -> None:
-        address = f"{LOOPBACK}:{(local := self._session.local_port(self._port))}"
+        if not isinstance(target := self._session.target(self._port), int):
+            async with in_memory.connection_to(target) as (reader, writer):
+                await self._copy(reader, writer, f"{LOOPBACK}:{self._port}", deliver)
+            return
+        address = f"{LOOPBACK}:{target}"
         try:
-            reader, writer = await asyncio.open_connection(LOOPBACK, local)
+            reader, writer = await asyncio.open_connection(LOOPBACK, target)
         except OSError as error:
             failed = f"failed to connect to localhost:{self._port} inside namespace"
             raise NotForwarded(f"{failed}: dial tcp4 {address}: connect: {_reason(error)}") from None
+        await self._copy(reader, writer, address, deliver)
+
+    async def _copy(
+        self,
+        reader: asyncio.StreamReader,
+        writer: asyncio.StreamWriter,
+        address: str,
+        deliver: Callable[[bytes], Awaitable[None]],
+    ) -> None:
         self._writer = writer
         writer.transport.set_write_buffer_limits(0)  # so that what is drained survives an abort
         uploading = asyncio.create_task(self._upload(writer))

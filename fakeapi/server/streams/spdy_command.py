@@ -2,12 +2,13 @@
 
 import asyncio
 
+from fakeapi.rest.exec_handlers import STDERR, STDIN, STDOUT
 from fakeapi.rest.streams import ExecSession
 
 from . import channels, command, spdy
 
 PROTOCOLS = (channels.V4, channels.V3, channels.V2)
-_TYPES = {command.STDIN: "stdin", command.STDOUT: "stdout", command.STDERR: "stderr", command.STATUS: "error"}
+_TYPES = {STDIN: "stdin", STDOUT: "stdout", STDERR: "stderr", command.STATUS: "error"}
 _OPEN_SECONDS, _LEAVE_SECONDS = 30.0, 5.0
 
 
@@ -22,7 +23,7 @@ async def run(session: ExecSession, protocol: str, peer: spdy.Peer) -> None:
 class _Command:
     def __init__(self, session: ExecSession, protocol: str, peer: spdy.Peer) -> None:
         self._session, self._protocol, self._peer = session, protocol, peer
-        self.stdin = command.Input(session)
+        self.stdin = command.Streams(session, self._send)
         wanted = {
             "error": True,
             "stdin": session.stdin,
@@ -54,12 +55,14 @@ class _Command:
         if not self._awaited:
             self._all_open.set()
 
+    async def _send(self, channel: int, data: bytes) -> None:
+        for start in range(0, len(data), channels.CHUNK):
+            await self._peer.send(spdy.data(self._streams[_TYPES[channel]], data[start : start + channels.CHUNK]))
+
     async def answer(self) -> None:
         async with asyncio.timeout(_OPEN_SECONDS):
             await self._all_open.wait()
-        for channel, data in await command.outcome(self._session, self._protocol, self.stdin):
-            for start in range(0, len(data), channels.CHUNK):
-                await self._peer.send(spdy.data(self._streams[_TYPES[channel]], data[start : start + channels.CHUNK]))
+        await self._send(command.STATUS, await command.outcome(self._session, self._protocol, self.stdin))
         await self._peer.send(b"".join(spdy.data(stream, b"", fin=True) for stream in self._streams.values()))
         # The client leaves once it has read it all. To close while it still writes could lose that.
         await asyncio.sleep(_LEAVE_SECONDS)

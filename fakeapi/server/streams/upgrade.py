@@ -93,7 +93,10 @@ def _plan(request: web.BaseRequest, session: Session) -> tuple[str, Conversation
     if isinstance(session, ExecSession):
         protocol = _agree(offered, (channels.V5, channels.V4, channels.V1, ""))
         # With v5 the API server upgrades before it asks the kubelet.
-        return protocol, partial(command.run, session, protocol), None if protocol == channels.V5 else session.refusal
+        refusal = None if protocol == channels.V5 else session.refusal
+        if (transport := request.transport) is None:
+            raise ConnectionResetError
+        return protocol, partial(command.run, session, protocol, transport), refusal
     assert isinstance(session, ForwardSession)
     protocol = _agree(offered, (tunnel.PROTOCOL, channels.V4, ""))
     if protocol == tunnel.PROTOCOL:

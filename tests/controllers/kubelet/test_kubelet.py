@@ -81,7 +81,7 @@ def test_commands_are_read(bench):
         (["/bin/sh", "-c", "exit 3"], FAILED),
         (["sh", "-c", "exit 0"], COMPLETED),
         (["sleep", "1m"], READY),
-        (["sh", "-c", "sleep 5; exit 1"], COMPLETED),
+        (["sh", "-c", "migrate; exit 1"], COMPLETED),
         (["sh", "-c", "echo 'it"], COMPLETED),
         (["sleep", "infinity"], READY),
     ]
@@ -91,7 +91,7 @@ def test_commands_are_read(bench):
     bench.run("server", {"command": ["false"]})
     bench.advance(60)
     assert bench.container("p1")["state"]["terminated"]["exitCode"] == 3
-    assert [bench.summary(name) for name in ("p3", "p6", "server")] == [COMPLETED, READY, READY]
+    assert [bench.summary(name) for name in ("p3", "p6", "server")] == [COMPLETED, READY, CRASHING]
 
 
 def test_restarts_back_off(bench):

@@ -53,9 +53,13 @@ def test_kubectl_and_oc(cluster, behave):
     assert failed.stderr == "err\ncommand terminated with exit code 3\n"
 
 
-def test_nothing_is_run(cluster, tmp_path):
-    failed = failure(cluster.kubectl, "exec", "web", "--", "touch", tmp_path / "made")
-    assert (failed.returncode, "PodBehavior" in failed.stderr, (tmp_path / "made").exists()) == (127, True, False)
+def test_nothing_is_run_on_the_host(cluster, tmp_path):
+    (tmp_path / "secret").write_text("of the host")
+    failed = failure(cluster.kubectl, "exec", "web", "--", "python3", "-V")
+    assert (failed.returncode, "`spec.exec` of a PodBehavior" in failed.stderr) == (127, True)
+    assert "`spec.files`" in failure(cluster.kubectl, "exec", "web", "--", "cat", tmp_path / "secret").stderr
+    cluster.kubectl("exec", "web", "--", "touch", tmp_path / "made")
+    assert not (tmp_path / "made").exists()
 
 
 @pytest.mark.usefixtures("either_transport")

@@ -14,12 +14,12 @@ from ..podspec import template_warnings
 from ..podspec.containers import validate_image_spelling
 from ..podspec.defaults import default_pod_spec, drop_disabled, keep_refused_empties
 from ..podspec.validation import validate_annotations, validate_spec
-from ..proxy import proxy, stream
+from ..proxy import POD_PROXY
 from . import creation, status, table, updates
 from .binding import BINDING, BindingREST
 from .containerlog import LOG
 from .eviction import EVICTION
-from .exec import EXEC
+from .exec import ATTACH, EXEC
 from .portforward import PORT_FORWARD
 
 
@@ -140,14 +140,14 @@ PODS = Resource(
     namespaced=True,
     strategy=PodStrategy(),
     subresources=(
-        stream("attach", "PodAttachOptions", "attaching to a container"),
+        ATTACH,
         BINDING,
         Subresource("ephemeralcontainers", strategy=EphemeralContainersStrategy()),
         EVICTION,
         EXEC,
         LOG,
         PORT_FORWARD,
-        proxy("Pod"),
+        POD_PROXY,
         Subresource("resize", strategy=ResizeStrategy()),
         STATUS,
     ),

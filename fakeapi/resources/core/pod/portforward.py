@@ -1,15 +1,16 @@
-"""The `portforward` subresource of pods. A port leads to the loopback port that a PodBehavior names for it."""
+"""The `portforward` subresource of pods. A port leads where a PodBehavior says."""
 
 import re
+from functools import partial
 
 from fakeapi.helpers.pod_state import is_finished
 from fakeapi.meta import errors
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, uid_of
-from fakeapi.resources.simulation import matching
-from fakeapi.rest.interfaces import Call, Storage, Subresource
+from fakeapi.resources.simulation import http, matching
+from fakeapi.rest.interfaces import Call, Registry, Storage, Subresource
 from fakeapi.rest.options import RawRequest
-from fakeapi.rest.streams import ForwardSession, NotForwarded
+from fakeapi.rest.streams import ForwardSession, NotForwarded, Responder
 
 from . import streams
 
@@ -24,16 +25,17 @@ def _port(text: str) -> int:
     raise errors.bad_request(f"cannot convert to []int32: strconv.ParseUint: parsing {quote(text)}: {problem}")
 
 
-def _local_port(call: Call, pod: Obj, port: int) -> int:
-    """A pod's containers share their ports, so the behaviour of any of them may name it."""
-    pod = call.table.find(call.key) or pod
+def target_of(registry: Registry, pod: Obj, port: int) -> int | Responder:
+    """A pod's containers share their ports, so the behaviour of any of them may name it. Raises NotForwarded."""
+    kubelet = registry.exec_handlers.kubelet
     for container in streams.containers_of(pod):
-        for entry in matching.answer(matching.behaviors_for(call.registry, pod, container), "ports") or ():
-            if entry["containerPort"] == port:
-                return int(entry["localPort"])
+        if (entry := matching.port(matching.behaviors_for(registry, pod, container), port)) is not None:
+            read_file = partial(kubelet.read_file, pod, container["name"]) if kubelet else lambda path: None
+            return int(entry["localPort"]) if "localPort" in entry else partial(http.answer, entry, read_file=read_file)
     raise NotForwarded(
         f"fakeapi: port {port} leads nowhere. Declare it in a PodBehavior that matches this pod: "
-        f"`ports: [{{containerPort: {port}, localPort: PORT}}]`, where a server of yours listens on 127.0.0.1:PORT"
+        f"`ports: [{{containerPort: {port}, localPort: PORT}}]`, where a server of yours listens on 127.0.0.1:PORT, "
+        "or with `http` or `directory` in the place of `localPort`"
     )
 
 
@@ -52,7 +54,7 @@ class PortForwardREST(Storage):
             ended=lambda: streams.until_over(call, pod, lambda now: not is_finished(now)),
             ports=tuple(options.get("ports") or ()),
             pod_id=uid_of(pod),
-            local_port=lambda port: _local_port(call, pod, port),
+            target=lambda port: target_of(call.registry, call.table.find(call.key) or pod, port),
         )
 
 

@@ -9,7 +9,7 @@ from fakeapi.rest.columns import AGE, NAME, Column, selectable
 from fakeapi.rest.interfaces import STATUS, Resource
 from fakeapi.rest.strategy import Strategy, WriteContext
 
-from ..proxy import proxy
+from ..proxy import SERVICE_PROXY
 from . import allocation as allocation
 from . import ip_families as families
 from . import service_types as types
@@ -122,7 +122,7 @@ SERVICES = Resource(
     categories=("all",),
     namespaced=True,
     strategy=ServiceStrategy(),
-    subresources=(proxy("Service"), STATUS),
+    subresources=(SERVICE_PROXY, STATUS),
     fields=selectable("spec.clusterIP", "spec.type"),
     columns=(
         NAME,
