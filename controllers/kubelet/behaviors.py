@@ -103,7 +103,7 @@ def _as_told(usual: Script, behavior: Obj) -> Script:
     if usual.delayable and outcome in (None, "Succeeded"):
         outcome = "Failed" if behavior.get("exitCode") else None
     if outcome in ENDLESS:
-        script = Script(gets_ready=outcome == "Running", overrules=("outcome",))
+        script = Script(gets_ready=outcome == "Running", overrules=() if behavior.get("keepProbes") else ("outcome",))
     elif outcome in _DEFAULT_CODES:
         code = behavior.get("exitCode", _DEFAULT_CODES[outcome])
         script = Script(code, overrules=("outcome",), out_of_memory=outcome == "OOMKilled")

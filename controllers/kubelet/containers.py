@@ -2,6 +2,7 @@
 
 import re
 
+from fakeapi.helpers.image import full_name
 from fakeapi.meta import times
 from fakeapi.meta.objects import Obj, dig, name_of, namespace_of, put, uid_of
 from fakeapi.shell import from_shell
@@ -179,7 +180,7 @@ class Container:
             decision.standing.append(self._note("Warning", "ErrImageNeverPull", absent))
             self._hold("ErrImageNeverPull", absent)
             return
-        full = images.full_name(image)
+        full = full_name(image)
         cause = f'failed to pull and unpack image "{full}": failed to resolve reference "{full}": {full}: not found'
         if reason == "ImagePullBackOff" and self.status["image"] == image:
             if decision.reached(_next_pull(first_attempt, self.facts.last_look)):

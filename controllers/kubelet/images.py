@@ -4,6 +4,7 @@ import hashlib
 import re
 from functools import lru_cache
 
+from fakeapi.helpers.image import full_name, qualified
 from fakeapi.meta.field import quote
 
 _LABEL = "[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?"
@@ -16,24 +17,10 @@ _REFERENCE = re.compile(
 _DIGEST_LENGTHS = {"sha256": 64, "sha384": 96, "sha512": 128}
 
 
-def _qualified(image: str) -> tuple[str, str]:
-    """Returns the registry and the rest."""
-    host, slash, rest = image.partition("/")
-    if slash and ("." in host or ":" in host or host == "localhost" or host != host.lower()):
-        return host, rest
-    return "docker.io", image if slash else f"library/{image}"
-
-
-def full_name(image: str) -> str:
-    """`nginx` is `docker.io/library/nginx:latest`."""
-    image = "/".join(_qualified(image))
-    return image if ":" in image.rpartition("/")[2] else f"{image}:latest"
-
-
 @lru_cache(maxsize=256)
 def name_problem(image: str) -> str:
     """Returns the kubelet's complaint about a malformed name, or nothing."""
-    host, rest = _qualified(image)
+    host, rest = qualified(image)
     repository, match = rest.partition(":")[0], _REFERENCE.fullmatch(f"{host}/{rest}"[:1000])
     if re.fullmatch("[a-f0-9]{64}", image):
         why = f"invalid repository name ({image}), cannot specify 64-byte hexadecimal strings"

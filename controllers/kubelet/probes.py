@@ -28,7 +28,7 @@ def _port(run: Run, probe: Obj) -> Obj | None:
         return None
     wanted = probe["httpGet"]["port"]
     number = next((port["containerPort"] for port in run.spec.get("ports", ()) if port.get("name") == wanted), wanted)
-    port = matching.port(run.script.behaviors, number)
+    port = matching.port((each for each in run.script.behaviors if not each.get("keepProbes")), number)
     return None if port is None or "localPort" in port else port
 
 

@@ -26,6 +26,7 @@ class Usage(TypedDict, total=False):
 
 class PodBehaviorKeywords(TypedDict, total=False):
     image: str | None
+    repository: str | None
     name: str | None
     namespace: str | None
     labels: Mapping[str, str] | None
@@ -43,6 +44,7 @@ class PodBehaviorKeywords(TypedDict, total=False):
     files: Mapping[str, str] | None
     default_command: Sequence[str] | None
     failing_probes: Sequence[Literal["startup", "liveness", "readiness"]] | None
+    keep_probes: bool | None
     creates: Sequence[Mapping[str, Any]] | None
 
 
@@ -130,7 +132,7 @@ POD_BEHAVIOR = Shorthand(
     "pod_behavior",
     POD_BEHAVIORS,
     PodBehaviorKeywords.__annotations__,
-    ("image", "name", "namespace", "labels", "command"),
+    ("image", "repository", "name", "namespace", "labels", "command"),
     {"labels": _mapping, "exec": _replies, "ports": _ports, "files": _mapping},
 )
 FAULT = Shorthand(

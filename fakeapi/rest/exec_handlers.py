@@ -102,6 +102,8 @@ class ExecHandlers:
         self._registered: list[Registration] = []
         self._failures: deque[BaseException] = deque(maxlen=1)
         self.kubelet: KubeletClient | None = None
+        self.not_found: deque[tuple[str, str]] = deque(maxlen=100)
+        """The pod and the command line of the latest commands that nothing answered. They outlast their pods."""
 
     def add(self, handler: ExecHandler) -> Registration:
         if not callable(handler) or inspect.iscoroutinefunction(handler):
@@ -115,6 +117,7 @@ class ExecHandlers:
     def clear(self) -> None:
         self._registered.clear()
         self._failures.clear()
+        self.not_found.clear()
 
     def raise_failure(self) -> None:
         """Raises, once, the first exception of a handler since the last time."""

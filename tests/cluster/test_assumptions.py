@@ -83,3 +83,15 @@ def test_the_diagnosis_names_a_webhook_and_a_missing_right(fake_cluster, http, d
     http.send("GET", "/api/v1/pods", headers={"Impersonate-User": "ada"})
     assert "the Service default/judge. Pass --assume webhooks" in (causes := diagnosis(fake_cluster))
     assert 'User "ada" cannot list resource "pods"' in causes
+
+
+def test_the_diagnosis_names_an_unscripted_exec_and_an_assumed_success(fake_cluster, diagnosis):
+    fake_cluster.kubectl("run", "db", "--image=postgres")
+    fake_cluster.kubectl("run", "migrate", "--image=shop", "--restart=Never", "--command", "--", "/app/migrate")
+    with pytest.raises(Exception, match="not scripted"):
+        fake_cluster.kubectl("exec", "db", "--", "pg_dump", "shop")
+    fake_cluster.delete("pod/db")
+    assert "The exec of `pg_dump shop` in pod/db ended with 127" in (causes := diagnosis(fake_cluster))
+    assert "pod/migrate was only assumed to succeed" in causes
+    fake_cluster.reset()
+    assert "no likely cause" in diagnosis(fake_cluster)

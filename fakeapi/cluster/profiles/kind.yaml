@@ -70,3 +70,43 @@ spec:
       priorityClassName: system-node-critical
       tolerations: [{operator: Exists}]
       containers: [{name: kindnet-cni, image: docker.io/kindest/kindnetd}]
+---
+# What the images that tests lean on do when a pod gives them no command. Any newer PodBehavior wins over these.
+apiVersion: fakeapi.test/v1
+kind: PodBehavior
+metadata: {name: image-pause}
+spec:
+  match: {repository: "*/pause", command: ""}
+  outcome: Running
+  keepProbes: true
+---
+apiVersion: fakeapi.test/v1
+kind: PodBehavior
+metadata: {name: image-busybox}
+spec:
+  match: {repository: "*/library/busybox"}
+  defaultCommand: [sh]
+---
+apiVersion: fakeapi.test/v1
+kind: PodBehavior
+metadata: {name: image-alpine}
+spec:
+  match: {repository: "*/library/alpine"}
+  defaultCommand: [/bin/sh]
+---
+# A pod may bring a configuration in which other paths answer, so no probe is judged by this port.
+apiVersion: fakeapi.test/v1
+kind: PodBehavior
+metadata: {name: image-nginx}
+spec:
+  match: {repository: "*/library/nginx", command: ""}
+  outcome: Running
+  keepProbes: true
+  ports: [{containerPort: 80, directory: /usr/share/nginx/html}]
+  files:
+    /usr/share/nginx/html/index.html: |
+      <!DOCTYPE html>
+      <html>
+      <head><title>Welcome to nginx!</title></head>
+      <body><h1>Welcome to nginx!</h1></body>
+      </html>

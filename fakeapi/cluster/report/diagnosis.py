@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
-from fakeapi.meta.objects import Obj, dig, namespace_of
+from fakeapi.meta.objects import Obj, dig, name_of, namespace_of
 from fakeapi.resources.core.event import EVENTS
+from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.rest.interfaces import Registry
 from fakeapi.rest.webhook_client import ADDRESS
 from fakeapi.server.request_log import Request
 
+from . import assumed
 from .failure import ITEMS, WIDTH, failure_report
 from .text import plain, wrapped
 
@@ -33,7 +36,8 @@ def diagnosis(registry: Registry, requests: Sequence[Request]) -> str:
 def likely_causes(registry: Registry, requests: Sequence[Request]) -> str:
     events = [event for row in registry.table(EVENTS).rows.values() if (event := row.obj).get("type") == "Warning"]
     messages = [*(event.get("message", "") for event in events), *(request.message for request in requests)]
-    causes = list(dict.fromkeys([*_missing_objects(registry, events), *_refusals(messages)]))
+    found = _missing_objects(registry, events), _refusals(messages), _unscripted(registry), _assumed(registry)
+    causes = list(dict.fromkeys(chain(*found)))
     lines = ["Likely causes"] if causes else []
     for what, remedy in causes[:ITEMS]:
         lines += plain([*wrapped([("  ", "")], what, "", WIDTH), *wrapped([("    ", "")], remedy, "", WIDTH)])
@@ -70,3 +74,24 @@ def _refusals(messages: Sequence[str]) -> Iterator[Cause]:
             yield Cause(f"{found[0]}.", "Bind a role that allows it.")
         elif message.startswith("fakeapi does not simulate"):
             yield Cause(f"{message}.", "Unless that names a way out, keep this test on a real cluster.")
+
+
+def _unscripted(registry: Registry) -> Iterator[Cause]:
+    for pod, command in registry.exec_handlers.not_found:
+        yield Cause(
+            f"The exec of `{command}` in pod/{pod} ended with 127, as it does for a program that fakeapi lacks.",
+            "Give its output in `exec` of a PodBehavior that matches the pod.",
+        )
+
+
+def _assumed(registry: Registry) -> Iterator[Cause]:
+    """A container that ended without doing its work is a likelier cause than a server, so servers are left out."""
+    for row in registry.table(PODS).rows.values():
+        reasons, status = assumed.reasons(registry, pod := row.obj), pod["status"]
+        for each in (*status.get("initContainerStatuses", ()), *status.get("containerStatuses", ())):
+            if each["name"] in reasons and dig(each, "state", "terminated", "exitCode") == 0:
+                why = reasons[each["name"]]
+                yield Cause(
+                    f"The container {each['name']} of pod/{name_of(pod)} was only assumed to succeed: {why}.",
+                    "If the test needs its effects, give it a PodBehavior with `creates`, `logs` or an `outcome`.",
+                )

@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 
-from fakeapi.meta.objects import Obj, dig, name_of
+from fakeapi.meta.objects import Obj, dig, key_of, name_of
 from fakeapi.resources.core.event import EVENTS
 from fakeapi.rest.interfaces import Registry
 from fakeapi.server.request_log import Request
@@ -24,7 +24,7 @@ def failure_report(registry: Registry, requests: Sequence[Request], *, with_tree
         _tree(registry) if with_tree else [],
         _section("Warning events", _warnings(registry)),
         _section("Containers that were only assumed to work", assumed.lines(registry)),
-        *(_section(title, map(_rule, _objects(registry, table))) for title, table in _RULES.values()),
+        *(_section(title, map(_rule, _added(registry, table))) for title, table in _RULES.values()),
         _section("Assumed on request", registry.assumptions.made),
         _section("Refused requests", _refusals(requests)),
     ]
@@ -33,6 +33,13 @@ def failure_report(registry: Registry, requests: Sequence[Request], *, with_tree
 
 def _objects(registry: Registry, table: str) -> list[Obj]:
     return [row.obj for row in registry.store.table(table).rows.values()]
+
+
+def _added(registry: Registry, table: str) -> list[Obj]:
+    """Leaves out what the profile brought, unless it has been changed."""
+    objects = _objects(registry, table)
+    seeded = tree.seeded_objects(registry) if objects else ()
+    return [obj for obj in objects if (obj["kind"], key_of(obj)) not in seeded or obj["metadata"]["generation"] > 1]
 
 
 def _tree(registry: Registry) -> list[str]:

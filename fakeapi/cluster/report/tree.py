@@ -85,12 +85,7 @@ def forest(registry: Registry, namespace: str | None = None, top: Obj | None = N
 
 def _entries(registry: Registry, namespace: str | None, top: Obj | None) -> Iterator[_Entry]:
     """Oldest first. What every cluster has shows only when it is in trouble, as a node may be."""
-    seeded = {
-        (obj["kind"], key_of(obj))
-        for seed in profiles.named(registry.settings.profile).bootstrap(registry.settings)
-        for obj in seed.objects(registry.settings)
-    }
-    found = []
+    seeded, found = seeded_objects(registry), []
     for resource in registry.resources.stored():
         built_in, table = resource.strategy.built_in, registry.table(resource)
         for row in (table.rows if namespace is None else table.bucket(indexes.by_namespace, namespace)).values():
@@ -100,6 +95,20 @@ def _entries(registry: Registry, namespace: str | None, top: Obj | None) -> Iter
             if state.trouble or row.obj is top or not _is_stock(resource, row.obj, seeded):
                 found.append((row.born, _Entry(resource, row.obj, state)))
     return (entry for _, entry in sorted(found, key=lambda pair: pair[0]))
+
+
+def seeded_objects(registry: Registry) -> set[tuple[str, Key]]:
+    """Returns the kinds and keys of what a new cluster has, with the ReplicaSets and pods that come of those."""
+    seeded = {
+        (obj["kind"], key_of(obj))
+        for seed in profiles.named(registry.settings.profile).bootstrap(registry.settings)
+        for obj in seed.objects(registry.settings)
+    }
+    for table in ("replicasets.apps", "pods"):
+        for key, row in registry.store.table(table).rows.items():
+            if (owner := controller_of(row.obj)) and (owner["kind"], (key[0], owner["name"])) in seeded:
+                seeded.add((row.obj["kind"], key))
+    return seeded
 
 
 def _is_stock(resource: Resource, obj: Obj, seeded: set[tuple[str, Key]]) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from typing import Any
 
+from fakeapi.helpers.image import repository
 from fakeapi.meta.objects import Obj, labels_of, name_of, namespace_of
 from fakeapi.rest.interfaces import Registry
 from fakeapi.rest.reader import Reader
@@ -20,10 +21,12 @@ def newest_first(registry: Reader) -> list[Obj]:
 def applies(behavior: Obj, pod: Obj, container: Obj) -> bool:
     """`container` is from the pod's spec. A match without an image or a command takes the main containers alone."""
     match = behavior["match"]
-    if "image" in match or "command" in match:
-        takes_container = fnmatchcase(container.get("image", ""), match.get("image", "*")) and (
-            "command" not in match
-            or fnmatchcase(" ".join((*container.get("command", ()), *container.get("args", ()))), match["command"])
+    if "image" in match or "repository" in match or "command" in match:
+        image, words = container.get("image", ""), (*container.get("command", ()), *container.get("args", ()))
+        takes_container = (
+            fnmatchcase(image, match.get("image", "*"))
+            and ("repository" not in match or fnmatchcase(repository(image), match["repository"]))
+            and ("command" not in match or fnmatchcase(" ".join(words), match["command"]))
         )
     else:
         takes_container = any(main["name"] == container["name"] for main in pod["spec"]["containers"])
@@ -61,5 +64,5 @@ def port(behaviors: Iterable[Obj], number: object) -> Obj | None:
 
 def steers(behavior: Obj) -> bool:
     """Whether it decides a container's course. One that sets nothing does: it brings back the usual course."""
-    told = behavior.keys() - {"match"}
+    told = behavior.keys() - {"match", "keepProbes"}
     return not told or not told.issubset(ANSWERS)

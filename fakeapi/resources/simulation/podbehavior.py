@@ -25,7 +25,8 @@ _PORT_TARGETS = ("localPort", "http", "directory")
 _MATCH = closed(
     "PodMatch",
     "spec.match.",
-    {"image": "string", "name": "string", "namespace": "string", "labels": "{}string", "command": "string"},
+    {**dict.fromkeys(("image", "repository", "name", "namespace", "command"), "string"), "labels": "{}string"},
+    optional=("command",),
 )
 _USAGE = closed("Usage", "spec.usage.", {"cpu": "quantity", "memory": "quantity"})
 _EXEC = closed(
@@ -61,6 +62,7 @@ _SPEC = closed(
         "files": "{}string",
         "defaultCommand": "[]string",
         "failingProbes": "[]string",
+        "keepProbes": "bool",
         "creates": "[]any",
     },
     optional=("usage",),

@@ -40,8 +40,11 @@ async def _scripted(call: Call, pod: Obj, container: Obj, command: tuple[str, ..
 
 async def _run(call: Call, pod: Obj, container: Obj, command: tuple[str, ...] | None, stdio: Stdio) -> int:
     if command is None or (result := await _scripted(call, pod, container, command, stdio)) is None:
-        kubelet = call.registry.exec_handlers.kubelet
-        if kubelet and (code := await kubelet.connect(pod, container["name"], command, stdio)) is not None:
+        handlers = call.registry.exec_handlers
+        code = await handlers.kubelet.connect(pod, container["name"], command, stdio) if handlers.kubelet else None
+        if command and code in (None, 127):
+            handlers.not_found.append((call.name, " ".join(command)[:200]))
+        if code is not None:
             return code
         if command is None:
             return 0
