@@ -9,7 +9,7 @@ PATH = "/apis/fakeapi.test/v1/podbehaviors"
     ("spec", "complaint"),
     [
         ({"outcom": "Failed"}, 'unknown field "spec.outcom"; valid fields: match, outcome, startSeconds'),
-        ({"match": {"images": "a"}}, 'unknown field "spec.match.images"; valid fields: image, name, namespace, labels'),
+        ({"match": {"images": "a"}}, 'unknown field "spec.match.images"; valid fields: image, repository, name'),
         ({"outcome": "Crash"}, 'Unsupported value: "Crash": supported values: "Running", "NeverReady"'),
         ({"runSeconds": -1}, "spec.runSeconds: Invalid value: -1"),
         ({"outcome": "Failed", "exitCode": 0}, "must not be 0 when `outcome` is Failed"),
