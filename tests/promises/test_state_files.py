@@ -5,6 +5,7 @@ The files here were written by the release that introduced their format. Never w
 
 import json
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -50,3 +51,19 @@ def test_what_was_under_way_goes_on(state):
         assert cluster.get("pod/legacy")["status"]["containerStatuses"][0]["restartCount"] == 0
         cluster.kubectl("patch", "widget/web", "--type=merge", "--patch", '{"spec": {"replicas": 2}}')
         assert cluster.get("widget/web")["metadata"]["generation"] == 2
+
+
+def test_a_crd_with_rules_that_would_now_be_refused_is_still_served(state):
+    """The release counted no costs, and had functions that Kubernetes lacks."""
+    saved = json.loads(BUSY.read_text())
+    [crd] = [entry["object"] for entry in saved["objects"] if entry["object"]["kind"] == "CustomResourceDefinition"]
+    rules = [{"rule": "self.all(a, self.exists_one(b, a == b))"}, {"rule": "self[0].reverse() != ''"}]
+    tags = {"type": "array", "items": {"type": "string"}, "x-kubernetes-validations": rules}
+    crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["tags"] = tags
+    Path(state).write_text(json.dumps(saved))
+
+    with Cluster(state=state, frozen=True, controllers=False) as cluster:
+        cluster.kubectl("patch", "widget/web", "--type=merge", "--patch", '{"tags": ["a", "b"]}')
+        with pytest.raises(subprocess.CalledProcessError, match="failed rule: self.all"):
+            cluster.kubectl("patch", "widget/web", "--type=merge", "--patch", '{"tags": ["a", "a"]}')
+        cluster.kubectl("label", "crd", crd["metadata"]["name"], "team=shop")
