@@ -60,6 +60,7 @@ def test_a_crd_with_rules_that_would_now_be_refused_is_still_served(state):
     rules = [{"rule": "self.all(a, self.exists_one(b, a == b))"}, {"rule": "self[0].reverse() != ''"}]
     tags = {"type": "array", "items": {"type": "string"}, "x-kubernetes-validations": rules}
     crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["tags"] = tags
+    del saved["sha256"]
     Path(state).write_text(json.dumps(saved))
 
     with Cluster(state=state, frozen=True, controllers=False) as cluster:

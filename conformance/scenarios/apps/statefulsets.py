@@ -1,5 +1,7 @@
 """The StatefulSet controller."""
 
+import itertools
+
 from conformance.client import Obj
 from conformance.harness import Kind, Recorder, scenario
 from conformance.harness.kinds import CONFIG_MAPS, PODS, SERVICE_ACCOUNTS, STATEFUL_SETS
@@ -236,8 +238,15 @@ def the_condition_of_another_stays_until_the_status_changes(api: Recorder) -> No
     api.quiet.patch(
         STATEFUL_SETS, "db", {"status": {"conditions": [{"type": "Checked", "status": "True"}]}}, sub="status"
     )
-    api.quiet.delete(REVISIONS, api.items(REVISIONS)[0]["metadata"]["name"])  # its return shows that the controller ran
-    api.wait_items(REVISIONS, bool)
+    api.quiet.delete(REVISIONS, api.items(REVISIONS)[0]["metadata"]["name"])
+    nudges = itertools.count()
+
+    def has_run() -> list[Obj]:
+        """The revision's return shows that the controller ran. It watches the set, and not the revisions."""
+        api.quiet.patch(STATEFUL_SETS, "db", {"metadata": {"labels": {"nudge": str(next(nudges))}}})
+        return api.items(REVISIONS)
+
+    api.wait_until(has_run, "the revision to return")
     api.note("unchanged", api.find(STATEFUL_SETS, "db")["status"].get("conditions"))
     api.quiet.patch(STATEFUL_SETS, "db", {"spec": {"replicas": 0}})
     api.note(
