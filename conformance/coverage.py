@@ -9,9 +9,8 @@ from pathlib import Path
 from conformance.harness.runner import play_on_fake
 from conformance.harness.scenario import discover
 from fakeapi.cluster.control_plane import installed_controllers
-from fakeapi.resources.core.proxy import NotSimulated
 from fakeapi.resources.install import declared
-from fakeapi.rest.interfaces import Resource, Storage
+from fakeapi.rest.interfaces import Resource
 from fakeapi.server import request_info
 
 ROOT = Path(__file__).parent.parent
@@ -66,19 +65,12 @@ def _compared(resource: Resource, topics: set[str], recorded: str) -> str:
 
 
 def _simulated(resource: Resource) -> str:
-    def subresources(wanted: type[Storage], unwanted: tuple[type[Storage], ...] = ()) -> list[str]:
-        subs = resource.subresources
-        return sorted(
-            sub.name for sub in subs if isinstance(sub.storage, wanted) and not isinstance(sub.storage, unwanted)
-        )
-
     controllers = (each for each in installed_controllers() if hasattr(each, "resource"))
     parts = [
         "own storage" if resource.storage else "",
         _listed("controllers", sorted(each.name for each in controllers if each.resource.name == resource.name)),
-        _listed("subresources", subresources(Storage, (NotSimulated,))),
+        _listed("subresources", sorted(sub.name for sub in resource.subresources if sub.storage)),
         "only stored" if _is_only_stored(resource) else "",
-        _listed("not simulated", subresources(NotSimulated)),
     ]
     return "; ".join(filter(None, parts)) or "-"
 

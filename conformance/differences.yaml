@@ -204,3 +204,9 @@
   scenarios: every.resource.daemonsets_apps
   kind: Table
   paths: ["$.rows[*].object.metadata.annotations"]
+
+- reason: Of a stored value that does not fit its schema, the real server prints the Go struct that wraps it.
+  scenarios: differential.*
+  kind: Status
+  paths: [$.message]
+  text: '(?<=expected map, got )&\{.*\}'

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator
 
-from fakeapi.meta.objects import Obj, namespace_of
+from fakeapi.helpers.attachment import attachment_name, needs_attaching
+from fakeapi.helpers.resource_claim import claim_names, is_for, is_reserved
+from fakeapi.meta.objects import Obj, dig, name_of, namespace_of, uid_of
 from fakeapi.resources.core.volume.persistentvolumeclaim import claim_name
 
 Find = Callable[[str, str], Obj | None]
-"""From a kind and a name to that object in the pod's namespace."""
+"""From a kind and a name to that object in the pod's namespace, or in none."""
 
 _TOKEN_VOLUME = "kube-api-access-"
 _MISSING_ITEM = {
@@ -15,16 +17,42 @@ _MISSING_ITEM = {
 }
 
 
-def mount_problems(pod: Obj, find: Find) -> Iterator[str]:
+def _used_volumes(spec: Obj) -> Iterator[Obj]:
     """A volume that no container uses is never mounted."""
-    spec = pod["spec"]
     for volume in spec.get("volumes", ()):
-        if volume["name"].startswith(_TOKEN_VOLUME) or not any(
+        if not volume["name"].startswith(_TOKEN_VOLUME) and any(
             use["name"] == volume["name"]
             for container in (*spec["containers"], *spec.get("initContainers", ()))
             for use in (*container.get("volumeMounts", ()), *container.get("volumeDevices", ()))
         ):
-            continue
+            yield volume
+
+
+def awaits_attachment(pod: Obj, find: Find) -> bool:
+    """The kubelet waits for this without an Event. The attach/detach controller says what is wrong."""
+    for name in filter(None, (claim_name(pod, volume) for volume in _used_volumes(pod["spec"]))):
+        volume = find("PersistentVolume", dig(find("PersistentVolumeClaim", name), "spec", "volumeName", default=""))
+        if volume and "csi" in volume["spec"] and needs_attaching(find("CSIDriver", volume["spec"]["csi"]["driver"])):
+            attachment = find("VolumeAttachment", attachment_name(volume, pod["spec"]["nodeName"]))
+            if not dig(attachment, "status", "attached"):
+                return True
+    return False
+
+
+def device_problem(pod: Obj, find: Find) -> str:
+    """Only a pod that names its node can get here without its resource claims."""
+    for reference, name in claim_names(pod):
+        if name is None:
+            return f'pod "{namespace_of(pod)}/{name_of(pod)}": ResourceClaim not created yet'
+        if (claim := find("ResourceClaim", name)) is None:
+            return f'fetch ResourceClaim {name}: resourceclaims.resource.k8s.io "{name}" not found'
+        if not is_for(claim, reference, pod) or not is_reserved(claim, pod):
+            return f"pod {name_of(pod)} ({uid_of(pod)}) is not allowed to use ResourceClaim {name} ({uid_of(claim)})"
+    return ""
+
+
+def mount_problems(pod: Obj, find: Find) -> Iterator[str]:
+    for volume in _used_volumes(pod["spec"]):
         if claim := claim_name(pod, volume):
             if problem := _claim_problem(claim, find):
                 lists = "unmounted volumes=[{0}], unattached volumes=[], failed to process volumes=[{0}]"

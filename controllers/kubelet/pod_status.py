@@ -77,11 +77,18 @@ def _containers(decision: Decision, group: str) -> list[Container]:
 
 
 def _has_volumes(decision: Decision) -> bool:
-    """Volumes are mounted once, before the pod gets its address."""
-    facts = decision.facts
-    problems = [] if "podIP" in decision.status else list(dependencies.mount_problems(facts.pod, facts.sandbox.find))
+    """Volumes are mounted and devices prepared once, before the pod gets its address."""
+    if "podIP" in decision.status:
+        return True
+    pod, find = decision.facts.pod, decision.facts.sandbox.find
+    problems = list(dependencies.mount_problems(pod, find))
     decision.standing += [PodEvent("Warning", "FailedMount", problem) for problem in problems]
-    return not problems
+    if problems or dependencies.awaits_attachment(pod, find):
+        return False
+    if problem := dependencies.device_problem(pod, find):
+        message = f"Failed to prepare dynamic resources: {problem}"
+        decision.standing.append(PodEvent("Warning", "FailedPrepareDynamicResources", message))
+    return not problem
 
 
 def _has_left_the_queue(container: Container) -> bool:

@@ -6,12 +6,17 @@ from typing import Any
 from fakeapi.meta.objects import Key, Obj, key_of, uid_of
 from fakeapi.resources.core.configmap import CONFIG_MAPS
 from fakeapi.resources.core.secret import SECRETS
+from fakeapi.resources.core.volume.persistentvolume import PERSISTENT_VOLUMES
 from fakeapi.resources.core.volume.persistentvolumeclaim import PERSISTENT_VOLUME_CLAIMS
+from fakeapi.resources.resource.claim import RESOURCE_CLAIMS
+from fakeapi.resources.storage.csi import CSI_DRIVERS
+from fakeapi.resources.storage.volumeattachment import VOLUME_ATTACHMENTS
 from fakeapi.runtime.controller import Controller
 
 from .assumed_secrets import with_assumed_keys
 
 SOURCES = {"ConfigMap": CONFIG_MAPS, "Secret": SECRETS, "PersistentVolumeClaim": PERSISTENT_VOLUME_CLAIMS}
+SOURCES |= {each.kind: each for each in (PERSISTENT_VOLUMES, CSI_DRIVERS, VOLUME_ATTACHMENTS, RESOURCE_CLAIMS)}
 Source = tuple[str, Key]
 Readers = dict[Source, dict["Sandbox", None]]
 """The pods that have read each object, or the files that are kept with it."""
@@ -49,8 +54,8 @@ class Sandbox:
         self._readers.setdefault(source, {})[self] = None
 
     def find(self, kind: str, name: str) -> Obj | None:
-        """Returns an object of the pod's namespace. From now on, a change to it reaches the pod."""
-        self.subscribe(source := (kind, (self.key[0], name)))
+        """Returns an object of the pod's namespace, or of none. From now on, a change to it reaches the pod."""
+        self.subscribe(source := (kind, (self.key[0] if SOURCES[kind].namespaced else "", name)))
         found = self.api.find(SOURCES[kind], source[1])
         if kind == "Secret" and (whole := with_assumed_keys(found, name, self.pod, self.api.assumptions)) is not found:
             found, self.lacks_secrets = whole, True

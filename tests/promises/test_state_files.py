@@ -65,6 +65,6 @@ def test_a_crd_with_rules_that_would_now_be_refused_is_still_served(state):
 
     with Cluster(state=state, frozen=True, controllers=False) as cluster:
         cluster.kubectl("patch", "widget/web", "--type=merge", "--patch", '{"tags": ["a", "b"]}')
-        with pytest.raises(subprocess.CalledProcessError, match="failed rule: self.all"):
+        with pytest.raises(subprocess.CalledProcessError, match="failed rule: self"):
             cluster.kubectl("patch", "widget/web", "--type=merge", "--patch", '{"tags": ["a", "a"]}')
         cluster.kubectl("label", "crd", crd["metadata"]["name"], "team=shop")

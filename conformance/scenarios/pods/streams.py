@@ -28,11 +28,12 @@ def refusals(api: Recorder) -> None:
 
 @scenario()
 def a_webhook_sees_the_options(api: Recorder) -> None:
-    rules = [rule("pods/exec", "pods/portforward", operations=["CONNECT"])]
+    rules = [rule("pods/attach", "pods/exec", "pods/portforward", operations=["CONNECT"])]
     with (
         serving(api, lambda request: {"allowed": False}) as server,
         declared(api, VALIDATING, hook(api, server, rules=rules)),
     ):
         for rest in ("exec", "exec?command=ls&command=-l&stdin=1&tty=0&container=a", "portforward?ports=1,2&ports=3"):
             api.request("GET", f"{api.path(PODS, 'missing')}/{rest}")
+        api.request("GET", f"{api.path(PODS, 'missing')}/attach?stdout=true&container=a")
         note_reviews(api, server)

@@ -42,7 +42,7 @@ def test_the_usual_remedies_work(bench, remedy):
 
 
 def test_a_local_path_keeps_its_pods_on_one_node():
-    with Cluster(profile="kind", nodes=3, frozen=True) as cluster:
+    with Cluster(profile="kind", nodes=3, pace="instant") as cluster:
         for image in ("shop:1", "shop:2"):
             cluster.apply(manifests(image))
         assert phases(cluster) == [("shop:2", "Running")]
