@@ -17,6 +17,7 @@ from . import (
     scheduler,
     storage,
 )
+from .openshift.images.registry import pod_pull_problem
 
 CONTROLLERS = (
     *apiextensions.CONTROLLERS,
@@ -32,6 +33,6 @@ CONTROLLERS = (
     *storage.CONTROLLERS,
     *openshift.CONTROLLERS,
     *scheduler.CONTROLLERS,
-    *kubelet.controllers(openshift.PROGRAMS),
+    *kubelet.controllers(openshift.PROGRAMS, [pod_pull_problem]),
     *nodelifecycle.CONTROLLERS,
 )

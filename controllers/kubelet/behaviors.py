@@ -29,6 +29,10 @@ class Script(NamedTuple):
     """Which of `outcome`, `exitCode`, `runSeconds`, `stopSeconds` and `logs` a PodBehavior has set."""
     out_of_memory: bool = False
     pullable: bool = True
+    pull_error: str = ""
+    """Why it is not `pullable`, if a registry has said so."""
+    installed: Sequence[Program] = ()
+    """The programs that its command can call."""
     gets_ready: bool = True
     runs_program: bool = False
     delayable: bool = False

@@ -181,7 +181,9 @@ class Container:
             self._hold("ErrImageNeverPull", absent)
             return
         full = full_name(image)
-        cause = f'failed to pull and unpack image "{full}": failed to resolve reference "{full}": {full}: not found'
+        cause = self.script.pull_error or (
+            f'failed to pull and unpack image "{full}": failed to resolve reference "{full}": {full}: not found'
+        )
         if reason == "ImagePullBackOff" and self.status["image"] == image:
             if decision.reached(_next_pull(first_attempt, self.facts.last_look)):
                 self._attempt_pull(cause)

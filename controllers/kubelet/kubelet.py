@@ -3,7 +3,7 @@
 Upstream: pkg/kubelet/kubelet.go.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import ClassVar
@@ -19,15 +19,17 @@ from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.simulation.matching import answer, newest_first
 from fakeapi.resources.simulation.podbehavior import POD_BEHAVIORS
 from fakeapi.rest.exec_handlers import Stdio
+from fakeapi.runtime.client import Client
 from fakeapi.runtime.context import Context
 from fakeapi.runtime.controller import Controller
 from fakeapi.runtime.program import Process, Program
 from fakeapi.store.logs import MAX_LINES
 
 from . import admission
-from .behaviors import scripts_for
+from .behaviors import Script, scripts_for
 from .creates import create_all
 from .decision import Decision, Facts, PodEvent
+from .images import image_id
 from .ipam import PodAddresses, host_address
 from .pod_status import STATUSES, decide
 from .run import Run
@@ -35,6 +37,8 @@ from .sandbox import SOURCES, Readers, Sandbox
 
 MOMENT = 0.3
 """The nominal seconds that a container takes to start, to pass a probe or to stop."""
+ImageRegistry = Callable[[Client, Obj, str], str]
+"""Returns why a pod cannot pull an image, or nothing."""
 
 
 @dataclass(slots=True)
@@ -56,6 +60,7 @@ class Kubelet(Controller):
     name = component = manager = "kubelet"
     resource = PODS
     programs: ClassVar[Sequence[Program]] = ()
+    registries: ClassVar[Sequence[ImageRegistry]] = ()
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -155,7 +160,7 @@ class Kubelet(Controller):
         program = next((program for program in self.programs if program.matches(pod)), None)
         facts = Facts(
             pod,
-            scripts_for(pod, self._newest_behaviors(), program),
+            self._scripts(pod, program),
             now,
             worker.last_look,
             worker.rested,
@@ -178,6 +183,16 @@ class Kubelet(Controller):
         self._plan_next_look(key, worker, decision)
         if self._behaviors:
             await self._create_objects(written, worker)
+
+    def _scripts(self, pod: Obj, program: Program | None) -> dict[str, Script]:
+        scripts = scripts_for(pod, self._newest_behaviors(), program)
+        if installed := [each for each in self.programs if each.installed_in(pod)]:
+            scripts = {name: script._replace(installed=installed) for name, script in scripts.items()}
+        for registry in self.registries if self.context.settings.guarded_registry else ():
+            for container in _to_pull(pod):
+                if problem := registry(self.api, pod, container["image"]):
+                    scripts[container["name"]] = scripts[container["name"]]._replace(pullable=False, pull_error=problem)
+        return scripts
 
     async def _create_objects(self, pod: Obj, worker: _Worker) -> None:
         """A container whose objects are refused logs why, and exits with 1."""
@@ -270,6 +285,17 @@ class Kubelet(Controller):
                 worker.pause.cancel()
             if worker.process is not None:
                 worker.process.kill()
+
+
+def _to_pull(pod: Obj) -> Iterator[Obj]:
+    """Yields the containers whose next start would pull their image."""
+    for group, statuses in STATUSES.items():
+        pulled = {status["name"]: status.get("imageID") for status in pod["status"].get(statuses, ())}
+        for container in pod["spec"].get(group, ()):
+            if container.get("imagePullPolicy") == "Always" or pulled.get(container["name"]) != image_id(
+                container["image"]
+            ):
+                yield container
 
 
 def _start_of(pod: Obj, container: str) -> float:

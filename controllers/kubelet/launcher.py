@@ -1,6 +1,7 @@
 """Starts commands in a container, with its environment, user and files. Importing this loads the shell."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Literal, Protocol
 
 from fakeapi.meta.objects import Obj, dig
@@ -13,6 +14,7 @@ from fakeapi.shell.machine import Host, Reply, Stream
 from . import environment
 from .behaviors import Script
 from .images import is_plain
+from .installed import run_program
 from .process import ShellProcess
 from .sandbox import Sandbox
 
@@ -88,4 +90,9 @@ def launch(
     variables = {to_shell(name): to_shell(value) for name, value in (variables | run.variables()).items()}
     folder = normal(to_shell(dig(spec, "workingDir", default="/"))) if plain or "workingDir" in spec else ""
     job = Job(host, [to_shell(word) for word in command], variables, folder, dict(enumerate(streams)), 0, saved)
-    return ShellProcess(sandbox, job, stepped)
+    process = ShellProcess(sandbox, job, stepped)
+    host.programs = {
+        program.manager: partial(run_program, sandbox, program, process.wake, process.at_close)
+        for program in (run.script.installed if is_main else ())
+    }
+    return process

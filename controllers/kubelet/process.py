@@ -1,6 +1,7 @@
 """A command that the shell runs in a container. The manager steps it, so it counts as work and repeats with a seed."""
 
 from collections.abc import Callable, Hashable
+from contextlib import ExitStack
 
 from fakeapi.meta.clock import Timer
 from fakeapi.shell.job import Job
@@ -20,6 +21,7 @@ class ShellProcess:
         self._timer: Timer | None = None
         self._second = self._wakes = 0
         self._is_closed = False
+        self.at_close = ExitStack()
         sandbox.listeners[self._notice_change] = None
 
     def _notice_change(self) -> None:
@@ -49,6 +51,7 @@ class ShellProcess:
 
     def close(self) -> None:
         self._is_closed = True
+        self.at_close.close()
         self._sandbox.listeners.pop(self._notice_change, None)
         if self._timer is not None:
             self._timer.cancel()

@@ -12,7 +12,7 @@ from fakeapi.meta.selectors import Selector
 from fakeapi.meta.settings import Settings
 from fakeapi.registry import delete, patch
 from fakeapi.rest.assumptions import Assumptions
-from fakeapi.rest.authenticator import TokenIssuer
+from fakeapi.rest.authenticator import Authenticator, TokenIssuer
 from fakeapi.rest.authorizer import Attributes, Authorizer
 from fakeapi.rest.exec_handlers import ExecHandlers
 from fakeapi.rest.interfaces import Call, Registry, Resource
@@ -51,6 +51,11 @@ class Client:
     @property
     def settings(self) -> Settings:
         return self._registry.settings
+
+    @property
+    def authenticator(self) -> Authenticator:
+        """Tells whose token something is, as a TokenReview would."""
+        return self._registry.authenticator
 
     @property
     def authorizer(self) -> Authorizer:

@@ -2,7 +2,7 @@
 
 import logging
 import types
-from collections.abc import Awaitable, Callable, Coroutine, Generator, Hashable, Iterable
+from collections.abc import Awaitable, Callable, Coroutine, Generator, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from fakeapi.meta.errors import ApiError
@@ -28,6 +28,8 @@ class Program(NamedTuple):
     manager: str
     delayable: bool = False
     """A PodBehavior's `runSeconds` puts it off, its `logs` stand in for its own, and `Succeeded` keeps it."""
+    installed_in: Callable[[Obj], bool] = lambda pod: False
+    """The pods whose scripts can call it as a command, by the name `manager`."""
 
 
 @types.coroutine
@@ -50,7 +52,11 @@ class Process:
         pod: Obj,
         log: Callable[[str], object],
         on_exit: Callable[[int], object],
+        arguments: Sequence[str] = (),
+        call: int = 0,
     ) -> None:
+        """`call` tells apart the runs that one script starts."""
+        self.arguments, self._call = arguments, f"call {call}/" if call else ""
         self.pod, self.log, self.clock = pod, log, context.clock
         self.entropy = context.entropy
         account = pod["spec"].get("serviceAccountName", "default")
@@ -75,7 +81,7 @@ class Process:
 
     def _full(self, name: str) -> str:
         restarts = sum(status["restartCount"] for status in self.pod["status"].get("containerStatuses", ()))
-        return f"{restarts}/{name}"
+        return f"{restarts}/{self._call}{name}"
 
     def recall(self, name: str, value: T) -> T:
         """The value that was first given under this name, such as a deadline."""

@@ -87,7 +87,7 @@ def _check_request(query: Mapping[str, str], registry: Registry) -> None:
         raise _Refusal("unsupported_response_type", "response_type must be code or token")
     if not passwords.providers(registry):
         advice = "start it with `--user NAME=PASSWORD`, or use `oc login --token`"
-        raise _Refusal("access_denied", f"fakeapi has no user with a password; {advice}")
+        raise _Refusal("access_denied", f"fakeapi does not simulate password login until a user is declared; {advice}")
 
 
 async def _user(request: web.BaseRequest, registry: Registry) -> Obj | None:

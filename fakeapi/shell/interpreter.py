@@ -207,8 +207,8 @@ class Shell(State):
             return (yield from self._run_file(command, frame))
         if program in SHELLS:
             return (yield from self._in_new_shell(command, frame))
-        if program in PROGRAMS:
-            return (yield from self._call(PROGRAMS[program], [program, *command[1:]], frame))
+        if function := self.machine.host.programs.get(program) or PROGRAMS.get(program):
+            return (yield from self._call(function, [program, *command[1:]], frame))
         for place in (self.variables.get("PATH") or "").split(":"):
             if not folder and name and self.machine.files.known(path := self.path(f"{place or '.'}/{name}")):
                 return (yield from self._run_file([path, *command[1:]], frame))

@@ -1,8 +1,8 @@
 """Runs the tasks of one command in turns, and the streams between them. Its owner tells it the time."""
 
 import random
-from collections.abc import Callable, Generator
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Mapping
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 from .errors import MAX_STEPS, MAX_TASKS, Busy, Exit, Interrupt, Unknown, limited
@@ -131,6 +131,8 @@ class Host:
     knows_variable: Callable[[str], bool] = lambda name: True
     """Says whether the image is certain not to set a variable."""
     scripted: Callable[[list[str]], Reply | None] = lambda command: None
+    programs: Mapping[str, Callable[[Any], Steps[int]]] = field(default_factory=dict)
+    """Commands that only this container has. Each takes a `Call`."""
     signal_main: Callable[[int], object] | None = None
     """Signals process 1, for a command that is not that process itself."""
     lenient: bool = False

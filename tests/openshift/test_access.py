@@ -32,7 +32,7 @@ def test_the_page(fake_cluster, tmp_path):
 def test_login_and_logout(fake_cluster, erin):
     assert "You don't have any projects. You can try to create a new" in erin.oc(f"login --token={erin.token}")
     assert "The token provided is invalid or expired" in erin.refused("login --token=wrong")
-    assert "start it with `--user NAME=PASSWORD`" in erin.refused("login -u erin -p secret")
+    assert "until a user is declared; start it with `--user" in erin.refused("login -u erin -p secret")
     assert erin.oc("get user ~ -o name") == "user.user.openshift.io/erin"
     assert erin.oc("logout") == f'Logged "erin" out on "{fake_cluster.url}"'
     assert "system:anonymous" in erin.refused("whoami")

@@ -30,15 +30,17 @@ async def main(process: Process) -> int:
     if (build := process.api.find_uid(uid)) is None or build["kind"] != "Build":
         process.say("error: the build of this pod does not exist")
         return 1
+    secrets = [part.get("pullSecret") for part in model.inputs_of(build["spec"])]
+    users = registry.users_of_build(process.api, process.pod, *secrets, build["spec"]["output"].get("pushSecret"))
     for image in _inputs(process.pod):
-        if problem := registry.pull_problem(process.api, process.pod, image):
+        if problem := registry.pull_problem(process.api, users, image):
             return _fail(process, PULL_FAILED, f"failed to pull image: {problem}")
     if not (target := build["status"].get("outputDockerImageReference")):
         process.say("Build complete, no image push requested")
         return 0
     digest = process.recall("digest", f"sha256:{process.entropy.getrandbits(256):064x}")
     process.say(f"Pushing image {target} ...")
-    if problem := registry.push_problem(process.api, process.pod, target):
+    if problem := registry.push_problem(process.api, users, target):
         return _fail(process, PUSH_FAILED, f"Failed to push image: {problem}")
     await process.once("push", lambda: _push(process, build, target, digest))
     pushed = {"status": {"output": {"to": {"imageDigest": digest}}}}

@@ -1,5 +1,6 @@
 """The program in a deployer pod. It never cleans up after a failure: the DeploymentConfig's controller does."""
 
+import getopt
 from functools import partial
 
 from fakeapi.meta import errors
@@ -14,7 +15,7 @@ from .hooks import run_hook
 from .manifests import DEPLOYER_IMAGE
 from .recreate import start_new, stop_old
 from .rolling import roll
-from .run import RolloutError, Run
+from .run import Reached, RolloutError, Run
 
 
 def is_deployer(pod: Obj) -> bool:
@@ -25,10 +26,18 @@ def is_deployer(pod: Obj) -> bool:
     )
 
 
+def has_command(pod: Obj) -> bool:
+    """A custom deployer's script can call `openshift-deploy`. An image of the user's is taken to have it too."""
+    return rollouts.DEPLOYER_FOR in labels_of(pod) and pod["spec"]["containers"][0]["name"] == "deployment"
+
+
 async def main(process: Process) -> int:
     await process.pause(0.3)
     try:
         await _deploy(await _prepare(process))
+    except Reached as reached:
+        process.say(f"--> {reached}")
+        return 0
     except RolloutError as error:
         process.say(f"error: {error}")
         return 1
@@ -36,9 +45,22 @@ async def main(process: Process) -> int:
     return 0
 
 
+def _flags(process: Process) -> dict[str, str]:
+    try:
+        given, operands = getopt.gnu_getopt(list(process.arguments), "", ["until=", "deployment=", "namespace="])
+    except getopt.GetoptError as error:
+        raise RolloutError(f"fakeapi does not simulate this call of openshift-deploy: {error}") from None
+    if operands:
+        raise RolloutError(f"fakeapi does not simulate `openshift-deploy {operands[0]}`")
+    return dict(given)
+
+
 async def _prepare(process: Process) -> Run:
     """Finds the rollout to replace, and scales down any other."""
-    namespace, name = namespace_of(process.pod), labels_of(process.pod)[rollouts.DEPLOYER_FOR]
+    flags, namespace = _flags(process), namespace_of(process.pod)
+    if flags.get("--namespace", namespace) != namespace:
+        raise RolloutError("fakeapi does not simulate a rollout from another namespace")
+    name = flags.get("--deployment", labels_of(process.pod)[rollouts.DEPLOYER_FOR])
     if (new := process.api.find(REPLICATION_CONTROLLERS, (namespace, name))) is None:
         raise RolloutError(f"couldn't get deployment {name}: {errors.not_found(REPLICATION_CONTROLLERS, name)}")
     config = rollouts.config_of(new)
@@ -50,7 +72,8 @@ async def _prepare(process: Process) -> Run:
     filed = namespace, (rollouts.CONFIG_NAME, name_of(config))
     history = process.api.lookup(REPLICATION_CONTROLLERS, indexes.by_namespaced_label, filed)
     others = [rollout for rollout in history if name_of(rollout) != name]
-    run = Run(process, config, strategy[f"{strategy['type'].lower()}Params"], new, active_of(others), desired)
+    params = strategy[f"{strategy['type'].lower()}Params"]
+    run = Run(process, config, params, new, active_of(others), desired, flags.get("--until", ""))
     for rollout in others:
         if rollout is not run.old and rollout["spec"]["replicas"]:
             await run.scale(rollout, 0)
@@ -60,17 +83,21 @@ async def _prepare(process: Process) -> Run:
 
 async def _deploy(run: Run) -> None:
     once = run.process.once
+    run.stop_at("start", "Ready to start deployment")
     await once("pre", partial(run_hook, run, "pre"))
-    if run.config["spec"]["strategy"]["type"] == "Recreate":
+    run.stop_at("pre", "pre hook succeeded")
+    if run.config["spec"]["strategy"]["type"] == "Rolling" and run.old is not None:
+        run.stop_at("0%", "Reached 0% (before rollout)")
+        await once("roll", partial(roll, run, run.old))
+    else:
         if run.old is not None:
             await once("stop", partial(stop_old, run, run.old))
+        run.stop_at("0%", "Reached 0% (no running pods)")
         await once("mid", partial(run_hook, run, "mid"))
+        run.stop_at("mid", "mid hook succeeded")
         await once("start", partial(start_new, run))
-    elif run.old is None:
-        await once("start", partial(start_new, run))
-    else:
-        await once("roll", partial(roll, run, run.old))
+        run.stop_within(1 if run.old is None else 100, 100)
     await once("post", partial(run_hook, run, "post"))
 
 
-DEPLOYER = Program(is_deployer, main, "openshift-deploy")
+DEPLOYER = Program(is_deployer, main, "openshift-deploy", installed_in=has_command)

@@ -64,7 +64,14 @@ async def _run_pod(run: Run, moment: str, hook: Obj) -> None:
     now = process.clock.now()
     elapsed = int(now - times.parse(dig(process.pod, "status", "startTime", default=times.stamp(now))))
     manifest = hook_pod(run.new, run.config["spec"]["strategy"], moment, hook, _container(run, action), elapsed)
-    if (pod := process.api.find(PODS, key_of(manifest))) is None:
+    pod = process.api.find(PODS, key_of(manifest))
+    if process.recall(f"{moment} had ended", pod is not None and pod_state.is_finished(pod)):  # in an earlier call
+        if dig(pod, "status", "phase") != "Succeeded":
+            process.say(f"--> {moment}: Failed")
+            raise RolloutError(dig(pod, "status", "message", default=""))
+        process.say(f"--> {moment}: Hook pod already succeeded")
+        return
+    if pod is None:
         try:
             pod = await process.api.create(PODS, manifest)
         except ApiError as error:

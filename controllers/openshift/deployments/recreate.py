@@ -31,6 +31,7 @@ async def start_new(run: Run) -> None:
         run.process.say(f"--> Scaling {name_of(run.new)} to 1 before performing acceptance check")
         await run.process.once("first pod", lambda: _scale(run, run.new, 1))
         await run.process.once("acceptance", lambda: _accept(run))
+        run.stop_within(1, 99)
     if run.process.recall("size before", run.current(run.new)["spec"]["replicas"]) != run.desired:
         run.process.say(f"--> Scaling {name_of(run.new)} to {run.desired}")
         await _scale(run, run.new, run.desired)

@@ -1,5 +1,6 @@
 """One run of the deployer: what its strategies and hooks work with."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -12,6 +13,10 @@ from fakeapi.store import indexes
 
 class RolloutError(Exception):
     """Its message is the last line of the deployer's log."""
+
+
+class Reached(Exception):
+    """The rollout has come as far as `--until` asked. Its message is the last line of this call's output."""
 
 
 def label_of(obj: Obj) -> str:
@@ -28,6 +33,20 @@ class Run:
     new: Obj
     old: Obj | None
     desired: int
+    until: str = ""
+    """Where to stop: `start`, `pre`, `mid` or a percentage. Anything else is ignored."""
+
+    @property
+    def until_percent(self) -> int | None:
+        return int(self.until[:-1]) if re.fullmatch("[-+]?[0-9]{1,9}%", self.until) else None
+
+    def stop_at(self, condition: str, message: str) -> None:
+        if self.until == condition:
+            raise Reached(message)
+
+    def stop_within(self, least: int, most: int) -> None:
+        if self.until_percent is not None and least <= self.until_percent <= most:
+            raise Reached(f"Reached {self.until}")
 
     def current(self, rollout: Obj) -> Obj:
         if (found := self.process.api.find(REPLICATION_CONTROLLERS, key_of(rollout))) is None:

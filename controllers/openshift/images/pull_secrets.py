@@ -12,9 +12,9 @@ from fakeapi.resources.core.serviceaccount import SERVICE_ACCOUNTS
 from fakeapi.resources.openshift.image.pullspec import INTERNAL_REGISTRY
 
 from ..base import OpenShiftController
+from .registry import ACCOUNT
 
 _REFERENCE = "openshift.io/internal-registry-pull-secret-ref"
-_ACCOUNT = "openshift.io/internal-registry-auth-token.service-account"
 _HOSTS = (INTERNAL_REGISTRY, INTERNAL_REGISTRY.replace(".svc:", ".svc.cluster.local:"))
 
 
@@ -31,7 +31,7 @@ class PullSecretController(OpenShiftController):
         account, namespace = self.api.find(SERVICE_ACCOUNTS, key), self.api.find(NAMESPACES, ("", key[0]))
         if account is None or namespace is None or is_terminating(account) or is_terminating(namespace):
             return
-        owned = [each for each in self.api.owned_by(SECRETS, account) if _ACCOUNT in annotations_of(each)]
+        owned = [each for each in self.api.owned_by(SECRETS, account) if ACCOUNT in annotations_of(each)]
         name = (owned[0] if owned else await self.api.create(SECRETS, self._secret_for(account, key)))["metadata"][
             "name"
         ]
@@ -48,7 +48,7 @@ class PullSecretController(OpenShiftController):
         metadata = {
             "namespace": key[0],
             "generateName": f"{key[1][:47].rstrip('.')}-dockercfg-",
-            "annotations": {_ACCOUNT: key[1]},
+            "annotations": {ACCOUNT: key[1]},
             "ownerReferences": [owner_reference(account)],
         }
         config = _encoded(orjson.dumps({host: {"auth": auth} for host in _HOSTS}))
