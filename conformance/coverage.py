@@ -11,6 +11,7 @@ from conformance.harness.scenario import discover
 from fakeapi.cluster.control_plane import installed_controllers
 from fakeapi.resources.install import declared
 from fakeapi.rest.interfaces import Resource
+from fakeapi.runtime.dormant import loaded
 from fakeapi.server import request_info
 
 ROOT = Path(__file__).parent.parent
@@ -65,7 +66,7 @@ def _compared(resource: Resource, topics: set[str], recorded: str) -> str:
 
 
 def _simulated(resource: Resource) -> str:
-    controllers = (each for each in installed_controllers() if hasattr(each, "resource"))
+    controllers = (each for each in map(loaded, installed_controllers()) if hasattr(each, "resource"))
     parts = [
         "own storage" if resource.storage else "",
         _listed("controllers", sorted(each.name for each in controllers if each.resource.name == resource.name)),

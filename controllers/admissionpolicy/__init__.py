@@ -1,5 +1,12 @@
 """The status of ValidatingAdmissionPolicies."""
 
-from .status import PolicyStatusController
+from fakeapi.runtime.dormant import Dormant
 
-CONTROLLERS = (PolicyStatusController,)
+CONTROLLERS = (
+    Dormant(
+        "validatingadmissionpolicy-status",
+        f"{__name__}.status:PolicyStatusController",
+        ("validatingadmissionpolicies.admissionregistration.k8s.io",),
+        manager="validatingadmissionpolicy-status",
+    ),
+)

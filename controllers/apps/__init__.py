@@ -1,14 +1,15 @@
 """Workloads of the apps group, and ReplicationController."""
 
-from .daemonset.controller import DaemonSetController
-from .deployment.controller import DeploymentController
-from .replicaset.controller import ReplicaSetController, ReplicationControllerController
-from .statefulset.controller import StatefulSetController
+from fakeapi.runtime.dormant import Dormant
 
 CONTROLLERS = (
-    ReplicaSetController,
-    ReplicationControllerController,
-    DeploymentController,
-    StatefulSetController,
-    DaemonSetController,
+    Dormant("replicaset", f"{__name__}.replicaset.controller:ReplicaSetController", ("replicasets.apps",)),
+    Dormant(
+        "replicationcontroller",
+        f"{__name__}.replicaset.controller:ReplicationControllerController",
+        ("replicationcontrollers",),
+    ),
+    Dormant("deployment", f"{__name__}.deployment.controller:DeploymentController", ("deployments.apps",)),
+    Dormant("statefulset", f"{__name__}.statefulset.controller:StatefulSetController", ("statefulsets.apps",)),
+    Dormant("daemonset", f"{__name__}.daemonset.controller:DaemonSetController", ("daemonsets.apps",)),
 )

@@ -1,7 +1,11 @@
 """Aggregated ClusterRoles, the signers of certificates, and the Secrets that hold tokens of service accounts."""
 
-from .aggregation import ClusterRoleAggregation
-from .signer import CertificateSigner
-from .token_secrets import TokenSecretController
+from fakeapi.runtime.dormant import Dormant
 
-CONTROLLERS = (ClusterRoleAggregation, TokenSecretController, CertificateSigner)
+from .aggregation import ClusterRoleAggregation
+
+CONTROLLERS = (
+    ClusterRoleAggregation,
+    Dormant("serviceaccount-token", f"{__name__}.token_secrets:TokenSecretController", ("secrets",)),
+    Dormant("csrsigning", f"{__name__}.signer:CertificateSigner", ("certificatesigningrequests.certificates.k8s.io",)),
+)

@@ -1,6 +1,14 @@
 """The resource metrics API, and the autoscaler that acts on it."""
 
-from .autoscaler import AutoscalerController
+from fakeapi.runtime.dormant import Dormant
+
 from .metrics_server import MetricsServer
 
-CONTROLLERS = (MetricsServer, AutoscalerController)
+CONTROLLERS = (
+    MetricsServer,
+    Dormant(
+        "horizontal-pod-autoscaler",
+        f"{__name__}.autoscaler:AutoscalerController",
+        ("horizontalpodautoscalers.autoscaling",),
+    ),
+)

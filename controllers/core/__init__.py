@@ -1,10 +1,11 @@
 """Garbage collection, quota, resource claims, and the life of namespaces and Events."""
 
+from fakeapi.runtime.dormant import Dormant
+
 from .event_expiry import EventExpiry
 from .garbagecollector.controller import GarbageCollector
 from .namespace import NamespaceController
 from .resourceclaim import ResourceClaimController
-from .resourcequota import ResourceQuotaController
 from .root_ca_publisher import RootCaPublisher
 from .serviceaccount import ServiceAccountController
 
@@ -14,6 +15,6 @@ CONTROLLERS = (
     GarbageCollector,
     NamespaceController,
     EventExpiry,
-    ResourceQuotaController,
+    Dormant("resourcequota", f"{__name__}.resourcequota:ResourceQuotaController", ("resourcequotas",)),
     ResourceClaimController,
 )

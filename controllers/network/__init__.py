@@ -1,8 +1,9 @@
 """What follows from a Service or Ingress: Endpoints, EndpointSlices and outside addresses."""
 
+from fakeapi.runtime.dormant import Dormant
+
 from .endpoints import EndpointsController
 from .endpointslices import EndpointSliceController
-from .ingress import IngressAddressController
 from .loadbalancer import LoadBalancerController
 from .mirroring import MirroringController
 
@@ -11,5 +12,10 @@ CONTROLLERS = (
     EndpointSliceController,
     MirroringController,
     LoadBalancerController,
-    IngressAddressController,
+    Dormant(
+        "ingress-address",
+        f"{__name__}.ingress:IngressAddressController",
+        ("ingresses.networking.k8s.io",),
+        manager="ingress-address",
+    ),
 )

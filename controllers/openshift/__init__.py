@@ -1,29 +1,47 @@
 """OpenShift's controllers, and the programs that run in its pods."""
 
-from . import builds
-from .cluster_quota import ClusterQuotaController
-from .deployments.config_controller import DeploymentConfigController
+from fakeapi.runtime.dormant import Dormant
+
+from .base import OpenShiftController
+from .builds.builder import BUILDER
 from .deployments.deployer import DEPLOYER
-from .deployments.deployer_controller import DeployerController
-from .images.import_controller import ImageImportController
-from .images.trigger_controller import ImageTriggerController
-from .routes import CONTROLLERS as ROUTE_CONTROLLERS
 from .service_accounts import ServiceAccountsController
 from .service_ca.injection import CaBundleInjector
 from .service_ca.serving_certs import ServingCertController
-from .templates.instance_controller import TemplateInstanceController
+
+_STREAMS = "imagestreams.image.openshift.io"
+
+
+def _dormant(name: str, place: str, table: str, manager: str = OpenShiftController.manager) -> Dormant:
+    return Dormant(name, f"{__name__}.{place}", (table,), manager=manager, openshift=True)
+
 
 CONTROLLERS = (
     ServiceAccountsController,
-    ImageImportController,
-    ImageTriggerController,  # first told of a change, so it puts back an image set by hand before that rolls out
-    DeploymentConfigController,
-    DeployerController,
-    *builds.CONTROLLERS,
-    *ROUTE_CONTROLLERS,
+    _dormant("image-import", "images.import_controller:ImageImportController", _STREAMS),
+    # It is the first to be told of a change, so it puts back an image that was set by hand before that rolls out.
+    _dormant("image-trigger", "images.trigger_controller:ImageTriggerController", _STREAMS),
+    _dormant(
+        "deploymentconfig",
+        "deployments.config_controller:DeploymentConfigController",
+        "deploymentconfigs.apps.openshift.io",
+    ),
+    _dormant("deployer", "deployments.deployer_controller:DeployerController", "replicationcontrollers"),
+    _dormant("buildconfig", "builds.config_controller:BuildConfigController", "buildconfigs.build.openshift.io"),
+    _dormant("build", "builds.build_controller:BuildController", "builds.build.openshift.io"),
+    _dormant("router", "routes.router:Router", "routes.route.openshift.io", "openshift-router"),
     ServingCertController,
     CaBundleInjector,
-    TemplateInstanceController,
-    ClusterQuotaController,
+    _dormant(
+        "template-instance",
+        "templates.instance_controller:TemplateInstanceController",
+        "templateinstances.template.openshift.io",
+    ),
+    _dormant(
+        "cluster-quota-reconciliation",
+        "cluster_quota:ClusterQuotaController",
+        "clusterresourcequotas.quota.openshift.io",
+        "cluster-policy-controller",
+    ),
 )
-PROGRAMS = (DEPLOYER, *builds.PROGRAMS)
+PROGRAMS = (DEPLOYER, BUILDER)

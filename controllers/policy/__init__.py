@@ -1,5 +1,5 @@
 """Disruption budgets."""
 
-from .disruption import DisruptionController
+from fakeapi.runtime.dormant import Dormant
 
-CONTROLLERS = (DisruptionController,)
+CONTROLLERS = (Dormant("disruption", f"{__name__}.disruption:DisruptionController", ("poddisruptionbudgets.policy",)),)

@@ -21,8 +21,8 @@ from fakeapi.resources.apiextensions.definition import MANAGER as API_SERVER
 from fakeapi.resources.apiextensions.serving import follow_definitions, serve_definitions
 from fakeapi.resources.install import served
 from fakeapi.rest.interfaces import Call, Registry, Resource
+from fakeapi.runtime import dormant
 from fakeapi.runtime.context import Context
-from fakeapi.runtime.controller import Controller
 
 from . import profiles
 from .state.snapshot import Snapshot, take
@@ -33,16 +33,16 @@ SEEDED_START = 1767225600.0
 
 
 @cache
-def installed_controllers() -> list[type[Controller]]:
+def installed_controllers() -> list[dormant.Declared]:
     """Ours and those of other packages. An entry point names a controller class, or a sequence of them."""
-    found: list[type[Controller]] = []
+    found: list[dormant.Declared] = []
     for entry_point in sorted(entry_points(group="fakeapi.controllers"), key=lambda entry_point: entry_point.name):
         loaded = entry_point.load()
         found += loaded if isinstance(loaded, Iterable) else [loaded]
     return found
 
 
-def chosen_controllers(settings: Settings) -> list[type[Controller]]:
+def chosen_controllers(settings: Settings) -> list[dormant.Declared]:
     available = [*installed_controllers(), *profiles.named(settings.profile).controllers]
     known = {controller.name for controller in available}
     if unknown := settings.disabled_controllers - known:
@@ -117,8 +117,8 @@ class ControlPlane:
                     await registry.create(call, dated)
 
     def _start_controllers(self) -> None:
-        for controller in self._controllers:
-            controller(self.context).start()
+        for rank, controller in enumerate(self._controllers):
+            dormant.start(controller, self.context, rank)
         self.context.runner.start()
 
     async def stop(self) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from fakeapi.meta.identity import User
 from fakeapi.rest.interfaces import Registry
+from fakeapi.store.indexer import Indexer
 from fakeapi.store.store import Observer
 
 from .client import Client
@@ -24,6 +25,9 @@ class Context:
 
     def client(self, user: User, manager: str) -> Client:
         return Client(self._registry, self.runner, user, manager)
+
+    def table(self, name: str) -> Indexer:
+        return self._registry.store.table(name)
 
     def observe(self, observer: Observer) -> None:
         """Calls `observer` within each write to any table, until the context is closed."""

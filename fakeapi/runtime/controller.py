@@ -8,7 +8,7 @@ from fakeapi.meta.clock import Timer
 from fakeapi.meta.identity import User, controller_user
 from fakeapi.meta.objects import Key, Obj, controller_of, key_of, namespace_of
 from fakeapi.rest.interfaces import Resource
-from fakeapi.store.indexer import Change
+from fakeapi.store.indexer import LAST, Change
 from fakeapi.store.indexes import Index, by_controller_kind, everything
 
 from .context import Context
@@ -39,6 +39,8 @@ class Controller:
     """Who it writes as, if not as its service account."""
     openshift: bool = False
     """It runs only where OpenShift is served."""
+    rank: int = LAST
+    """Its place among the controllers, which hear of a write in this order."""
 
     def __init__(self, context: Context) -> None:
         self.context = context
@@ -78,7 +80,7 @@ class Controller:
             for key in mapper(None if old is None else old.obj, None if new is None else new.obj):
                 enqueue(key)
 
-        self._watches.append(table.listen(changed, index, value))
+        self._watches.append(table.listen(changed, index, value, self.rank))
         self.context.cleanups[self.stop] = None
         for key, revision in list(table.rows.items()):
             if value in index(revision.obj):

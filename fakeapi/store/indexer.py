@@ -15,6 +15,8 @@ from .indexes import Index, by_name, everything
 
 HISTORY = 5000
 """How many changes to a resource are kept, for watches that start in the past and for paging."""
+LAST = 1000
+"""The rank of a listener that is told after the controllers."""
 _LISTINGS = 8
 """How many paged lists of a resource can be under way at once without being made anew for each page."""
 
@@ -73,7 +75,7 @@ class Indexer:
         self._listings: dict[tuple[int, Hashable], list[StoredObject]] = {}
         self._indexes: dict[Index, dict[Hashable, dict[Key, StoredObject]]] = {}
         self._listeners: dict[Index, dict[Hashable, dict[Listener, int]]] = {}
-        self._turns = itertools.count()  # listeners are called in the order in which they came, whatever their index
+        self._turns = itertools.count()
 
     def find(self, key: Key) -> Obj | None:
         revision = self.rows.get(key)
@@ -93,10 +95,15 @@ class Indexer:
     def lookup(self, index: Index, value: Hashable) -> list[Obj]:
         return [revision.obj for revision in self.bucket(index, value).values()]
 
-    def listen(self, listener: Listener, index: Index = everything, value: Hashable = None) -> Callable[[], None]:
-        """Calls `listener` within each write to what is or was filed under a value. Returns a function to stop that."""
+    def listen(
+        self, listener: Listener, index: Index = everything, value: Hashable = None, rank: int = LAST
+    ) -> Callable[[], None]:
+        """Calls `listener` within each write to what is or was filed under a value. Returns a function to stop that.
+
+        Listeners are called by rank, and within a rank in the order in which they came, whatever their index.
+        """
         by_value = self._listeners.setdefault(index, {})
-        by_value.setdefault(value, {})[listener] = next(self._turns)
+        by_value.setdefault(value, {})[listener] = (rank << 48) + next(self._turns)
 
         def stop() -> None:
             if listener in (listeners := by_value.get(value, {})):

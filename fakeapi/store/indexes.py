@@ -30,6 +30,11 @@ def by_owner(obj: Obj) -> Collection[Hashable]:
     return [reference["uid"] for reference in obj["metadata"].get("ownerReferences", ())]
 
 
+def by_finalizer(obj: Obj) -> Collection[Hashable]:
+    finalizers: Collection[Hashable] = obj["metadata"].get("finalizers", ())
+    return finalizers
+
+
 def by_controller_kind(obj: Obj) -> Collection[Hashable]:
     """Under the kind of the owner that controls it, or under None."""
     for reference in obj["metadata"].get("ownerReferences", ()):

@@ -14,6 +14,7 @@ from fakeapi.runtime.controller import Controller
 from fakeapi.runtime.controller_ref import ControllerRefManager, selector_of
 from fakeapi.runtime.pod_control import create_pod, delete_pod, is_namespace_terminating
 
+from .. import TRACKING
 from . import manage, pods
 from .backoff import Backoff
 from .progress import COMPLETIONS_REACHED, Progress, Verdict, deadline_of, early_verdict
@@ -43,7 +44,7 @@ class JobController(Controller):
         """The UIDs of the Jobs that are known to select all their pods."""
         super().start()
         self.watch(PODS, self._pod_changed)  # not only its own: any pod may be a stray
-        self._claims = ControllerRefManager(self, PODS, finalizers=(pods.TRACKING,))
+        self._claims = ControllerRefManager(self, PODS, finalizers=(TRACKING,))
 
     def own_key(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         if new is not None and not is_finished(new):

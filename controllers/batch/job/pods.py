@@ -8,7 +8,8 @@ from fakeapi.meta import conditions, times
 from fakeapi.meta.objects import Obj, annotations_of, controller_of, dig, is_terminating, merged, name_of
 from fakeapi.runtime.pod_control import pod_from_template
 
-TRACKING = "batch.kubernetes.io/job-tracking"
+from .. import TRACKING
+
 """The finalizer that keeps a pod until its Job has counted it."""
 INDEX = "batch.kubernetes.io/job-completion-index"
 FAILURES = "batch.kubernetes.io/job-index-failure-count"

@@ -2,10 +2,3 @@
 
 Upstream: pkg/build in openshift/openshift-controller-manager.
 """
-
-from .build_controller import BuildController
-from .builder import BUILDER
-from .config_controller import BuildConfigController
-
-CONTROLLERS = (BuildConfigController, BuildController)
-PROGRAMS = (BUILDER,)

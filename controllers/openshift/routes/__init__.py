@@ -1,5 +1,1 @@
 """The simulated router."""
-
-from .router import Router
-
-CONTROLLERS = (Router,)

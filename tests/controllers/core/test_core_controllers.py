@@ -19,6 +19,7 @@ from fakeapi.resources.core.configmap import CONFIG_MAPS
 from fakeapi.resources.core.event import EVENTS
 from fakeapi.resources.core.namespace import NAMESPACES
 from fakeapi.rest.interfaces import Admission
+from fakeapi.runtime import dormant
 from fakeapi.runtime.context import Context
 from fakeapi.runtime.controller import Controller
 
@@ -112,8 +113,8 @@ class Bench(Controller):
         return cls(Context(plane.registry))
 
     async def run(self):
-        for controller in CONTROLLERS:
-            controller(self.context).start()
+        for rank, controller in enumerate(CONTROLLERS):
+            dormant.start(controller, self.context, rank)
         self.context.runner.start()
         await self.advance(0)
 

@@ -10,11 +10,12 @@ from fakeapi.meta.settings import Settings
 from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.simulation.podbehavior import POD_BEHAVIORS
 from fakeapi.runtime.context import Context
+from fakeapi.runtime.dormant import loaded
 from fakeapi.runtime.program import Program
 
 
 def controller(name):
-    return next(each for each in installed_controllers() if each.name == name)
+    return next(loaded(each) for each in installed_controllers() if each.name == name)
 
 
 @pytest.fixture
