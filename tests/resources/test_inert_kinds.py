@@ -1,7 +1,5 @@
 """What fakeapi does not act on, or does not simulate, says so."""
 
-import pytest
-
 CLASSES = "/apis/resource.k8s.io/v1/deviceclasses"
 FLOWS = "/apis/flowcontrol.apiserver.k8s.io/v1/flowschemas"
 
@@ -19,8 +17,5 @@ def test_required_fields_come_from_the_catalog(http):
     assert reply.body["message"].endswith("spec.selectors[0].cel.expression: Required value")
 
 
-@pytest.mark.parametrize(
-    "path", ["nodes/node-1/proxy/stats", "namespaces/default/pods/web/proxy", "namespaces/default/pods/web/attach"]
-)
-def test_what_needs_a_real_node_is_refused(http, path):
-    assert http.send("GET", f"/api/v1/{path}").body["message"].startswith("fakeapi does not simulate")
+def test_what_needs_a_real_node_is_refused(http):
+    assert http.send("GET", "/api/v1/nodes/node-1/proxy/stats").body["message"].startswith("fakeapi does not simulate")

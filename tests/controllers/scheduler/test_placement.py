@@ -26,6 +26,7 @@ def claim_spec(**fields):
 
 
 MOUNT = [{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}]
+USE = {"volumeMounts": [{"name": "data", "mountPath": "/data"}]}
 
 
 def test_pods_are_spread_over_zones_and_not_nodes(bench):
@@ -73,8 +74,8 @@ def test_pods_that_wait_for_local_volumes_keep_their_distance(bench):
 
 
 def test_a_pod_starts_when_its_claim_comes(bench):
-    bench.run("scheduled", volumes=MOUNT)
-    bench.run("named", volumes=MOUNT, nodeName="node-1")
+    bench.run("scheduled", USE, volumes=MOUNT)
+    bench.run("named", USE, volumes=MOUNT, nodeName="node-1")
     assert bench.reasons("scheduled") == ["FailedScheduling"]
     assert bench.summary("named") == ("Pending", "ContainerCreating", False)
     assert bench.events("named")[0]["message"].endswith('persistentvolumeclaims "data" not found')
@@ -86,5 +87,5 @@ def test_naming_a_node_makes_no_first_consumer(bench):
     late = {"provisioner": "example.com/disk", "volumeBindingMode": "WaitForFirstConsumer"}
     bench.create("StorageClass", "late", "storage.k8s.io/v1", **late)
     bench.create("PersistentVolumeClaim", "data", spec=claim_spec(storageClassName="late"))
-    bench.run(volumes=MOUNT, nodeName="node-1")
+    bench.run(container=USE, volumes=MOUNT, nodeName="node-1")
     assert bench.events()[0]["message"].endswith("error processing PVC default/data: PVC is not bound")
