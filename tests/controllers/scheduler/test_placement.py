@@ -79,7 +79,7 @@ def test_a_pod_starts_when_its_claim_comes(bench):
     assert bench.reasons("scheduled") == ["FailedScheduling"]
     assert bench.summary("named") == ("Pending", "ContainerCreating", False)
     assert bench.events("named")[0]["message"].endswith('persistentvolumeclaims "data" not found')
-    bench.create("PersistentVolumeClaim", "data", spec=claim_spec())
+    bench.create("PersistentVolumeClaim", "data", spec=claim_spec(accessModes=["ReadWriteMany"]))
     assert bench.summary("scheduled") == bench.summary("named") == ("Running", "running", True)
 
 
