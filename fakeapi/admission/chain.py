@@ -15,15 +15,16 @@ def operation_of(call: Call, new: Obj | None, old: Obj | None) -> str:
 class Chain(Admission):
     def __init__(self, plugins: Iterable[Admission]) -> None:
         self._plugins = list(plugins)
-        self._chosen: dict[tuple[str, str, str, str], list[Admission]] = {}
+        self._chosen: dict[tuple[str, str, str, str], list[tuple[Admission, str]]] = {}
 
-    def _choose(self, step: str, call: Call, new: Obj | None, old: Obj | None) -> list[Admission]:
+    def _choose(self, step: str, call: Call, new: Obj | None, old: Obj | None) -> list[tuple[Admission, str]]:
+        """Returns the plugins that may have a say, each with the table that configures it, if there is one."""
         operation = operation_of(call, new, old)
         case = step, operation, call.resource.name, call.subresource
         if (plugins := self._chosen.get(case)) is None:
             target = f"{call.resource.name}/{call.subresource}".removesuffix("/")
             plugins = self._chosen[case] = [
-                plugin
+                (plugin, plugin.configured_by.table if plugin.configured_by else "")
                 for plugin in self._plugins
                 if operation in plugin.operations
                 and (plugin.resources is None or target in plugin.resources)
@@ -32,9 +33,13 @@ class Chain(Admission):
         return plugins
 
     async def mutate(self, call: Call, draft: Obj | None, old: Obj | None) -> None:
-        for plugin in self._choose("mutate", call, draft, old):
-            await plugin.mutate(call, draft, old)
+        tables = call.registry.store.tables
+        for plugin, table in self._choose("mutate", call, draft, old):
+            if not table or (table in tables and tables[table].rows):
+                await plugin.mutate(call, draft, old)
 
     async def validate(self, call: Call, new: Obj | None, old: Obj | None) -> None:
-        for plugin in self._choose("validate", call, new, old):
-            await plugin.validate(call, new, old)
+        tables = call.registry.store.tables
+        for plugin, table in self._choose("validate", call, new, old):
+            if not table or (table in tables and tables[table].rows):
+                await plugin.validate(call, new, old)

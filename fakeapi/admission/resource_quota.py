@@ -19,9 +19,11 @@ from .errors import forbidden
 
 
 class QuotaAdmission(Admission):
+    configured_by = RESOURCE_QUOTAS
+
     async def validate(self, call: Call, new: Obj | None, old: Obj | None) -> None:
         quotas = call.registry.table(RESOURCE_QUOTAS)
-        if not quotas.rows or not quotas.bucket(indexes.by_namespace, call.namespace):
+        if not quotas.bucket(indexes.by_namespace, call.namespace):
             return
         assert new is not None
         if not call.has_own_kind or (evaluator := evaluator_of(call.resource.name)) is None:

@@ -88,6 +88,7 @@ def client_certificate(keyring: Keyring, user: str, groups: Sequence[str]) -> tu
 def ssl_context(keyring: Keyring) -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.num_tickets = 0  # they slow each handshake, and Kubernetes' clients resume no session
+    context.set_ecdh_curve("prime256v1")  # every client has it, and some would choose P-384, which takes twice as long
     with tempfile.TemporaryDirectory() as folder:  # the ssl module loads keys only from files
         path = Path(folder, "serving.pem")
         path.write_text(keyring.serving_key_and_certificate)

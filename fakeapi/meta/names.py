@@ -80,6 +80,8 @@ def path_segment(text: str) -> Sequence[str]:
     """The least that any name must satisfy to appear in a URL."""
     if text in (".", ".."):
         return [f"may not be '{text}'"]
+    if "/" not in text and "%" not in text:
+        return ()
     return [f"may not contain '{char}'" for char in "/%" if char in text]
 
 

@@ -6,6 +6,7 @@ It stays real under freezegun, which replaces most names in `time`, and under ti
 
 import ctypes
 import datetime
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +18,8 @@ _libc_gettime = ctypes.PyDLL(None).clock_gettime if hasattr(time, "clock_gettime
 def wall() -> float:
     if _libc_gettime is None:
         return time.time()
+    if "time_machine" not in sys.modules:  # a call through ctypes takes ten times as long
+        return time.clock_gettime(time.CLOCK_REALTIME)
     _libc_gettime(time.CLOCK_REALTIME, now := _Timespec())
     return float(now[0] + now[1] / 1e9)
 

@@ -26,11 +26,11 @@ _SECONDS = {"s": 1, "m": MINUTE, "h": HOUR, "d": DAY, "y": YEAR}
 
 def stamp(when: float) -> str:
     """`2024-03-09T10:00:00Z`"""
-    return _stamp(int(when // 1))
+    return _stamp(when // 1)
 
 
 @lru_cache(maxsize=256)
-def _stamp(seconds: int) -> str:
+def _stamp(seconds: float) -> str:
     return (_EPOCH + timedelta(seconds=seconds)).isoformat().replace("+00:00", "Z")
 
 

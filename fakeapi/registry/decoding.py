@@ -69,9 +69,9 @@ def decoded(call: Call, raw: Any, old: Obj | None, duplicates: Sequence[str] = (
         raw, shared = _set_aside_stored(call, raw, old)
     unknown: list[str] = []
     schema = call.body_schema
-    draft |= {"kind": kind, "apiVersion": api_version, "metadata": {}}
-    draft |= decode(schema, raw, unknown)
-    draft |= shared
+    draft["kind"], draft["apiVersion"], draft["metadata"] = kind, api_version, {}
+    draft.update(decode(schema, raw, unknown))
+    draft.update(shared)
     if unknown or duplicates:
         _report(call, duplicates, list(unknown_fields(schema, raw)))
     if call.has_own_kind:

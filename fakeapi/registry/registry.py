@@ -44,11 +44,12 @@ class GenericRegistry:
         self.assumptions = Assumptions(settings.assumed)
 
     def table(self, resource: APIResource) -> Indexer:
-        return self.store.table(resource.table)
+        return self.store.tables.get(resource.table) or self.store.table(resource.table)
 
     def find(self, resource: APIResource, key: Key) -> Obj | None:
         """The stored object, for a strategy or plugin that looks at another."""
-        return self.store.table(resource.table).find(key)
+        row = (self.store.tables.get(resource.table) or self.store.table(resource.table)).rows.get(key)
+        return None if row is None else row.obj
 
     async def get(self, call: Call) -> Obj:
         return await storage_of(call).get(call)

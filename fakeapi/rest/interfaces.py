@@ -198,6 +198,8 @@ class Admission:
     resources: tuple[str, ...] | None = None
     """Such as `pods`, `pods/status` or `deployments.apps`. None stands for all, subresources included."""
     operations: tuple[str, ...] = ("CREATE", "UPDATE")
+    configured_by: Resource | None = None
+    """It is passed over while the cluster has no object of this resource."""
 
     async def mutate(self, call: Call, draft: Obj | None, old: Obj | None) -> None:
         """Edits the draft in place. In a write to `status`, its other parts may be the stored ones."""

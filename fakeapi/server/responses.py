@@ -1,6 +1,5 @@
 """Makes HTTP responses."""
 
-import uuid
 from collections.abc import Iterable, Mapping
 from contextlib import aclosing, suppress
 from typing import NoReturn
@@ -8,14 +7,15 @@ from typing import NoReturn
 import orjson
 from aiohttp import web
 
+from fakeapi.meta.entropy import Entropy
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import NOTHING, Obj
 from fakeapi.rest.options import RawReply
-from fakeapi.schema.json import valid_text
 
 from .request_body import JSON, PROTOBUF, YAML
 
 _MAX_WARNING_CHARACTERS = 4096
+_AUDIT_IDS = Entropy()
 _CACHE_CONTROL = "no-cache, private"
 NO_SNIFFING = {"X-Content-Type-Options": "nosniff"}
 
@@ -57,7 +57,7 @@ def refusal(error: ApiError, content_type: str = JSON, *, pretty: bool = False) 
 
 def add_common_headers(request: web.BaseRequest, response: web.StreamResponse) -> None:
     """Adds what the real server's filters add to every reply."""
-    response.headers["Audit-Id"] = valid_text(request.headers.get("Audit-Id", "")) or str(uuid.uuid4())
+    response.headers["Audit-Id"] = request.headers.get("Audit-Id") or _AUDIT_IDS.uid()
     response.headers.setdefault("Cache-Control", _CACHE_CONTROL)
 
 

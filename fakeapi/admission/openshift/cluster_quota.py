@@ -15,10 +15,12 @@ from ..resource_quota import charged_quotas
 
 
 class ClusterResourceQuota(Admission):
+    configured_by = CLUSTER_RESOURCE_QUOTAS
+
     async def validate(self, call: Call, new: Obj | None, old: Obj | None) -> None:
         assert new is not None
         registry = call.registry
-        if not registry.table(CLUSTER_RESOURCE_QUOTAS).rows or not call.has_own_kind:
+        if not call.has_own_kind:
             return
         namespace, evaluator = registry.find(NAMESPACES, ("", call.namespace)), evaluator_of(call.resource.name)
         if namespace is None or is_exempt(namespace) or evaluator is None:

@@ -28,11 +28,12 @@ class _Misconfigured(Exception):
 
 class ValidatingAdmissionPolicy(Admission):
     operations = ("CREATE", "UPDATE", "DELETE", "CONNECT")
+    configured_by = VALIDATING_ADMISSION_POLICY_BINDINGS
 
     async def validate(self, call: Call, new: Obj | None, old: Obj | None) -> None:
         """Every binding gets its say, so that all warnings are sent. The first denial, by name, is the answer."""
         bindings = call.registry.table(VALIDATING_ADMISSION_POLICY_BINDINGS).rows
-        if not bindings or _is_exempt(call.resource):
+        if _is_exempt(call.resource):
             return
         attributes, denials = Attributes(call, new, old), []
         for _, row in sorted(bindings.items()):

@@ -70,6 +70,8 @@ class _Webhooks(Admission):
 
 
 class MutatingWebhooks(_Webhooks):
+    configured_by = MUTATING_WEBHOOK_CONFIGURATIONS
+
     def __init__(self, earlier: Admission) -> None:
         self._earlier = earlier
 
@@ -119,6 +121,8 @@ async def _mutate(webhook: Obj, attributes: Attributes) -> bool | None:
 
 
 class ValidatingWebhooks(_Webhooks):
+    configured_by = VALIDATING_WEBHOOK_CONFIGURATIONS
+
     async def validate(self, call: Call, new: Obj | None, old: Obj | None) -> None:
         if not (webhooks := _webhooks(call, VALIDATING_WEBHOOK_CONFIGURATIONS)):
             return

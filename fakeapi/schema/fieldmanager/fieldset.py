@@ -16,6 +16,7 @@ from ..model import ANY, Schema
 FieldSet = dict[str, Any]
 MEMBER: FieldSet = {}
 _MAX_SHARED_BYTES = 4096
+_SCALARS = frozenset((str, int, bool, float, type(None)))
 
 
 def union(left: FieldSet, right: FieldSet) -> FieldSet:
@@ -117,7 +118,7 @@ def whole(schema: Schema, value: Any) -> FieldSet:
     if isinstance(value, dict):
         fields, other = schema.fields, schema.item or ANY
         for name, part in value.items():
-            if type(part) is str:
+            if type(part) in _SCALARS:
                 node["f:" + name] = MEMBER
             else:
                 node["f:" + name] = whole(fields[name].schema if name in fields else other, part)
@@ -139,7 +140,7 @@ def compare(schema: Schema, old: Any, new: Any) -> tuple[FieldSet, FieldSet]:
         for name, part in new.items():
             if (before := old.get(name, MEMBER)) is not MEMBER and (before is part or before == part):
                 continue
-            if type(part) is str and (before is MEMBER or before is None or type(before) is str):
+            if type(part) in _SCALARS and (before is MEMBER or type(before) in _SCALARS):
                 changed["f:" + name] = MEMBER
             else:
                 inner = fields[name].schema if name in fields else other

@@ -133,7 +133,7 @@ def after_update(
     An entry in one of the versions of `elsewhere` loses what changed in that version.
     """
     here = fieldset.compare(schema, old, new)
-    if not any(here):
+    if not (here[0] or here[1]):
         return entries
     if fieldset.has_keyless_item(here[0]):  # the real server cannot name it, and gives up tracking the object
         return []
