@@ -1,5 +1,10 @@
 """The controllers that fakeapi comes with. They talk to each other only through objects."""
 
+from functools import cache
+
+from fakeapi.runtime.controller import Controller
+from fakeapi.runtime.dormant import Dormant
+
 from . import (
     admissionpolicy,
     apiextensions,
@@ -9,7 +14,6 @@ from . import (
     autoscaling,
     batch,
     core,
-    kubelet,
     network,
     nodelifecycle,
     openshift,
@@ -17,7 +21,18 @@ from . import (
     scheduler,
     storage,
 )
-from .openshift.images.registry import pod_pull_problem
+
+
+@cache
+def _kubelet() -> type[Controller]:
+    """Returns the kubelet with what OpenShift adds: the programs in its pods, and its registry's say in each pull."""
+    from .kubelet.kubelet import Kubelet
+    from .openshift.builds.builder import BUILDER
+    from .openshift.deployments.deployer import DEPLOYER
+    from .openshift.images.registry import pod_pull_problem
+
+    return type("Kubelet", (Kubelet,), {"programs": (DEPLOYER, BUILDER), "registries": (pod_pull_problem,)})
+
 
 CONTROLLERS = (
     *apiextensions.CONTROLLERS,
@@ -33,6 +48,6 @@ CONTROLLERS = (
     *storage.CONTROLLERS,
     *openshift.CONTROLLERS,
     *scheduler.CONTROLLERS,
-    *kubelet.controllers(openshift.PROGRAMS, [pod_pull_problem]),
+    Dormant("kubelet", _kubelet, ("pods",), manager="kubelet"),
     *nodelifecycle.CONTROLLERS,
 )

@@ -3,8 +3,6 @@
 from fakeapi.runtime.dormant import Dormant
 
 from .base import OpenShiftController
-from .builds.builder import BUILDER
-from .deployments.deployer import DEPLOYER
 from .service_accounts import ServiceAccountsController
 from .service_ca.injection import CaBundleInjector
 from .service_ca.serving_certs import ServingCertController
@@ -44,4 +42,3 @@ CONTROLLERS = (
         "cluster-policy-controller",
     ),
 )
-PROGRAMS = (DEPLOYER, BUILDER)

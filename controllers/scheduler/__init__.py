@@ -1,5 +1,5 @@
 """The scheduler. Upstream: pkg/scheduler."""
 
-from .scheduler import Scheduler
+from fakeapi.runtime.dormant import Dormant
 
-CONTROLLERS = (Scheduler,)
+CONTROLLERS = (Dormant("scheduler", f"{__name__}.scheduler:Scheduler", ("pods",), manager="kube-scheduler"),)

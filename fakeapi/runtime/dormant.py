@@ -5,7 +5,7 @@ each reset, and told of each write to a pod. So such a controller is declared by
 appears. That is safe, because any controller may be made anew over a store that is already full.
 """
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from pkgutil import resolve_name
 from typing import NamedTuple
 
@@ -19,8 +19,8 @@ class Dormant(NamedTuple):
     """Stands for a controller class in a list of controllers. `name`, `manager` and `openshift` are the class's own."""
 
     name: str
-    place: str
-    """Its module and its class, as in `package.module:Class`."""
+    place: str | Callable[[], type[Controller]]
+    """Its module and its class, as in `package.module:Class`, or a function that imports it."""
     tables: tuple[str, ...]
     """It has nothing to do while these tables are empty."""
     filed: tuple[tuple[str, Index, Hashable], ...] = ()
@@ -33,7 +33,9 @@ Declared = type[Controller] | Dormant
 
 
 def loaded(declared: Declared) -> type[Controller]:
-    return resolve_name(declared.place) if isinstance(declared, Dormant) else declared
+    if not isinstance(declared, Dormant):
+        return declared
+    return resolve_name(declared.place) if isinstance(declared.place, str) else declared.place()
 
 
 def start(declared: Declared, context: Context, rank: int) -> None:
