@@ -7,7 +7,8 @@ from typing import Any, Literal, Protocol
 from fakeapi.meta.objects import Obj, dig
 from fakeapi.resources.simulation import matching
 from fakeapi.shell import from_shell, to_shell
-from fakeapi.shell.filesystem import Filesystem, normal
+from fakeapi.shell.errors import UnknownFile
+from fakeapi.shell.filesystem import Doubt, Filesystem, normal
 from fakeapi.shell.job import Job
 from fakeapi.shell.machine import Host, Reply, Stream
 
@@ -34,7 +35,8 @@ class Running(Protocol):
     @property
     def output(self) -> Stream: ...
     def variables(self) -> dict[str, str]: ...
-    def files(self, *, wary: bool = False) -> Filesystem: ...
+    def files(self, doubt: Doubt | None = None) -> Filesystem: ...
+    def note(self, **facts: object) -> None: ...
     def signal(self, number: int) -> bool: ...
 
 
@@ -67,8 +69,15 @@ def launch(
             reply.get("exitCode", 0),
         )
 
+    def doubt(path: str) -> None:
+        """A probe passes at once. A script reads what was last known, but its failure is then not certain."""
+        if role == "probe":
+            raise UnknownFile(path)
+        if role in ("main", "hook"):
+            run.note(doubt=path.lstrip("/"))
+
     host = Host(
-        run.files(wary=role == "probe"),
+        run.files(doubt),
         environment.hostname(pod),
         sandbox.address,
         user,
@@ -81,6 +90,7 @@ def launch(
         signal_main=None if is_main else run.signal,
         lenient=role in ("exec", "console"),
         terminal=terminal,
+        domain=environment.domain(pod),
     )
     variables = {"PATH": _PATH, "HOSTNAME": host.hostname}
     if user is not None or host.lenient:

@@ -11,7 +11,7 @@ from fakeapi.meta.objects import NOTHING, Obj
 from fakeapi.resources.simulation import matching
 from fakeapi.shell import from_shell, to_shell
 from fakeapi.shell.errors import Unknown
-from fakeapi.shell.filesystem import Filesystem, normal
+from fakeapi.shell.filesystem import Doubt, Filesystem, normal
 from fakeapi.shell.machine import Pipe, Sink, Stream
 
 from . import environment, volumes
@@ -72,13 +72,13 @@ class Run:
         own = self.record["env"] if "env" in self.record else environment.declared(self.sandbox, self.spec, version)
         return environment.service_links(self.sandbox, version) | dict(own)
 
-    def files(self, *, wary: bool = False) -> Filesystem:
+    def files(self, doubt: Doubt | None = None) -> Filesystem:
         def supplied() -> Obj:
             return matching.answer(self.script.behaviors, "files") or {}
 
         has_expression = any("subPathExpr" in mount for mount in self.spec.get("volumeMounts", ()))
         return volumes.filesystem(
-            self.sandbox, self.spec, self.variables() if has_expression else {}, supplied, wary=wary
+            self.sandbox, self.spec, self.variables() if has_expression else {}, supplied, doubt=doubt
         )
 
     def read_file(self, path: str) -> bytes | None:
@@ -158,6 +158,8 @@ class Run:
             return
         if job.unknown is not None:
             self._assume(from_shell(job.unknown))
+        elif job.status and "doubt" in self.record:
+            self._assume(f"another program may have changed the file {from_shell(self.record['doubt'])}")
         else:
             self._flush()
             self.note(exit=job.status, busy=job.is_busy, shell=None)
@@ -222,7 +224,7 @@ class Run:
             if not job.is_over:
                 self.note(**{name: job.save()})
             elif not job.is_busy:
-                self.note(**{name: not job.status})
+                self.note(**{name: not job.status or "doubt" in self.record})
                 self.sandbox.wake()
 
         if name not in self.others:

@@ -15,7 +15,7 @@ from fakeapi.resources.core.volume.persistentvolume import PERSISTENT_VOLUMES
 from fakeapi.resources.core.volume.persistentvolumeclaim import claim_name
 from fakeapi.rest.authenticator import ISSUER
 from fakeapi.shell import to_shell
-from fakeapi.shell.filesystem import Entry, Filesystem, Layer, Mount, Projection, Stored, file, is_within, normal
+from fakeapi.shell.filesystem import Doubt, Entry, Filesystem, Layer, Mount, Projection, Stored, file, is_within, normal
 
 from . import environment
 from .sandbox import Sandbox
@@ -29,12 +29,12 @@ def _volume(sandbox: Sandbox, mount: Obj) -> Obj:
     return next((each for each in sandbox.pod["spec"].get("volumes", ()) if each["name"] == mount["name"]), {})
 
 
-def _own(sandbox: Sandbox, name: str, known: str | None, *, wary: bool = False) -> Stored:
-    return Stored(sandbox.notes, name, sandbox.changed, known, wary=wary)
+def _own(sandbox: Sandbox, name: str, known: str | None, *, doubt: Doubt | None = None) -> Stored:
+    return Stored(sandbox.notes, name, sandbox.changed, known, doubt=doubt)
 
 
-def root(sandbox: Sandbox, container: Obj, *, wary: bool = False) -> Stored:
-    return _own(sandbox, f"root/{container['name']}", "/tmp", wary=wary)
+def root(sandbox: Sandbox, container: Obj, *, doubt: Doubt | None = None) -> Stored:
+    return _own(sandbox, f"root/{container['name']}", "/tmp", doubt=doubt)
 
 
 def scratch(sandbox: Sandbox, container: Obj) -> Stored:
@@ -46,27 +46,29 @@ def termination_message(sandbox: Sandbox, container: Obj) -> str:
     return (scratch(sandbox, container).get(_MESSAGE) or file("")).data
 
 
-def _shared(sandbox: Sandbox, owner: Obj, known: str | None, *, wary: bool) -> Stored:
+def _shared(sandbox: Sandbox, owner: Obj, known: str | None, *, doubt: Doubt | None) -> Stored:
     sandbox.subscribe(source := ("files", ("", uid_of(owner))))
-    return Stored(partial(sandbox.api.notebook, uid_of(owner)), "", partial(sandbox.changed, source), known, wary=wary)
+    return Stored(
+        partial(sandbox.api.notebook, uid_of(owner)), "", partial(sandbox.changed, source), known, doubt=doubt
+    )
 
 
-def _layer(sandbox: Sandbox, volume: Obj, *, wary: bool = False) -> tuple[Layer, str]:
+def _layer(sandbox: Sandbox, volume: Obj, *, doubt: Doubt | None = None) -> tuple[Layer, str]:
     """Returns a volume's files, and the folder among them at which it begins."""
     if kind := next((kind for kind in _PROJECTED if kind in volume), None):
         sources = volume[kind].get("sources") or () if kind == "projected" else (volume,)
         mode = volume[kind].get("defaultMode", 0o644)
         return Projection(lambda: dict(pair for each in sources for pair in _project(sandbox, each, mode))), ""
     if "hostPath" in volume:
-        return _shared(sandbox, sandbox.node, None, wary=wary), volume["hostPath"]["path"]
+        return _shared(sandbox, sandbox.node, None, doubt=doubt), volume["hostPath"]["path"]
     claim = (name := claim_name(sandbox.pod, volume)) and sandbox.last_seen("PersistentVolumeClaim", name)
     if claim and (bound := sandbox.api.find(PERSISTENT_VOLUMES, ("", claim["spec"].get("volumeName", "")))):
         is_empty = PROVISIONED_BY in annotations_of(bound) and not claim["spec"].keys() & {
             "dataSource",
             "dataSourceRef",
         }
-        return _shared(sandbox, bound, "/" if is_empty else None, wary=wary), ""
-    return _own(sandbox, f"volume/{volume.get('name')}", "/" if "emptyDir" in volume else None, wary=wary), ""
+        return _shared(sandbox, bound, "/" if is_empty else None, doubt=doubt), ""
+    return _own(sandbox, f"volume/{volume.get('name')}", "/" if "emptyDir" in volume else None, doubt=doubt), ""
 
 
 def _project(sandbox: Sandbox, source: Obj, mode: int) -> Files:
@@ -131,23 +133,28 @@ def lose_track(sandbox: Sandbox, container: Obj) -> None:
 
 
 def filesystem(
-    sandbox: Sandbox, container: Obj, variables: Mapping[str, str], supplied: Callable[[], Obj], *, wary: bool = False
+    sandbox: Sandbox,
+    container: Obj,
+    variables: Mapping[str, str],
+    supplied: Callable[[], Obj],
+    *,
+    doubt: Doubt | None = None,
 ) -> Filesystem:
     """`supplied` returns the `files` of a PodBehavior."""
     own, is_sealed = scratch(sandbox, container), dig(container, "securityContext", "readOnlyRootFilesystem")
     if own.get(_MESSAGE) is None:
         own.put(_MESSAGE, file("", 0o666))
-    mounts = [Mount("/", root(sandbox, container, wary=wary), read_only=bool(is_sealed))]
+    mounts = [Mount("/", root(sandbox, container, doubt=doubt), read_only=bool(is_sealed))]
     for index, mount in enumerate(container.get("volumeMounts", ())):
         volume, inner = _volume(sandbox, mount), environment.sub_path(mount, variables)
-        layer, top = _layer(sandbox, volume, wary=wary)
+        layer, top = _layer(sandbox, volume, doubt=doubt)
         read_only = bool(mount.get("readOnly") or dig(volume, "persistentVolumeClaim", "readOnly"))
         if inner and isinstance(layer, Projection):
             layer, top, read_only = own, f"/{index}", True
         place = normal(to_shell(f"{top}/{inner}")).rstrip("/")
         mounts.append(Mount(normal(to_shell(mount["mountPath"])), layer, place, read_only))
     mounts.append(Mount(normal(container.get("terminationMessagePath", "/dev/termination-log")), own, _MESSAGE))
-    mounts.append(Mount("/dev/shm", _own(sandbox, "shm", None, wary=wary)))
+    mounts.append(Mount("/dev/shm", _own(sandbox, "shm", None, doubt=doubt)))
 
     def image() -> dict[str, Callable[[], Entry]]:
         texts = {"/etc/hostname": environment.hostname(sandbox.pod) + "\n", "/etc/hosts": _hosts(sandbox)}

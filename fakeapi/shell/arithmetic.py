@@ -97,6 +97,8 @@ class _Expression:
     def _apply(self, symbol: str, left: int, right: int, live: bool) -> int:
         if live and symbol in "/%" and not right:
             raise ShellError("divide by zero")
+        if symbol in "/%" and not right:
+            raise Unknown("shells differ on a division in an operand that is passed over")
         return _wrapped(OPERATIONS[symbol](left, right)) if live else 0
 
     def _operand(self, live: bool) -> int:

@@ -33,6 +33,11 @@ def pattern_of(shell: State, word: Word) -> Steps[str]:
     return _as_pattern((yield from _pieces(shell, word)))
 
 
+def regex_of(shell: State, word: Word) -> Steps[str]:
+    pieces = yield from _pieces(shell, word)
+    return "".join(patterns.fixed(piece.text) if piece.quoted and shell.is_bash else piece.text for piece in pieces)
+
+
 def _as_pattern(pieces: Iterable[Piece]) -> str:
     return "".join(patterns.escape(piece.text) if piece.quoted else piece.text for piece in pieces)
 

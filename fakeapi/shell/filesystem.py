@@ -70,6 +70,9 @@ class Projection(Layer):
         return iter(self._files())
 
 
+Doubt = Callable[[str], object]
+
+
 class Stored(Layer):
     """Files that are kept as JSON values in a mapping, beside whatever else it holds."""
 
@@ -79,19 +82,18 @@ class Stored(Layer):
         name: str,
         changed: Callable[[], object],
         known: str | None,
-        *,
-        wary: bool = False,
+        doubt: Doubt | None = None,
     ) -> None:
         """`known` is the folder that starts out empty, if there is one.
 
-        A `wary` layer does not vouch for a file that an unknown program may have changed since it was written.
+        `doubt` hears of each file that is asked for after an unknown program may have changed it. It may raise.
         """
-        self._wary = wary
+        self._doubt = doubt
         self._notes, self._prefix, self._changed, self._known = notes, f"file/{name}:", changed, known
 
     def get(self, path: str) -> Entry | None:
-        if self._wary and path in self._notes().get(self._prefix, ()):
-            raise UnknownFile(path)
+        if self._doubt is not None and path in self._notes().get(self._prefix, ()):
+            self._doubt(path)
         found = self._notes().get(self._prefix + path)
         return None if found is None else Entry(*found)
 
@@ -222,8 +224,8 @@ class Filesystem:
         mount, inner = self._locate(path)
         mount.layer.put(inner, entry)
 
-    def write(self, path: str, data: str, *, append: bool = False) -> None:
-        old = self.known(path) or file("")
+    def write(self, path: str, data: str, *, append: bool = False, umask: int = 0o022) -> None:
+        old = self.known(path) or file("", 0o666 & ~umask)
         self.put(path, file(old.data + data if append else data, stat.S_IMODE(old.mode)))
 
     def remove(self, path: str) -> None:

@@ -263,7 +263,7 @@ class Shell(State):
         child = Shell(self.machine, environment, self.folder, dict(self.streams))
         is_last = not self.traps and all(each.get("is last", True) for each in self.frames)
         child.pid, child.depth = self.pid + (not (is_last or frame.get("replaces"))), self.depth + 3
-        child.idle_at, self.child = self.idle_at, child
+        child.idle_at, child.umask, self.child = self.idle_at, self.umask, child
         return self._adopted(child, frame)
 
     def _adopted(self, child: "Shell", frame: Frame) -> "Shell":
@@ -383,6 +383,8 @@ class Shell(State):
                 if not (yield from self._round(command.body, frame)):
                     break
                 frame["in body"], self.idle_at = False, -1
+                if command.step is not None:
+                    yield from self.run(command.step, tested=True)
                 if machine.effects != effects or not is_whole:
                     continue
                 if machine.now == began:
@@ -434,6 +436,9 @@ class Shell(State):
     def _unsupported(self, command: syntax.Unsupported, frame: Frame) -> Steps[int]:
         raise Unknown(command.why)
 
+    def _malformed(self, command: syntax.Malformed, frame: Frame) -> Steps[int]:
+        raise ShellError(f"syntax error: {command.why}")
+
 
 def _keep_unread(pipes: list[Pipe], frame: Frame, key: str) -> None:
     """Makes what is in some pipes part of a frame, and gives them back what they held when that was saved."""
@@ -459,4 +464,5 @@ _COMPOUNDS: dict[type, Callable[[Shell, Any, Frame], Steps[int]]] = {
     syntax.Function: Shell._define,
     syntax.Conditional: Shell._conditional,
     syntax.Unsupported: Shell._unsupported,
+    syntax.Malformed: Shell._malformed,
 }

@@ -138,6 +138,7 @@ class Host:
     lenient: bool = False
     """A user is watching, so an unknown command fails with advice and the shell carries on."""
     terminal: bool = False
+    domain: str = ""
 
 
 class Task:

@@ -15,7 +15,7 @@ from .machine import Endless, Machine, Pipe, Sink, Steps, Stream, Task
 
 Frame = dict[str, Any]
 _SAVED = ("variables", "exported", "readonly", "functions", "traps", "options", "arguments", "scopes", "signals")
-_SAVED_PLAIN = ("name", "folder", "status", "last_job", "pid", "is_bash", "kept")
+_SAVED_PLAIN = ("name", "folder", "status", "last_job", "pid", "is_bash", "kept", "umask")
 _LIVE = ("children", "pipes", "inputs")
 """The entries of a frame that list functions. Each returns what is to be saved of a shell or a pipe."""
 _DEVICE = re.compile(r"/dev/std(in|out|err)|/(?:dev|proc/self)/fd/([0-9])")
@@ -36,6 +36,7 @@ class State:
         self.scopes: list[dict[str, str | None]] = []
         """For each function that runs, the values that its local variables hide."""
         self.name, self.status, self.last_job, self.pid, self.is_bash = "sh", 0, 0, 1, False
+        self.umask = 0o022
         self.jobs: dict[int, tuple[str, Task]] = {}
         self.kept: list[list[Any]] = []
         """The redirections of `exec`, each as descriptor, operator and target."""
@@ -170,7 +171,7 @@ class State:
             return device
         if path.startswith(("/proc/", "/sys/", "/dev/")) and not files.known(path) and "/shm/" not in path:
             raise Unknown(f"it writes to {path}")
-        files.write(path, "", append=append)
+        files.write(path, "", append=append, umask=self.umask)
         return Sink(lambda text: files.write(path, text, append=True), path)
 
     def write(self, text: str, descriptor: int = 1) -> None:

@@ -8,6 +8,7 @@ statement is first flattened into commands and operators, and then grouped again
 import re
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -19,6 +20,7 @@ from .words import Text, Word
 _REDIRECT = re.compile(r"([0-9]*)(<<<|<<-?|&>>?|>>|>&|<&|>\||<>|<|>)")
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _SIMPLE = ("command", "declaration_command", "unset_command", "variable_assignment", "variable_assignments")
+_AWAITED = {"if": ("then", "fi"), **dict.fromkeys(("for", "while", "until"), ("do", "done"))}
 _MAX_SCRIPT = 2**20
 
 
@@ -79,6 +81,8 @@ class While(Command):
     condition: Command
     body: Command
     until: bool
+    step: Command | None = None
+    """The last part of `for ((...; ...; ...))`."""
 
 
 @dataclass
@@ -112,17 +116,42 @@ class Unsupported(Command):
     why: str
 
 
+@dataclass
+class Malformed(Command):
+    """A syntax error in every shell."""
+
+    why: str
+
+
 @lru_cache(maxsize=512)
 def parse(script: str) -> Command:
     if len(script) > _MAX_SCRIPT:
         return Unsupported("the script is longer than 1 MiB")
     source, root = words.tree_of(script)
-    if root.has_error:
-        return Unsupported("the script could not be parsed")
     try:
-        return _Reader(source).block(root.children)
+        return _up_to_error(source, root) if root.has_error else _Reader(source).block(root.children)
     except RecursionError:
         return Unsupported("the script is nested too deeply")
+
+
+def _up_to_error(source: str, root: Node) -> Command:
+    """A shell runs the lines before a syntax error. The grammar also rejects some good scripts, so few are certain."""
+    end = 0
+    for node in takewhile(lambda each: not each.has_error, root.children):
+        if line_end := re.match(r"[ \t;]*\n", source[node.end_byte :]):
+            end = node.end_byte + line_end.end()
+    head, before = words.tree_of(source[:end])
+    if before.has_error:
+        return Unsupported("the script could not be parsed")
+    last: Command = Unsupported("the script could not be parsed")
+    rest = source[end:].lstrip()
+    opening = re.match(r"(?:[\w =./-]+; *)*(if|for|while|until) ", rest)
+    if opening and _AWAITED[opening[1]][-1] not in rest:
+        awaited = (word for word in _AWAITED[opening[1]] if word not in rest)
+        last = Malformed(f'unexpected end of file (expecting "{next(awaited)}")')
+    elif re.fullmatch(r"""[\w\s=./;-]*(?:"[^"]*|'[^']*)""", rest):
+        last = Malformed("unterminated quoted string")
+    return Block([_Reader(head).block(before.children), last])
 
 
 def is_complete(script: str) -> bool:
@@ -223,6 +252,12 @@ class _Reader:
         match node.type:
             case "compound_statement" if text.startswith("{"):
                 return self.block(children)
+            case "compound_statement":
+                return _calculation(text[2:-2])
+            case "c_style_for_statement" if header := re.match(r"for\s*\(\(([^;]*);([^;]*);([^;]*?)\)\)", text):
+                start, condition, step = (_calculation(part.strip() or "1") for part in header.groups())
+                loop = While(condition, self.block(children[-1].children), False, step)
+                return Block([Pipeline([start], True), loop])  # negated, so that `set -e` spares it
             case "subshell":
                 return Subshell(self.block(children))
             case "if_statement":
@@ -259,6 +294,10 @@ class _Reader:
         patterns = node.children_by_field_name("value")
         listed = words.split(self._text(patterns[0], patterns[-1]), ("|",))
         return listed[::2], self.block(_after(node.children, ")"))
+
+
+def _calculation(expression: str) -> Command:
+    return Simple([(Text("((", True),), words.scan(expression, 0, "", quoted=True)[0]])
 
 
 def _grouped(items: list[Command | str]) -> Command:

@@ -39,7 +39,7 @@ Word = tuple[Part, ...]
 
 NAME = "[A-Za-z_][A-Za-z0-9_]*"
 _BARE = re.compile(rf"{NAME}|[0-9@*#?$!-]")
-_BRACED = re.compile(rf"(#(?=[^}}:]))?({NAME}|[0-9]+|[@*#?$!-])(:?[-=?+]|##?|%%?|//?|:|(?=\}}))")
+_BRACED = re.compile(rf"(#(?=[^}}:]))?(BASH_REMATCH\[[0-9]\]|{NAME}|[0-9]+|[@*#?$!-])(:?[-=?+]|##?|%%?|//?|:|(?=\}}))")
 _BLANKS = re.compile(r"(?:[ \t]|\\\n)*")
 _BACKTICKS = re.compile(r"`((?:[^`\\]|\\.)*)`", re.S)
 _DOLLAR_QUOTES = re.compile(r"\$'((?:[^'\\]|\\.)*)'", re.S)
@@ -102,7 +102,10 @@ def split(text: str, operators: tuple[str, ...] = ()) -> list[Word]:
     words: list[Word] = []
     at = 0
     while (at := _skip_blanks(text, at)) < len(text) and text[at] != "#":
-        if operator := next((each for each in operators if text.startswith(each, at)), ""):
+        if operators and words and literal(words[-1]) == "=~":
+            word, at = scan(text, at, " \t\n")
+            words.append(word)
+        elif operator := next((each for each in operators if text.startswith(each, at)), ""):
             words.append((Text(operator, False),))
             at += len(operator)
         elif text[at] in _WORD_ENDS:

@@ -1,5 +1,9 @@
 """What the shell promises beyond running scripts: where it gives up, its limits, and that a saved run carries on."""
 
+import shlex
+import shutil
+import subprocess
+
 import pytest
 
 from tests.support.scripts import Generator
@@ -18,6 +22,7 @@ from tests.support.shell import run
         ("grep -P a /dev/null", "it runs `grep -P a /dev/null`"),
         ("echo > /dev/tcp/db/5432", "it uses the network"),
         ("a=(1 2); exit 1", "the syntax of `a=(1 2)` is not simulated"),
+        ("cat <> f", "the script could not be parsed"),
         ("f() { f; }; f", "the script is nested too deeply"),
         ("x=a; while :; do x=$x$x; done", "a value is longer than 64 MiB"),
         ("while :; do sleep 1 & i=$!; done", "it starts more than 200 processes"),
@@ -26,6 +31,21 @@ from tests.support.shell import run
 def test_it_stops_at_the_first_unknown_thing(script, why):
     job, printed = run(f"echo before\n{script}\necho after")
     assert (job.unknown, job.status, printed) == (why, None, "before\n")
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="needs bash to compare with")
+@pytest.mark.parametrize(
+    "script",
+    [
+        "set -Eeuo pipefail; for ((i=0; i<4; i++)); do ((i == 1)) && continue; echo $i; done; ((i = 0)); echo no",
+        r'[[ web-12 =~ ^([a-z]+)-([0-9]+)$ ]] || exit 1; echo ${BASH_REMATCH[2]} "${BASH_REMATCH[1]}"',
+        r'[[ axb =~ a\.b ]] || [[ axb =~ "a.b" ]] || echo literal; for i in {3..1}; do echo $i; done',
+    ],
+)
+def test_everyday_bash(script):
+    real = subprocess.run(["bash", "-c", script], capture_output=True, text=True, timeout=60, check=False)
+    job, printed = run(f"bash -c {shlex.quote(script)}")
+    assert (job.status, printed) == (real.returncode, real.stdout)
 
 
 @pytest.mark.parametrize("script", ["yes", "i=0; while :; do i=$((i+1)); done", "cat /dev/zero > /dev/null"])

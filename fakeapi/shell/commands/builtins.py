@@ -11,7 +11,10 @@ from .call import BUILTINS, PROGRAMS, Call, Failure, builtin, program
 
 _SIGNALS = {"EXIT": 0, "HUP": 1, "INT": 2, "QUIT": 3, "ABRT": 6, "KILL": 9, "USR1": 10, "USR2": 12, "PIPE": 13}
 _SIGNALS |= {"ALRM": 14, "TERM": 15}
-_LONG_OPTIONS = {"errexit": "e", "nounset": "u", "xtrace": "x", "noglob": "f", "allexport": "a", "pipefail": "pipefail"}
+_LONG_OPTIONS = {"errexit": "e", "nounset": "u", "xtrace": "x", "noglob": "f", "allexport": "a"}
+_LONG_OPTIONS |= {"pipefail": "pipefail"}
+_OF_BASH = {"errtrace": "E", "functrace": "T"}
+"""These act only on traps that are not simulated."""
 
 
 def signal_number(name: str) -> int:
@@ -24,13 +27,13 @@ def signal_number(name: str) -> int:
 
 def set_options(shell: State, arguments: list[str], more: str = "") -> list[str] | None:
     """Applies options such as `-eo pipefail`. Returns the operands, or None if there are none and no `--` either."""
-    rest = list(arguments)
+    rest, known = list(arguments), _LONG_OPTIONS | _OF_BASH if shell.is_bash else _LONG_OPTIONS
     while rest and rest[0].startswith(("-", "+")):
         if (word := rest.pop(0)) in ("-", "--"):
             return rest
         for letter in word[1:]:
-            option = _LONG_OPTIONS.get(rest.pop(0), "") if letter == "o" and rest else letter
-            if option not in (*_LONG_OPTIONS.values(), *more):
+            option = known.get(rest.pop(0), "") if letter == "o" and rest else letter
+            if option not in (*known.values(), *more):
                 raise Unknown(f"the shell option {word} is not simulated")
             shell.options[option] = word[0] == "-"
     return rest or None
@@ -109,8 +112,10 @@ def _unset(call: Call) -> int:
     return 0
 
 
-@builtin("let")
+@builtin("let", "((")
 def _let(call: Call) -> int:
+    if call.name == "((" and not call.shell.is_bash:
+        raise Unknown("the image decides whether its sh knows `((`")
     values = [calculate(call.shell, expression) for expression in call.arguments]
     return int(not values or not values[-1])
 
@@ -169,6 +174,8 @@ def _which(call: Call) -> int:
 def _cd(call: Call) -> int:
     shell = call.shell
     name = call.arguments[0] if call.arguments else shell.get("HOME") or "/"
+    if goes_back := name == "-":
+        name = shell.get("OLDPWD") or "."
     if name.startswith("-"):
         raise call.unknown()
     try:
@@ -178,14 +185,19 @@ def _cd(call: Call) -> int:
         shell.complain(f"cd: line 0: can't cd to {name}: {error.strerror}")
         return 2
     call.machine.effects += shell.folder != path
+    if shell.folder:
+        shell.variables["OLDPWD"] = shell.folder
     shell.folder = path
-    return 0
+    return call.print([path] * goes_back)
 
 
 @builtin("umask")
 def _umask(call: Call) -> int:
-    if call.arguments not in (["022"], ["0022"]):
+    if not call.arguments:
+        return call.print([f"{call.shell.umask:04o}"])
+    if not re.fullmatch("0?[0-7]{1,3}", call.arguments[0]):
         raise call.unknown()
+    call.shell.umask = int(call.arguments[0], 8)
     return 0
 
 

@@ -6,7 +6,7 @@ import stat
 from .. import patterns
 from ..arithmetic import OPERATIONS
 from ..errors import Unknown, UnknownFile
-from ..expansion import pattern_of, text_of
+from ..expansion import pattern_of, regex_of, text_of
 from ..machine import Steps
 from ..state import State
 from ..words import Word, literal
@@ -15,6 +15,7 @@ from .call import Call, Failure, program
 _NUMERIC = {"-eq": "==", "-ne": "!=", "-lt": "<", "-le": "<=", "-gt": ">", "-ge": ">="}
 _BINARY = (*_NUMERIC, "=", "==", "!=", "<", ">", "=~")
 _UNARY = ("-n", "-z", "-e", "-f", "-d", "-s", "-r", "-w", "-x", "-t")
+_RIGHT_SIDES = {"=": pattern_of, "==": pattern_of, "!=": pattern_of, "=~": regex_of}
 _INTEGER = re.compile(r"\s*[-+]?[0-9]{1,18}\s*")
 
 
@@ -79,7 +80,11 @@ class _Test:
                     raise Failure(f"{operand}: bad number" if operand else "out of range")
             return bool(OPERATIONS[_NUMERIC[operator]](int(left), int(right)))
         if operator == "=~":
-            return bool(patterns.regex(right, extended=True).search(left))
+            match = patterns.regex(right, extended=True).search(left)
+            groups = [match.group(), *match.groups()] if match else []
+            for index, group in enumerate([*groups, *[None] * 10][:10] if self._shell.is_bash else ()):
+                self._shell.set(f"BASH_REMATCH[{index}]", (group or "") if index < len(groups) else None)
+            return bool(match)
         if operator in "<>":
             return left < right if operator == "<" else left > right
         return (bool(patterns.glob(right).fullmatch(left)) if self._extended else left == right) != (operator == "!=")
@@ -113,9 +118,7 @@ def _test(call: Call) -> int:
 def conditional(shell: State, words: list[Word]) -> Steps[int]:
     arguments = []
     for before, word in zip([(), *words], words, strict=False):
-        if literal(before) != "=~" and any(literal(each) == "=~" for each in words) and literal(word) in ("(", ")"):
-            raise Unknown("groups within `[[ =~ ]]` are not simulated")
-        arguments.append((yield from (pattern_of if literal(before) in ("=", "==", "!=") else text_of)(shell, word)))
+        arguments.append((yield from _RIGHT_SIDES.get(literal(before) or "", text_of)(shell, word)))
     return _Test(shell, arguments, extended=True).status()
 
 

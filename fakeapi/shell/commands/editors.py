@@ -12,7 +12,8 @@ from .call import Call, lines_of, program
 _ADDRESS = r"[0-9]{1,9}|\$|/(?:[^/\\]|\\.)+/"
 _SED_COMMAND = re.compile(
     rf"[\s;]*(?:({_ADDRESS})(?:,({_ADDRESS}))?)? *(!?) *"
-    r"(?:([dpq])|s([^\\\n])((?:(?!\5)[^\\]|\\.)+)\5((?:(?!\5)[^\\]|\\.)*)\5([gpiI]*)) *(?:[;\n][\s;]*|$)",
+    r"(?:([dpq]|[ai] +[^\\\n]+)|"
+    r"s([^\\\n])((?:(?!\5)[^\\]|\\.)+)\5((?:(?!\5)[^\\]|\\.)*)\5([gpiI]*)) *(?:[;\n][\s;]*|$)",
     re.S,
 )
 _AWK_ITEM = r'\$[0-9]{1,4}|\$NF|NF|NR|"[^"]*"'
@@ -55,7 +56,7 @@ def _replacer(template: str) -> Callable[[Any], str]:
 
 
 def _edited(edits: list[_Edit], text: str, *, quiet: bool, extended: bool) -> str:
-    lines, printed, open_ranges = lines_of(text), [], set[int]()
+    lines, printed, open_ranges = lines_of(text), list[str](), set[int]()
 
     def is_at(address: str) -> bool:
         if address[0] == "/":
@@ -63,7 +64,7 @@ def _edited(edits: list[_Edit], text: str, *, quiet: bool, extended: bool) -> st
         return number == (len(lines) if address == "$" else int(address))
 
     for number, line in enumerate(lines, 1):
-        action = ""
+        action, appended = "", list[str]()
         for index, edit in enumerate(edits):
             applies = index in open_ranges or edit.first is None or is_at(edit.first)
             if applies and edit.last:
@@ -74,12 +75,16 @@ def _edited(edits: list[_Edit], text: str, *, quiet: bool, extended: bool) -> st
             if (action := edit.action) == "s":
                 line, count = edit.pattern.subn(_replacer(edit.replacement), line, int("g" not in edit.flags))
                 action = "p" if count and "p" in edit.flags else ""
-            if action == "p":
+            if action[1:]:
+                (printed if action[0] == "i" else appended).append(action[1:].lstrip())
+                action = ""
+            elif action == "p":
                 printed.append(line)
             elif action:
                 break
         if not quiet and action != "d":
             printed.append(line)
+        printed += appended
         if action == "q":
             break
     return "\n".join(printed) + "\n" * (bool(printed) and text.endswith("\n"))

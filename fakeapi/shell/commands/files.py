@@ -45,22 +45,26 @@ def make_folders(call: Call, path: str) -> None:
 
 @program("touch")
 def _touch(call: Call) -> int:
-    return _each(
-        call, call.options("", least=1)[1], "{}", lambda path: call.files.put(path, call.files.known(path) or file(""))
-    )
+    def touch(path: str) -> None:
+        call.files.put(path, call.files.known(path) or file("", 0o666 & ~call.shell.umask))
+
+    return _each(call, call.options("", least=1)[1], "{}", touch)
 
 
 @program("mkdir")
 def _mkdir(call: Call) -> int:
-    options, names = call.options("p", least=1)
+    options, names = call.options("pm:", least=1)
+    mode = stat.S_IFDIR | 0o777
+    mode = _changed_mode(call, options["m"], mode) if "m" in options else mode & ~call.shell.umask
 
     def make(path: str) -> None:
+        is_new = not call.files.known(path)
         if "p" in options:
             make_folders(call, path)
-        elif call.files.known(path):
+        elif not is_new:
             raise failure(errno.EEXIST)
-        else:
-            call.files.put(path, FOLDER)
+        if is_new:
+            call.files.put(path, Entry(mode))
 
     return _each(call, names, "can't create directory '{}'", make)
 
@@ -103,7 +107,7 @@ def _rmdir(call: Call) -> int:
 
 @program("cp", "mv")
 def _copy(call: Call) -> int:
-    options, (*sources, target) = call.options("frRapL" if call.name == "cp" else "f", least=2)
+    options, (*sources, target) = call.options("frRapLv" if call.name == "cp" else "f", least=2)
     into = (
         call.files.find(call.path(target))
         if target.endswith("/") or sources[1:]
@@ -126,6 +130,7 @@ def _copy(call: Call) -> int:
                 path = call.path(f"{top}/{name[len(source) :]}")
                 if not (entry.is_folder and call.files.known(path)):
                     call.files.put(path, entry)
+                    call.print([f"'{name}' -> '{top}{name[len(source) :]}'"] * ("v" in options))
         except OSError as error:
             call.fail(f"can't create '{top}': {error.strerror}")
             continue

@@ -52,6 +52,8 @@ def _seq(call: Call) -> int:
     arguments, separator = call.arguments, "\n"
     if arguments[:1] == ["-s"] and arguments[1:]:
         _, separator, *arguments = arguments
+    elif arguments and arguments[0].startswith("-s"):
+        separator, arguments = arguments[0][2:], arguments[1:]
     numbers = [call.number(each) for each in arguments]
     if not 1 <= len(numbers) <= 3 or numbers[1:-1] == [0]:
         raise call.unknown()

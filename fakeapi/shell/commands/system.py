@@ -91,10 +91,12 @@ def _date(call: Call) -> int:
 
 @program("hostname")
 def _hostname(call: Call) -> int:
-    options, operands = call.options("si")
+    options, operands = call.options("sif")
     if operands:
         raise call.unknown()
     name = call.host.hostname
+    if "f" in options and call.host.domain:
+        name = f"{name.partition('.')[0]}.{call.host.domain}"
     return call.print([call.host.address if "i" in options else name.partition(".")[0] if "s" in options else name])
 
 

@@ -6,6 +6,8 @@ import hashlib
 import itertools
 import re
 import string
+from collections import Counter
+from collections.abc import Mapping
 
 from .. import patterns
 from ..machine import Steps, Wait
@@ -140,12 +142,31 @@ def _grep(call: Call) -> Steps[int]:
 @program("wc")
 def _wc(call: Call) -> Steps[int]:
     options, names = call.options("lwc")
+    width, totals, failed = 9 * (len(options) != 1 or len(names) > 1), Counter[str](), 0
+
+    def show(counts: Mapping[str, int], label: list[str]) -> None:
+        call.print([" ".join([*(str(counts[key]).rjust(width) for key in "lwc" if key in (options or "lwc")), *label])])
+
+    for label in [[name] for name in names] or [[]]:
+        call.status = 0
+        text = yield from call.read(label)
+        if not call.status:
+            totals.update(counts := {"l": text.count("\n"), "w": len(re.findall("[^ \t-\r]+", text)), "c": len(text)})
+            show(counts, label)
+        failed |= call.status
     if names[1:]:
+        show(totals, ["total"])
+    return failed
+
+
+@program("paste")
+def _paste(call: Call) -> Steps[int]:
+    """Takes only `-s`, which joins the lines of one input."""
+    options, names = call.options("sd:")
+    if "s" not in options or names[1:] or len(separator := options.get("d", "\t")) != 1:
         raise call.unknown()
-    text = yield from call.read(names)
-    counts = {"l": text.count("\n"), "w": len(re.findall("[^ \t-\r]+", text)), "c": len(text)}
-    shown = [str(count).rjust(9 * (len(options) != 1)) for key, count in counts.items() if key in (options or counts)]
-    return call.status or call.print([" ".join([*shown, *names])])
+    lines = yield from call.lines(names)
+    return call.print([separator.join(lines)] if lines else [])
 
 
 @program("sort")

@@ -43,6 +43,16 @@ def test_an_unknown_program_may_write_any_file(bench):
     assert (bench.summary(), bench.container()["restartCount"], bench.summary("q")) == (READY, 0, COMPLETED)
 
 
+def test_a_file_that_an_unknown_program_may_have_changed_fails_nothing(bench):
+    inits = [
+        {"name": "draft", "image": "shop:1", **sh("echo draft > /box/f", volumeMounts=BOX)},
+        {"name": "edit", "image": "editor:1", "volumeMounts": BOX},
+    ]
+    check = sh("cat /box/f; grep -q final /box/f", volumeMounts=BOX)
+    bench.run(container=check, initContainers=inits, volumes=[{"name": "v", "emptyDir": {}}], restartPolicy="Never")
+    assert (bench.summary(), bench.kubectl("logs", "p")) == (COMPLETED, "draft\n")
+
+
 def test_a_behavior_wins_and_supplies_files(bench):
     bench.behave("told", match={"command": "sh -c exit*"}, outcome="Running")
     bench.behave("files", files={"/etc/version": "1.2\n"}, defaultCommand=["cat", "/etc/version"])
