@@ -1,13 +1,13 @@
 """Whether a pod, or its new size, fits its node. Upstream: pkg/kubelet/lifecycle and pkg/kubelet/allocation."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from fakeapi.helpers.node_affinity import matches_node
 from fakeapi.helpers.pod_state import is_finished, is_sidecar, requests_of
-from fakeapi.meta import quantity
-from fakeapi.meta.objects import Obj, dig, uid_of
+from fakeapi.meta import conditions, quantity
+from fakeapi.meta.objects import Obj, dig, labels_of, uid_of
 
 _ALWAYS_OFFERED = ("pods", "cpu", "memory", "ephemeral-storage")
 
@@ -54,9 +54,14 @@ def _host_ports(pod: Obj) -> Iterator[tuple[str, int, str]]:
                 yield port["protocol"], port["hostPort"], port.get("hostIP", "0.0.0.0")
 
 
-def refusal(pod: Obj, node: Obj, neighbours: Iterable[Obj]) -> Refusal | None:
-    """Checks a pod that came with its `nodeName`, which no scheduler has checked."""
-    others = _admitted(pod, neighbours)
+def refusal(pod: Obj, node: Obj, neighbours: Callable[[], Iterable[Obj]]) -> Refusal | None:
+    """What a scheduler has checked is not checked again."""
+    system = dig(pod, "spec", "os", "name")
+    if system is not None and system != labels_of(node).get("kubernetes.io/os", "linux"):
+        return Refusal("PodOSNotSupported", "Failed to admit pod as the OS field doesn't match node OS")
+    if conditions.of(pod, "PodScheduled") is not None:
+        return None
+    others = _admitted(pod, neighbours())
     if short := _shortage(pod, node, others):
         return Refusal(f"OutOf{short[0]}", _not_enough(*short))
     if not matches_node(pod["spec"], node):

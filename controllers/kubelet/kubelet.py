@@ -10,9 +10,9 @@ from typing import ClassVar
 
 from fakeapi.helpers.node import failure_of
 from fakeapi.helpers.pod_state import by_node, is_finished
-from fakeapi.meta import conditions, times
+from fakeapi.meta import times
 from fakeapi.meta.clock import Timer
-from fakeapi.meta.objects import Key, Obj, is_terminating, key_of, name_of, uid_of
+from fakeapi.meta.objects import Key, Obj, controller_of, is_terminating, key_of, name_of, uid_of
 from fakeapi.resources.core.node import NODES
 from fakeapi.resources.core.pod.containerlog import stream_name
 from fakeapi.resources.core.pod.pod import PODS
@@ -23,6 +23,7 @@ from fakeapi.runtime.client import Client
 from fakeapi.runtime.context import Context
 from fakeapi.runtime.controller import Controller
 from fakeapi.runtime.program import Process, Program
+from fakeapi.store.indexes import by_owner
 from fakeapi.store.logs import MAX_LINES
 
 from . import admission
@@ -37,6 +38,8 @@ from .sandbox import SOURCES, Readers, Sandbox
 
 MOMENT = 0.3
 """The nominal seconds that a container takes to start, to pass a probe or to stop."""
+_REJECTED = "Pod was rejected: "
+_LONGEST_ROUND = 3600
 ImageRegistry = Callable[[Client, Obj, str], str]
 """Returns why a pod cannot pull an image, or nothing."""
 
@@ -138,15 +141,30 @@ class Kubelet(Controller):
         return self.api.lookup(PODS, by_node, name_of(node))
 
     async def _rejects(self, pod: Obj, node: Obj) -> bool:
-        if "startTime" in pod["status"] or conditions.of(pod, "PodScheduled") is not None or is_terminating(pod):
+        if "startTime" in pod["status"] or is_terminating(pod):
             return False
-        if (refusal := admission.refusal(pod, node, self._neighbours(node))) is None:
+        if (refusal := admission.refusal(pod, node, partial(self._neighbours, node))) is None:
             return False
-        status = {"phase": "Failed", "reason": refusal.reason, "message": f"Pod was rejected: {refusal.message}"}
+        if (due := self._rejection_time(pod)) > self.clock.now():
+            self.enqueue_at(key_of(pod), due)
+            return True
+        status = {"phase": "Failed", "reason": refusal.reason, "message": _REJECTED + refusal.message}
         status |= {"startTime": self.clock.stamp(), "observedGeneration": pod["metadata"].get("generation")}
         await self.api.set_status(PODS, pod, pod["status"] | status)
         self.events._replace(host=name_of(node)).warning(pod, *refusal)
         return True
+
+    def _rejection_time(self, pod: Obj) -> float:
+        """A controller replaces a rejected pod at once, for ever. Rounds grow longer, so the cluster settles."""
+        if (owner := controller_of(pod)) is None:
+            return 0
+        rejected = [
+            times.parse(each["status"]["startTime"])
+            for each in self.api.lookup(PODS, by_owner, owner["uid"])
+            if each["status"].get("message", "").startswith(_REJECTED) and "startTime" in each["status"]
+        ]
+        born = times.parse(pod["metadata"]["creationTimestamp"])
+        return born + min(max(born - min(rejected, default=born), 1), _LONGEST_ROUND)
 
     async def _sync(self, key: Key, pod: Obj, node: Obj) -> None:
         now = self.clock.now()

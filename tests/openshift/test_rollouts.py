@@ -104,6 +104,14 @@ def test_a_failed_mid_hook_brings_the_old_pods_back(cluster, request_):
     assert request_("GET", f"{WEB}/log")[1].splitlines()[-1].startswith("error: mid hook failed: ")
 
 
+def test_a_hook_runs_its_script(cluster, request_):
+    cluster.apply(
+        config(strategy=rolling(pre=hook("Abort", "sh", "-c", "/bin/echo $OPENSHIFT_DEPLOYMENT_NAME; exit 1")))
+    )
+    assert state(cluster) == {"web-1": ("Failed", 0)}
+    assert "--> pre: Running hook pod ...\nweb-1\n--> pre: Failed\n" in request_("GET", f"{WEB}/log")[1]
+
+
 def test_a_hook_is_retried_until_the_active_deadline(cluster, request_):
     cluster.apply(config(strategy=rolling(pre=hook("Retry", "false")) | {"activeDeadlineSeconds": 700}))
     cluster.clock.advance(699)

@@ -1,11 +1,15 @@
 """What a real node cannot check of scripts and probes: assumptions, PodBehaviors, exact times and snapshots."""
 
 import json
+import subprocess
+import sys
+from collections import Counter
 
 import pytest
 
 from fakeapi import Cluster
 from tests.cli.running import finished
+from tests.support.pages import run_page
 
 READY, UNREADY = ("Running", "running", True), ("Running", "running", False)
 COMPLETED, FAILED = ("Succeeded", "Completed", False), ("Failed", "Error", False)
@@ -18,6 +22,22 @@ def sh(script, **more):
 
 def probe(*command, **more):
     return {"exec": {"command": list(command)}, **more}
+
+
+def test_the_page(fake_cluster, tmp_path):
+    run_page("containers.md", fake_cluster, tmp_path)
+
+
+def test_the_parser_is_imported_on_first_use():
+    program = """
+import sys, fakeapi
+with fakeapi.Cluster(openshift=False) as cluster:
+    for name, command in (("plain", None), ("scripted", ["true"])):
+        spec = {"containers": [{"name": "app", "image": "shop:1", "command": command}]}
+        cluster.apply({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": spec})
+        print("tree_sitter" in sys.modules, "fakeapi.shell.interpreter" in sys.modules)
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False False\nTrue True\n"
 
 
 def test_what_is_unknown_is_assumed_and_reported(bench):
@@ -100,6 +120,23 @@ def test_a_claim_keeps_its_files_across_pods_and_state_files(tmp_path):
         )
 
 
+def test_a_state_file_without_notes_of_containers_carries_on(bench, tmp_path):
+    """The files of earlier releases have none."""
+    path = tmp_path / "state.json"
+    with Cluster(state=path, frozen=True, openshift=False) as cluster:
+        type(bench)(cluster).run(container={"command": ["sleep", "100"]}, restartPolicy="Never")
+        cluster.clock.advance(60)
+    saved = json.loads(path.read_text())
+    assert saved["notes"]
+    path.write_text(json.dumps({key: saved[key] for key in saved if key != "sha256"} | {"notes": {}}))
+    with Cluster(state=path, frozen=True, openshift=False) as cluster:
+        later = type(bench)(cluster)
+        later.advance(39)
+        assert later.summary() == READY
+        later.advance(1)
+        assert later.summary() == COMPLETED
+
+
 def test_the_mounted_token_works(bench):
     bench.run()
     token = bench.kubectl("exec", "p", "--", "cat", "/var/run/secrets/kubernetes.io/serviceaccount/token")
@@ -177,6 +214,15 @@ def test_a_pod_creates_objects_as_its_account(bench):
     bench.kubectl("create", "rolebinding", "r", "--clusterrole=edit", "--serviceaccount=default:default")
     bench.run("q", restartPolicy="Never")
     assert (bench.summary("q"), bench.cluster.get("secret/tls")["data"]) == (COMPLETED, {"a": "Yg=="})
+
+
+def test_a_controller_whose_pods_are_rejected_settles(bench):
+    container = {"name": "app", "image": "shop:1", "resources": {"requests": {"cpu": "50000"}}}
+    template = {"metadata": {"labels": {"a": "b"}}, "spec": {"nodeName": "node-1", "containers": [container]}}
+    bench.create("Deployment", "web", "apps/v1", spec={"selector": {"matchLabels": {"a": "b"}}, "template": template})
+    bench.advance(100)
+    reasons = Counter(pod["status"].get("reason") for pod in bench.cluster.list("pods"))
+    assert reasons == {"OutOfcpu": 8, None: 1}
 
 
 def test_resizing_in_place(bench):
