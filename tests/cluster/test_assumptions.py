@@ -88,10 +88,28 @@ def test_the_diagnosis_names_a_webhook_and_a_missing_right(fake_cluster, http, d
 def test_the_diagnosis_names_an_unscripted_exec_and_an_assumed_success(fake_cluster, diagnosis):
     fake_cluster.kubectl("run", "db", "--image=postgres")
     fake_cluster.kubectl("run", "migrate", "--image=shop", "--restart=Never", "--command", "--", "/app/migrate")
+    assert "pod/migrate was only assumed to succeed" in diagnosis(fake_cluster)
     with pytest.raises(Exception, match="not scripted"):
         fake_cluster.kubectl("exec", "db", "--", "pg_dump", "shop")
     fake_cluster.delete("pod/db")
-    assert "The exec of `pg_dump shop` in pod/db ended with 127" in (causes := diagnosis(fake_cluster))
-    assert "pod/migrate was only assumed to succeed" in causes
+    assert "The exec of `pg_dump shop` in pod/db ended with 127" in diagnosis(fake_cluster)
     fake_cluster.reset()
     assert "no likely cause" in diagnosis(fake_cluster)
+
+
+@pytest.mark.parametrize(
+    ("container", "cause"),
+    [
+        (
+            {"resources": {"requests": {"cpu": 9999}}},
+            "cannot be scheduled: 0/3 nodes are available: 3 Insufficient cpu.",
+        ),
+        ({"command": ["sh", "-c", "exit 3"]}, "has a container, a, that exited with 3."),
+        ({"image": "${REGISTRY}/shop"}, "cannot pull the image ${REGISTRY}/shop."),
+    ],
+)
+def test_the_diagnosis_names_the_first_of_the_pods_that_fail_alike(fake_cluster, diagnosis, container, cause):
+    spec = {"containers": [{"name": "a", "image": "shop"} | container]}
+    fake_cluster.apply([{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": spec} for name in "ab"])
+    assert (causes := diagnosis(fake_cluster)).startswith(f"Likely causes pod/a {cause}")
+    assert "pod/b" not in causes

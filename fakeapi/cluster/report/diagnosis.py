@@ -36,8 +36,9 @@ def diagnosis(registry: Registry, requests: Sequence[Request]) -> str:
 def likely_causes(registry: Registry, requests: Sequence[Request]) -> str:
     events = [event for row in registry.table(EVENTS).rows.values() if (event := row.obj).get("type") == "Warning"]
     messages = [*(event.get("message", "") for event in events), *(request.message for request in requests)]
-    found = _missing_objects(registry, events), _refusals(messages), _unscripted(registry), _assumed(registry)
-    causes = list(dict.fromkeys(chain(*found)))
+    pods = [row.obj for row in registry.table(PODS).rows.values()]
+    certain = chain(_missing_objects(registry, events), _failing_pods(pods), _refusals(messages), _unscripted(registry))
+    causes = list(dict.fromkeys(certain)) or list(_assumed(registry, pods))
     lines = ["Likely causes"] if causes else []
     for what, remedy in causes[:ITEMS]:
         lines += plain([*wrapped([("  ", "")], what, "", WIDTH), *wrapped([("    ", "")], remedy, "", WIDTH)])
@@ -63,6 +64,37 @@ def _missing_objects(registry: Registry, events: Sequence[Obj]) -> Iterator[Caus
             yield Cause(f"pod/{pod} waits for {subject} {namespace}/{name}, which does not exist.", remedy)
 
 
+def _statuses(pod: Obj) -> list[Obj]:
+    return [*pod["status"].get("initContainerStatuses", ()), *pod["status"].get("containerStatuses", ())]
+
+
+def _failing_pods(pods: Sequence[Obj]) -> Iterator[Cause]:
+    """Of the pods that fail in the same way, only the first is named."""
+    first: dict[Cause, str] = {}
+    for pod in pods:
+        for cause in _failures(pod):
+            first.setdefault(cause, name_of(pod))
+    return (Cause(f"pod/{name} {what}", remedy) for (what, remedy), name in first.items())
+
+
+def _failures(pod: Obj) -> Iterator[Cause]:
+    for each in pod["status"].get("conditions", ()):
+        if (each["type"], each.get("reason")) == ("PodScheduled", "Unschedulable"):
+            why = each.get("message", "").partition(". ")[0].rstrip(".")
+            yield Cause(f"cannot be scheduled: {why}.", "Pass --nodes for more nodes, or supply what it asks for.")
+    for each in _statuses(pod):
+        reason = dig(each, "state", "waiting", "reason")
+        ended = dig(each, "lastState" if reason == "CrashLoopBackOff" else "state", "terminated", default={})
+        if reason in ("ErrImagePull", "ImagePullBackOff", "InvalidImageName"):
+            remedy = "Correct the name." if reason == "InvalidImageName" else "A PodBehavior with that outcome says so."
+            yield Cause(f"cannot pull the image {each.get('image')}.", remedy)
+        elif ended.get("exitCode") or reason == "CrashLoopBackOff":
+            yield Cause(
+                f"has a container, {each['name']}, that exited with {ended.get('exitCode')}.",
+                "Read its log. To overrule its command, give it a PodBehavior with an `outcome`.",
+            )
+
+
 def _refusals(messages: Sequence[str]) -> Iterator[Cause]:
     for message in dict.fromkeys(messages):
         if found := _UNMAPPED.search(message):
@@ -84,11 +116,11 @@ def _unscripted(registry: Registry) -> Iterator[Cause]:
         )
 
 
-def _assumed(registry: Registry) -> Iterator[Cause]:
-    """A container that ended without doing its work is a likelier cause than a server, so servers are left out."""
-    for row in registry.table(PODS).rows.values():
-        reasons, status = assumed.reasons(registry, pod := row.obj), pod["status"]
-        for each in (*status.get("initContainerStatuses", ()), *status.get("containerStatuses", ())):
+def _assumed(registry: Registry, pods: Sequence[Obj]) -> Iterator[Cause]:
+    """Most charts have containers that end without doing their work, so these are named only if nothing else is."""
+    for pod in pods:
+        reasons = assumed.reasons(registry, pod)
+        for each in _statuses(pod):
             if each["name"] in reasons and dig(each, "state", "terminated", "exitCode") == 0:
                 why = reasons[each["name"]]
                 yield Cause(
