@@ -10,7 +10,7 @@ from pathlib import Path
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from cryptography.hazmat.primitives.asymmetric.types import CertificatePublicKeyTypes
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
@@ -77,12 +77,16 @@ def sign(keyring: Keyring, request_pem: bytes, usages: Sequence[str], seconds: i
 
 
 def client_certificate(keyring: Keyring, user: str, groups: Sequence[str]) -> tuple[str, str]:
-    """Returns a certificate with which that user can log in, and its key."""
-    key = ec.generate_private_key(ec.SECP256R1())
+    """Returns a certificate with which that user can log in, and its key.
+
+    The key is RSA in PKCS #1, as kubeadm's is. Java's fabric8 cannot read an EC key in PKCS #8.
+    """
+    key = rsa.generate_private_key(65537, 2048)
     parts = [*((NameOID.ORGANIZATION_NAME, group) for group in groups), (NameOID.COMMON_NAME, user)]
     subject = x509.Name(x509.NameAttribute(*part) for part in parts)
     request = x509.CertificateSigningRequestBuilder(subject).sign(key, hashes.SHA256()).public_bytes(_PEM)
-    return sign(keyring, request, ("digital signature", "client auth"), _DECADE), private_pem(key)
+    key_pem = key.private_bytes(_PEM, serialization.PrivateFormat.TraditionalOpenSSL, serialization.NoEncryption())
+    return sign(keyring, request, ("digital signature", "client auth"), _DECADE), key_pem.decode()
 
 
 def ssl_context(keyring: Keyring) -> ssl.SSLContext:

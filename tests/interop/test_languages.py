@@ -16,6 +16,7 @@ CHAINSAW = "github.com/kyverno/chainsaw@v0.2.14"
 # Chainsaw is large, and not on conda-forge. These leave out optimisation, debug data and Google Cloud's gRPC.
 QUICK_BUILD = ("-gcflags=all=-N -l -dwarf=false", "-ldflags=-s -w", "-tags=disable_grpc_modules")
 GO_TEST = ("go", "test", "-v", "-count=1", "-timeout=3m", "-vet=off")  # another test vets the whole module
+NODE = tools.Package("nodejs", "26.10.0", ())  # the client needs 22 or newer
 EXAMPLES = ("go/clientgo/example_test.go", "java/Example.java", "node/example.test.js", "chainsaw/chainsaw-test.yaml")
 kind = pytest.mark.fakeapi(profile="kind")
 pytestmark = pytest.mark.timeout(1200)
@@ -103,4 +104,5 @@ def test_node(cluster):
     run(folder, "npm", "install", "--no-audit", "--no-fund", "--no-package-lock")
     scripts = [path.name for path in folder.glob("*.js")]
     run(folder, "node_modules/.bin/biome", "lint", "--error-on-warnings", *scripts)
-    run(folder, "node", "--test", *scripts)
+    tools.install(NODE)
+    run(folder, NODE.prefix / "bin" / "node", "--test", *scripts)
