@@ -25,8 +25,10 @@ def erin(fake_cluster, tmp_path):
     return Session(fake_cluster, "erin", tmp_path)
 
 
-def test_the_page(fake_cluster, tmp_path):
-    run_page("openshift.md", fake_cluster, tmp_path)
+@pytest.mark.fakeapi(profile="openshift", users={"developer": "open-sesame"})
+@pytest.mark.parametrize("page", ["openshift.md", "openshift-admission.md", "coming-from-crc.md"])
+def test_the_page(page, fake_cluster, tmp_path):
+    run_page(page, fake_cluster, tmp_path)
 
 
 def test_login_and_logout(fake_cluster, erin):

@@ -2,12 +2,15 @@
 
 import re
 
+import pytest
+
 from conformance import tools
 from tests.support.pages import DOCS, run_page
 
 PAGE = "commit-to-app.md"
 
 
+@pytest.mark.fakeapi(profile="openshift")
 def test_from_a_commit_to_a_running_app(fake_cluster, tmp_path):
     tools.require("oc")
     run_page(PAGE, fake_cluster, tmp_path)

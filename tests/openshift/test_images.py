@@ -270,8 +270,9 @@ def test_a_sample_builds_an_application(cluster):
     assert source == {"kind": "ImageStreamTag", "namespace": "openshift", "name": "python:3.11-ubi9"}
 
 
-def test_the_page(cluster, tmp_path):
-    run_page("openshift-images.md", cluster, tmp_path)
+@pytest.mark.fakeapi(profile="openshift")
+def test_the_page(fake_cluster, tmp_path):
+    run_page("openshift-images.md", fake_cluster, tmp_path)
 
 
 def test_a_file_named_like_the_samples_wins(fake_cluster, tmp_path, monkeypatch):
