@@ -131,7 +131,7 @@ def _is_the_clusters_own(call: Call, present: Obj) -> bool:
     return (
         call.resource.kind in _OWN_KINDS
         or call.key in _OWN_KEYS
-        or call.name == "kube-root-ca.crt"
+        or call.name in ("kube-root-ca.crt", "openshift-service-ca.crt")
         or "kubernetes.io/bootstrapping" in labels_of(present)
         or controller_of(present) is not None
     )

@@ -20,6 +20,8 @@ _MISSING = re.compile(r'(secret|configmap) "([^"]+)" not found$')
 _MISSING_KEY = re.compile(r"couldn't find key (\S+) in (Secret|ConfigMap) [^/]+/(\S+)$")
 _UNMAPPED = re.compile(r'failed calling webhook "([^"]+)".*fakeapi runs no container.*give the Service (\S+)')
 _FORBIDDEN = re.compile(r'User "[^"]+" cannot .*')
+_NO_CONSTRAINT = re.compile(r'pods "([^"]*)" is forbidden: unable to validate against any security context constraint')
+_CONSTRAINT_FAULT = re.compile(r"provider restricted-v2: (.*?)(?=, provider |\]$|$)")
 _BY_A_POD = "If a Job or an operator would make it, give that pod a PodBehavior with `creates`"
 
 
@@ -101,6 +103,12 @@ def _refusals(messages: Sequence[str]) -> Iterator[Cause]:
             yield Cause(
                 f"The webhook {found[1]} cannot be called, because no program runs behind the Service {found[2]}.",
                 f"Pass --assume webhooks, or run the webhook and give the Service the annotation {ADDRESS}.",
+            )
+        elif found := _NO_CONSTRAINT.search(message):
+            faults = "".join(f" {fault}." for fault in _CONSTRAINT_FAULT.findall(message)[:3])
+            yield Cause(
+                f"No SecurityContextConstraints admits the pods of {found[1].removesuffix('-')}.{faults}",
+                "Take those fields out of the pod, or grant its service account one: `oc adm policy add-scc-to-user`.",
             )
         elif found := _FORBIDDEN.search(message):
             yield Cause(f"{found[0]}.", "Bind a role that allows it.")

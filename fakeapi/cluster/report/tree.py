@@ -4,7 +4,17 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from fakeapi.cluster import profiles
-from fakeapi.meta.objects import Key, Obj, controller_of, key_of, labels_of, name_of, namespace_of, uid_of
+from fakeapi.meta.objects import (
+    Key,
+    Obj,
+    annotations_of,
+    controller_of,
+    key_of,
+    labels_of,
+    name_of,
+    namespace_of,
+    uid_of,
+)
 from fakeapi.rest.interfaces import Registry, Resource
 from fakeapi.store import indexes
 
@@ -23,10 +33,12 @@ _KEPT_BY_THE_CLUSTER = {
 }
 _GIVEN = {
     "APIService": ("v1beta1.metrics.k8s.io",),
-    "ConfigMap": ("kube-root-ca.crt",),
+    "ConfigMap": ("kube-root-ca.crt", "openshift-service-ca.crt"),
     "ServiceAccount": ("default", "builder", "deployer"),
     "RoleBinding": ("system:deployers", "system:image-builders", "system:image-pullers"),
 }
+_PULL_SECRET = "openshift.io/internal-registry-auth-token.service-account"
+_SERVICE_CA = "openshift-service-ca", "signing-key"
 _MOST_ALIKE_OWNED, _MOST_ALIKE_ROOTS = 2, 8
 """More siblings than this in one state share a line. Users chose the names of the roots, so more of those show."""
 _DEEPEST = 12
@@ -117,6 +129,7 @@ def _is_stock(resource: Resource, obj: Obj, seeded: set[tuple[str, Key]]) -> boo
         (kind in _BOOKKEEPING and resource.strategy.built_in)
         or (kind, key_of(obj)) in seeded
         or name_of(obj) in _GIVEN.get(kind, ())
+        or (kind == "Secret" and (_PULL_SECRET in annotations_of(obj) or key_of(obj) == _SERVICE_CA))
         or (kind == "Lease" and namespace_of(obj) == "kube-node-lease")
         or any(labels.get(label) in values for label, values in _KEPT_BY_THE_CLUSTER.items())
     )
