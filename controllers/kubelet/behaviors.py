@@ -35,6 +35,8 @@ class Script(NamedTuple):
     """The programs that its command can call."""
     gets_ready: bool = True
     runs_program: bool = False
+    serves_program: bool = False
+    """It is an init container whose work the pod's program does, so nothing about it is assumed."""
     delayable: bool = False
     start_seconds: int = 0
     ready_seconds: int = 0
@@ -68,7 +70,8 @@ def scripts_for(pod: Obj, behaviors: Sequence[Obj], program: Program | None) -> 
         told = matching.among(behaviors, pod, container)
         if not is_sidecar(container):
             told = [behavior for behavior in told if not _is_meant_for_main(behavior, pod)]
-        scripts[container["name"]] = _script(SERVES if is_sidecar(container) else SUCCEEDS, container, told)
+        usual = SUCCEEDS if program is None else SUCCEEDS._replace(serves_program=True)
+        scripts[container["name"]] = _script(SERVES if is_sidecar(container) else usual, container, told)
     for container in spec.get("ephemeralContainers", ()):
         scripts[container["name"]] = _script(SERVES, container, matching.among(behaviors, pod, container))
     return scripts

@@ -367,7 +367,8 @@ class Container:
     def _end(self, code: int, reason: str = "") -> None:
         run = self.facts.runs.pop(self.spec["name"])
         run.close()
-        is_assumed = not run.is_followed and not self.script.is_told_to_exit and not self.script.runs_program
+        script = self.script
+        is_assumed = not (run.is_followed or script.is_told_to_exit or script.runs_program or script.serves_program)
         if is_assumed and "signalled" not in run.record and not run.record["assumed"]:
             run.note(assumed="it runs the image's own command")
         run.note(course=self._course(), shell=None)

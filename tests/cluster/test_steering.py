@@ -103,7 +103,7 @@ def test_a_pod_behavior_is_made_changed_and_removed(fake_cluster):
 
 
 def test_slips_are_refused_with_what_is_valid(fake_cluster):
-    with pytest.raises(TypeError, match=r"did you mean 'exit_code'.*image, name"):
+    with pytest.raises(TypeError, match=r"did you mean 'exit_code'.*image, repository, name"):
         fake_cluster.pod_behavior(exitCode=1)
     with pytest.raises(ApiError, match='"CrashLoopBackOff"'):
         fake_cluster.pod_behavior(outcome="Crash")
