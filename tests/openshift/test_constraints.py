@@ -209,3 +209,10 @@ def test_a_flag_can_take_openshift_out_of_the_profile():
     with Cluster(profile="openshift", openshift=False) as cluster:
         cluster.apply([obj("v1", "Namespace", SHOP, None), pod(container=ROOT)])
         assert cluster.get("pod/web", namespace=SHOP)["status"]["phase"] == "Running"
+
+
+@with_profile
+@pytest.mark.fakeapi(controllers=False)
+def test_pods_are_judged_without_controllers(fake_cluster):
+    fake_cluster.apply([obj("v1", "Namespace", SHOP, None), pod()])
+    assert fake_cluster.get("pod/web", namespace=SHOP)["metadata"]["annotations"]["openshift.io/scc"] == "anyuid"

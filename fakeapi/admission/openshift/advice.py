@@ -12,8 +12,6 @@ from fakeapi.store import indexes
 from ..pod_templates import WITH_CONFIGS, template_of
 
 _PROFILE = "the profile openshift (--profile openshift)"
-_USUAL_BLOCK = 65
-"""About where the ranges of a new cluster's first project lie."""
 
 
 class ConstraintAdvice(Admission):
@@ -48,11 +46,8 @@ def _first_fault(call: Call, pod: Obj, namespace: Obj) -> str:
         return ""
     stored = call.registry.table(SECURITY_CONTEXT_CONSTRAINTS).lookup(indexes.everything, None)
     constraints = {name_of(scc): scc for scc in (*matching.default_constraints(), *stored)}
-    annotations = {**ranges.allotment(_USUAL_BLOCK), **annotations_of(namespace)}
     try:
-        providers = matching.providers(
-            constraints.values(), {"metadata": {"name": call.namespace, "annotations": annotations}}
-        )
+        providers = matching.providers(constraints.values(), ranges.with_usual_ranges(namespace))
     except ValueError as error:
         return str(error)
     granted = subject_finder(call, pod)

@@ -57,7 +57,9 @@ def _namespace(call: Call, pod: Obj) -> Obj | None:
     """Returns the pod's namespace, unless the pod is exempt."""
     namespace = call.registry.find(NAMESPACES, ("", call.namespace))
     is_windows = pod["spec"].get("os", {}).get("name") == "windows"
-    return None if namespace is None or is_windows or ranges.is_exempt(namespace) else namespace
+    if namespace is None or is_windows or ranges.is_exempt(namespace):
+        return None
+    return namespace if call.registry.settings.controllers else ranges.with_usual_ranges(namespace)
 
 
 def _essence(pod: Obj) -> tuple[Obj, Obj, Obj]:

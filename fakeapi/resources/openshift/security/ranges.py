@@ -7,7 +7,7 @@ import math
 import re
 from typing import NamedTuple
 
-from fakeapi.meta.objects import Obj, labels_of, name_of
+from fakeapi.meta.objects import Obj, annotations_of, labels_of, name_of
 
 UID_RANGE = "openshift.io/sa.scc.uid-range"
 GROUPS = "openshift.io/sa.scc.supplemental-groups"
@@ -52,3 +52,10 @@ def allotment(number: int) -> dict[str, str]:
     block = f"{FIRST_UID + BLOCK_SIZE * number}/{BLOCK_SIZE}"
     high = (1 + math.isqrt(1 + 40 * number)) // 2
     return {MCS: f"s0:c{high},c{5 * number - high * (high - 1) // 2}", GROUPS: block, UID_RANGE: block}
+
+
+def with_usual_ranges(namespace: Obj) -> Obj:
+    """Where no controller allots ranges, a namespace counts as having those of a typical first project."""
+    return namespace | {
+        "metadata": namespace["metadata"] | {"annotations": allotment(65) | dict(annotations_of(namespace))}
+    }
