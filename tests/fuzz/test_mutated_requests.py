@@ -105,7 +105,7 @@ class Search(logging.Handler):
         name = obj["metadata"]["name"]
         makes_new = verb == "create" and not sub
         body = obj | {"metadata": {"name": new_name if makes_new else name, "labels": obj["metadata"].get("labels")}}
-        if sub and sub.name == "status":
+        if sub and sub.name == "status" and "status" in schema.fields:  # a stand-in for a CRD has no fields
             body = body | {"status": mutator.changed(schema.fields["status"].schema, body.get("status", {}))}
         else:
             for _ in range(chance.choice((1, 1, 2, 3))):
