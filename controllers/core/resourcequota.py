@@ -3,15 +3,12 @@
 Upstream: pkg/controller/resourcequota.
 """
 
-import heapq
 import math
 from collections.abc import Iterable
 
-from fakeapi.meta.objects import NOTHING, Key, Obj, key_of, put
+from fakeapi.meta.objects import NOTHING, Key, Obj, key_of
 from fakeapi.resources.core.resourcequota import RESOURCE_QUOTAS
-from fakeapi.resources.quota.evaluators import Evaluator, evaluator_of
-from fakeapi.resources.quota.resource_list import Amount, ResourceList, amounts
-from fakeapi.resources.quota.scopes import terms_of
+from fakeapi.resources.quota.ledger import Ledger
 from fakeapi.runtime.context import Context
 from fakeapi.runtime.controller import Controller
 from fakeapi.store.indexer import Change, Indexer
@@ -21,49 +18,6 @@ from .tables import Tables, states
 RESYNC = 300.0
 """How long the real controller may leave a wrong status, such as a booking for a create that then failed."""
 _DEFINITIONS = "customresourcedefinitions.apiextensions.k8s.io"
-
-
-class Ledger:
-    """What the objects of a namespace take of one quota. It is kept up write by write, so that no pass has to count."""
-
-    def __init__(self, quota: Obj, tables: Iterable[str]) -> None:
-        self._hard, self._terms = quota["spec"].get("hard", NOTHING), terms_of(quota["spec"])
-        self.evaluators: dict[str, Evaluator] = {}
-        self._totals: dict[str, dict[str, int]] = {}  # thousandths, by name and notation
-        for table in tables:
-            if (evaluator := evaluator_of(table)) and (names := list(filter(evaluator.measures, self._hard))):
-                self.evaluators[table] = evaluator
-                self._totals |= {name: {} for name in names}
-        self._entries: dict[tuple[str, Key], tuple[ResourceList, float]] = {}
-        self.expiries: list[tuple[float, str, Key]] = []
-
-    def record(self, table: str, key: Key, obj: Obj | None, now: float) -> bool:
-        """Whether that changes anything."""
-        evaluator, nothing = self.evaluators[table], (ResourceList(), math.inf)
-        before = self._entries.pop((table, key), nothing)
-        usage, expires = nothing
-        if obj is not None and all(evaluator.in_scope(term, obj) for term in self._terms):
-            usage = {name: size for name, size in evaluator.usage(obj, now).items() if name in self._totals}
-            expires = evaluator.expires(obj)
-            self._entries[table, key] = usage, expires
-        if (usage, expires) == before:
-            return False
-        if expires != before[1] and now < expires < math.inf:
-            heapq.heappush(self.expiries, (expires, table, key))
-        for sign, sizes in ((1, usage), (-1, before[0])):
-            for name, (millis, notation) in sizes.items():
-                put(self._totals[name], notation, self._totals[name].get(notation, 0) + sign * millis)
-        return True
-
-    def status(self, present: Obj) -> Obj:
-        """A figure that is right stays as it is written, and so does one for a kind that is not served."""
-        used = {name: figure for name, figure in present.get("used", NOTHING).items() if name in self._hard}
-        known = amounts(used)
-        for name, parts in self._totals.items():
-            total = Amount(sum(parts.values()), next(iter(parts), ""))
-            if name not in known or known[name].millis != total.millis:
-                used[name] = str(total)
-        return {name: part for name, part in (("hard", self._hard), ("used", dict(sorted(used.items())))) if part}
 
 
 class ResourceQuotaController(Controller):
@@ -118,16 +72,13 @@ class ResourceQuotaController(Controller):
             self._forget_all()
         now = self.clock.now()
         ledger = self._ledgers.get(key[0], NOTHING).get(key[1]) or self._survey(quota)
-        while ledger.expiries and ledger.expiries[0][0] <= now:
-            _, table, due = heapq.heappop(ledger.expiries)
-            ledger.record(table, due, self.api.tables[table].find(due), now)
-        if ledger.expiries:
-            self.enqueue_at(key, ledger.expiries[0][0])
+        if (next_expiry := ledger.expire(self.api.tables, now)) < math.inf:
+            self.enqueue_at(key, next_expiry)
         await self.api.set_status(RESOURCE_QUOTAS, quota, ledger.status(quota["status"]))
 
     def _survey(self, quota: Obj) -> Ledger:
         (namespace, name), resources = key_of(quota), self._tables.resources
-        ledger = Ledger(quota, (table for table, resource in resources.items() if resource.namespaced))
+        ledger = Ledger(quota["spec"], (table for table, resource in resources.items() if resource.namespaced))
         for table in ledger.evaluators:
             for obj in self.api.in_namespace(resources[table], namespace):
                 ledger.record(table, key_of(obj), obj, self.clock.now())

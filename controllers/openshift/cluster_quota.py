@@ -3,16 +3,16 @@
 Upstream: pkg/quota/clusterquotareconciliation in openshift/cluster-policy-controller.
 """
 
+import math
 from collections.abc import Iterable
 
-from fakeapi.meta.objects import Key, Obj, name_of, put
+from fakeapi.meta.objects import NOTHING, Key, Obj, key_of, name_of, put
 from fakeapi.resources.core.namespace import NAMESPACES
 from fakeapi.resources.openshift.quota.clusterresourcequota import CLUSTER_RESOURCE_QUOTAS, selects
-from fakeapi.resources.quota.evaluators import Evaluator, evaluator_of
-from fakeapi.resources.quota.resource_list import ZERO, ResourceList, added
-from fakeapi.resources.quota.scopes import terms_of
-from fakeapi.rest.interfaces import Resource
+from fakeapi.resources.quota.ledger import Ledger
+from fakeapi.resources.quota.resource_list import ResourceList, added, amounts
 from fakeapi.runtime.context import Context
+from fakeapi.store.indexer import Change, Indexer
 
 from .base import OpenShiftController
 
@@ -31,44 +31,54 @@ class ClusterQuotaController(OpenShiftController):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._followed: set[str] = set()
+        self._ledgers: dict[Key, dict[str, Ledger]] = {}  # by quota and namespace
+        self._served = self.api.resources.revision
 
-    def _follow(self, resource: Resource) -> None:
-        """A kind is watched only once a quota counts it."""
-        if resource.table not in self._followed:
-            self._followed.add(resource.table)
-            self.watch(resource, self._all_quotas)
+    def start(self) -> None:
+        super().start()
+        self.watch(NAMESPACES, lambda old, new: list(self._ledgers))
+        self.context.observe(self._object_changed)
 
-    def _all_quotas(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
-        return list(self.api.table(CLUSTER_RESOURCE_QUOTAS).rows)
+    def own_key(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
+        key = key_of(new or old or {})
+        if old is None or new is None or old["spec"] != new["spec"]:
+            self._ledgers.pop(key, None)
+        return (key,)
+
+    def _object_changed(self, table: Indexer, change: Change) -> None:
+        if self._served != self.api.resources.revision:  # other kinds can be counted now
+            self._served, outdated, self._ledgers = self.api.resources.revision, self._ledgers, {}
+            for key in outdated:
+                self.enqueue(key)
+        for key, ledgers in self._ledgers.items():
+            ledger, obj = ledgers.get(change.key[0]), change.new.obj if change.new else None
+            if (
+                ledger
+                and table.name in ledger.evaluators
+                and ledger.record(table.name, change.key, obj, self.clock.now())
+            ):
+                self.enqueue(key)
 
     async def reconcile(self, key: Key) -> None:
         if (quota := self.api.find(CLUSTER_RESOURCE_QUOTAS, key)) is None:
             return
-        spec = quota["spec"]["quota"]
-        hard, counted, nothing = spec.get("hard", {}), [], ResourceList()
-        self._follow(NAMESPACES)
-        for resource in self.api.resources.stored():
-            evaluator = evaluator_of(resource.table) if resource.namespaced else None
-            if evaluator is not None and (names := list(filter(evaluator.measures, hard))):
-                self._follow(resource)
-                counted.append((resource, evaluator))
-                nothing |= dict.fromkeys(names, ZERO)
-        total, parts = nothing, []
-        for name in sorted(name_of(each) for each in self.api.lookup(NAMESPACES) if selects(quota, each)):
-            used = nothing
-            for resource, evaluator in counted:
-                used = added(used, self._usage(spec, resource, evaluator, name))
-            total = added(total, used)
-            parts.append({"namespace": name, "status": _status(hard, used)})
-        await self.api.set_status(
-            CLUSTER_RESOURCE_QUOTAS, quota, {"total": _status(hard, total), "namespaces": parts or None}
-        )
+        spec, known = quota["spec"]["quota"], self._ledgers.get(key, NOTHING)
+        names = sorted(name_of(each) for each in self.api.lookup(NAMESPACES) if selects(quota, each))
+        ledgers = self._ledgers[key] = {name: known.get(name) or self._survey(spec, name) for name in names}
+        # With no namespace, the total still lists each name, at zero.
+        total, parts = ResourceList() if names else amounts(self._survey(spec, "").status({}).get("used", {})), []
+        for name, ledger in ledgers.items():
+            if (next_expiry := ledger.expire(self.api.tables, self.clock.now())) < math.inf:
+                self.enqueue_at(key, next_expiry)
+            parts.append({"namespace": name, "status": (status := ledger.status({}))})
+            total = added(total, amounts(status.get("used", {})))
+        status = {"total": _status(spec.get("hard", {}), total), "namespaces": parts or None}
+        await self.api.set_status(CLUSTER_RESOURCE_QUOTAS, quota, status)
 
-    def _usage(self, spec: Obj, resource: Resource, evaluator: Evaluator, namespace: str) -> ResourceList:
-        used, terms = ResourceList(), terms_of(spec)
-        for obj in self.api.in_namespace(resource, namespace):
-            if all(evaluator.in_scope(term, obj) for term in terms):
-                usage = evaluator.usage(obj, self.clock.now())
-                used = added(used, {name: size for name, size in usage.items() if name in spec["hard"]})
-        return used
+    def _survey(self, spec: Obj, namespace: str) -> Ledger:
+        resources = {each.table: each for each in self.api.resources.stored() if each.namespaced}
+        ledger = Ledger(spec, resources)
+        for table in ledger.evaluators:
+            for obj in self.api.in_namespace(resources[table], namespace):
+                ledger.record(table, key_of(obj), obj, self.clock.now())
+        return ledger

@@ -16,6 +16,7 @@ from fakeapi_controllers.policy import selected
 from conformance.client import Connection, Server, poll
 from fakeapi import Cluster, NeverSettles, NotSimulatedWarning
 from fakeapi.registry import reads
+from fakeapi.resources.quota.evaluators import evaluator_of
 from fakeapi.runtime import manager
 from fakeapi.store import logs
 from tests.openshift.configs import config
@@ -111,6 +112,20 @@ def test_an_eviction_does_not_recount_the_budget(fake_cluster, http, monkeypatch
     status = fake_cluster.get("pdb/web")["status"]
     assert (status["currentHealthy"], status["disruptionsAllowed"]) == (60, 1)
     assert 0 < len(looks) < 10
+
+
+def test_a_new_pod_does_not_recount_a_cluster_quota(fake_cluster, monkeypatch):
+    selector = {"labels": {"matchLabels": {"kubernetes.io/metadata.name": "shop"}}}
+    quota = {"apiVersion": "quota.openshift.io/v1", "kind": "ClusterResourceQuota", "metadata": {"name": "all"}}
+    fake_cluster.kubectl("create", "namespace", "shop")
+    fake_cluster.apply(quota | {"spec": {"selector": selector, "quota": {"hard": {"pods": "100"}}}})
+    fake_cluster.apply(deployment("web", replicas=60), namespace="shop")
+    looks = calls_of(monkeypatch, type(evaluator_of("pods")), "usage")
+
+    fake_cluster.apply(pod("extra"), namespace="shop")
+
+    assert fake_cluster.get("clusterresourcequota/all")["status"]["total"]["used"] == {"pods": "61"}
+    assert 0 < len(looks) < 20
 
 
 def test_the_history_is_bounded_in_bytes(http, monkeypatch):
