@@ -13,7 +13,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from conformance.bench import churn, compared, crowds, fixture, floors, growth, leftovers, sides
+from conformance.bench import churn, compared, crowds, fixture, floors, growth, leftovers, sides, story
 from conformance.bench.sizes import Sizes
 
 Measurement = Callable[[Sizes], None]  # prints its own table
@@ -28,7 +28,12 @@ ALONE: dict[str, Measurement] = {
     "watchers": crowds.watchers,
     "idle": leftovers.idle,
 }
-ON_REQUEST: dict[str, Measurement] = {"huge": growth.huge, "churn": churn.churn, "clusters": leftovers.clusters}
+ON_REQUEST: dict[str, Measurement] = {
+    "node": story.story,
+    "huge": growth.huge,
+    "churn": churn.churn,
+    "clusters": leftovers.clusters,
+}
 
 
 def main() -> int:

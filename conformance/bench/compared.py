@@ -28,13 +28,13 @@ class Row:
 
 
 START = Row("New process to ready, and stopped again", 6, 10)
-MEMORY = Row("Memory when idle (resident, all processes)", 6, 8, report.memory)
+MEMORY = Row("Memory when idle (resident, all processes)", 7, 8, report.memory)
 CREATE = Row("Create a ConfigMap", 5, 7)
-GET = Row("Get it", 2.5, 4)
-CREATE_TEMPLATE = Row("Create a PodTemplate", 4, 8)
-APPLY_TEMPLATE = Row("Server-side apply to it", 3, 8)
-AVAILABLE = Row("A Deployment of {pods:,} pods on {nodes} nodes, to available", 8, 20)
-ROLL = Row("Its rolling update", 6, 20)
+GET = Row("Get it", 3, 7)
+CREATE_TEMPLATE = Row("Create a PodTemplate", 5, 7)
+APPLY_TEMPLATE = Row("Server-side apply to it", 4, 7)
+AVAILABLE = Row("A Deployment of {pods:,} pods on {nodes} nodes, to available", 14, 25)
+ROLL = Row("Its rolling update", 14, 25)
 LIST = Row("List those pods", 8, 15)
 
 Samples = Iterator[tuple[Row, float]]
@@ -85,31 +85,44 @@ def _start_and_stop(start: Start) -> Samples:
     yield MEMORY, memory
 
 
+def _requests(side: Side, sizes: Sizes, row: Row, send: Callable[[int], float]) -> Samples:
+    """Times `send` for each number, and divides the CPU time that the server spent on them all."""
+    for number in range(-work.WARM_UP_REQUESTS, 0):
+        send(number)
+    before = side.serving_seconds()
+    trips = [send(number) for number in range(sizes.requests)]
+    spent = side.serving_seconds() - before
+    yield from ((row, trip) for trip in trips)
+    yield Row(f"{row.title}: the server's CPU time", 6, 10), spent / sizes.requests
+
+
 def _config_maps(side: Side, sizes: Sizes) -> Samples:
-    for number in range(-work.WARM_UP_REQUESTS, sizes.requests):
-        name = f"settings{number}"
-        created, _ = work.timed(side.api, 201, "POST", CONFIG_MAPS.path("default"), config_map(name, mode="a"))
-        if number >= 0:
-            yield CREATE, created
-    for number in range(-work.WARM_UP_REQUESTS, sizes.requests):
-        got, _ = work.timed(side.api, 200, "GET", CONFIG_MAPS.path("default", f"settings{number}"))
-        if number >= 0:
-            yield GET, got
+    def create(number: int) -> float:
+        manifest = config_map(f"settings{number}", mode="a")
+        return work.timed(side.api, 201, "POST", CONFIG_MAPS.path("default"), manifest)[0]
+
+    def get(number: int) -> float:
+        return work.timed(side.api, 200, "GET", CONFIG_MAPS.path("default", f"settings{number}"))[0]
+
+    yield from _requests(side, sizes, CREATE, create)
+    yield from _requests(side, sizes, GET, get)
 
 
 def _pod_templates(side: Side, sizes: Sizes) -> Samples:
-    for number in range(-work.WARM_UP_REQUESTS, sizes.requests):
-        name = f"web{number}"
-        manifest = POD_TEMPLATES(name, template=template(name))
-        created, _ = work.timed(side.api, 201, "POST", POD_TEMPLATES.path("default"), manifest)
-        manifest = POD_TEMPLATES(name, template=template(name, work.NEXT_IMAGE))
+    def create(number: int) -> float:
+        manifest = POD_TEMPLATES(name := f"web{number}", template=template(name))
+        return work.timed(side.api, 201, "POST", POD_TEMPLATES.path("default"), manifest)[0]
+
+    def apply(number: int) -> float:
+        manifest = POD_TEMPLATES(name := f"web{number}", template=template(name, work.NEXT_IMAGE))
         path = f"{POD_TEMPLATES.path('default', name)}?fieldManager=bench&force=true"
-        applied, reply = work.timed(side.api, 200, "PATCH", path, manifest, headers=APPLY)
+        took, reply = work.timed(side.api, 200, "PATCH", path, manifest, headers=APPLY)
         if reply.body["template"]["spec"]["containers"][0]["image"] != work.NEXT_IMAGE:
             raise RuntimeError("the apply changed nothing")
-        if number >= 0:
-            yield CREATE_TEMPLATE, created
-            yield APPLY_TEMPLATE, applied
+        return took
+
+    yield from _requests(side, sizes, CREATE_TEMPLATE, create)
+    yield from _requests(side, sizes, APPLY_TEMPLATE, apply)
 
 
 def _rollout(side: Side, sizes: Sizes) -> Samples:

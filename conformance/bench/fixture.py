@@ -41,7 +41,7 @@ def fixture(sizes: Sizes) -> None:
     if status != pytest.ExitCode.OK:
         raise RuntimeError(f"the timed tests did not pass:\n{output.getvalue()}")
     report.table(f"The fixture, medians of {sizes.tests} tests", "Test", "Time", "Target", "Verdict", "Aim")
-    clean = report.at_most(stopwatch.median("test_first_request"), 0.020, report.duration)
+    clean = report.at_most(stopwatch.median("test_first_request"), 0.008, report.duration)
     report.row("A clean cluster and a first request", *clean, report.duration(0.005))
     rollout = report.at_most(stopwatch.median("test_rollout"), 0.050, report.duration)
     report.row("Apply a 3-pod Deployment and roll it over", *rollout, "")

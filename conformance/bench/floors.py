@@ -14,7 +14,7 @@ from time import perf_counter
 from aiohttp import web
 
 from conformance import tools
-from conformance.bench import processes, report, work
+from conformance.bench import processes, report, sides, work
 from conformance.bench.sizes import Sizes
 from conformance.client import JSON, Connection, Server
 from conformance.real.launcher import LOOPBACK, write_keys
@@ -23,10 +23,13 @@ IMPORTS = "import aiohttp.web, orjson, yaml, cryptography.x509; print(flush=True
 
 
 def floors(sizes: Sizes) -> None:
-    report.table("Floors", "Work", "Figure")
-    seconds, memory = map(statistics.median, zip(*(_import() for _ in range(sizes.rounds)), strict=True))
+    report.table("Floors", "Work", "Figure", "Target", "Verdict", "Aim")
+    rounds = [(*_import(), _start()) for _ in range(5 * sizes.rounds)]
+    seconds, memory, start = map(statistics.median, zip(*rounds, strict=True))
     report.row("A new process that imports aiohttp, orjson, PyYAML and cryptography", report.duration(seconds))
     report.row("Its memory", report.memory(memory))
+    report.row("A new `fakeapi serve`, until it has answered a request", report.duration(start))
+    report.row("That over the time to import", *report.at_most(start / seconds, 1.18, report.times), "1.05x")
     report.row("A bare aiohttp round trip over HTTPS", report.duration(_round_trip(sizes)))
 
 
@@ -34,6 +37,12 @@ def _import() -> tuple[float, int]:
     began = perf_counter()
     with _python("-c", IMPORTS) as (pid, _):
         return perf_counter() - began, processes.resident(pid)
+
+
+def _start() -> float:
+    began = perf_counter()
+    with sides.fake():
+        return perf_counter() - began
 
 
 def _round_trip(sizes: Sizes) -> float:

@@ -29,6 +29,11 @@ class Side:
     def cpu_seconds(self) -> float:
         return sum(map(processes.cpu_seconds, self.pids()))
 
+    def serving_seconds(self) -> float:
+        """The CPU time of the programs that answer a request, which leaves out the real controllers and scheduler."""
+        pids = [pid for pid in self.pids() if not processes.name(pid).startswith(("kube-controller", "kube-scheduler"))]
+        return sum(map(processes.cpu_seconds, pids))
+
     def connect(self, patience: int = PATIENCE) -> contextlib.closing[Connection]:
         return _connect(self.server, patience)
 
