@@ -65,6 +65,7 @@ _BY_NAME: dict[str, Sequence[str]] = {
     "schedule": ("@daily", "*/5 1-3 * * mon", "TZ=UTC 0 0 * * *", "61 * * * *"),
     "timezone": ("Europe/Paris", "Local", "UTC"),
     "runasusername": ("domain\\user", "a\\b\\c", "bad:domain\\user", "domain\\", "a@b", ". .", "a\tb"),
+    "expression": ("true", "1 == 1", "null", "object.a", "'a'"),
     "type": ("Container", "Pod", "PersistentVolumeClaim", "Resource", "Utilization", "string", "object", "array"),
 }
 _RESOURCES = (

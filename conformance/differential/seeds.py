@@ -208,3 +208,50 @@ _seed(
         ],
     },
 )
+
+_DEVICES, _ADMISSION = "resource.k8s.io/v1", "admissionregistration.k8s.io/v1"
+_SELECTORS = [{"cel": {"expression": "device.driver == 'unused.test'"}}]
+_CONFIG = [{"opaque": {"driver": "unused.test", "parameters": {}}}]
+_WISH = {"deviceClassName": "gpu", "selectors": _SELECTORS}
+_REQUESTS = {
+    "requests": [{"name": "a", "exactly": _WISH}, {"name": "web", "firstAvailable": [{"name": "a", **_WISH}]}],
+    "constraints": [{"matchAttribute": "example.com/a"}],
+    "config": _CONFIG,
+}
+_seed(
+    "device-class",
+    Kind(_DEVICES, "DeviceClass", "deviceclasses", namespaced=False),
+    spec={"selectors": _SELECTORS, "config": _CONFIG},
+)
+_seed("device-claim", Kind(_DEVICES, "ResourceClaim", "resourceclaims"), spec={"devices": _REQUESTS})
+_seed(
+    "device-template",
+    Kind(_DEVICES, "ResourceClaimTemplate", "resourceclaimtemplates"),
+    spec={"spec": {"devices": _REQUESTS}},
+)
+_seed(
+    "device-slice",
+    Kind(_DEVICES, "ResourceSlice", "resourceslices", namespaced=False),
+    spec={
+        "driver": "unused.test",
+        "nodeSelector": {"nodeSelectorTerms": [_TERM]},
+        "pool": {"name": "a", "resourceSliceCount": 1},
+        "devices": [{"name": "a", "attributes": {"a": {"version": "1.0.0"}}, "capacity": {"a": {"value": "1"}}}],
+    },
+)
+_MATCH = {"resourceRules": [{"apiGroups": [""], "apiVersions": ["v1"], "resources": ["a"], "operations": ["CREATE"]}]}
+_seed(
+    "admission-policy",
+    Kind(_ADMISSION, "ValidatingAdmissionPolicy", "validatingadmissionpolicies", namespaced=False),
+    spec={"matchConstraints": _MATCH, "validations": [{"expression": "true"}]},
+)
+_seed(
+    "admission-binding",
+    Kind(_ADMISSION, "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings", namespaced=False),
+    spec={"policyName": "absent", "validationActions": ["Deny"], "matchResources": _MATCH},
+)
+_seed(
+    "attachment",
+    Kind(_STORAGE, "VolumeAttachment", "volumeattachments", namespaced=False),
+    spec={"attacher": "unused.test", "nodeName": "absent", "source": {"persistentVolumeName": "absent"}},
+)

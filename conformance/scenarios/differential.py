@@ -36,6 +36,24 @@ _TINY = {"example.com/gpu": "0.0001"}
 _ZONE = "spec.nodeAffinity.required.nodeSelectorTerms.0.matchExpressions.0.key"
 
 CASES = [
+    *(
+        _case("status", "admission-policy", "status.typeChecking", {"expressionWarnings": [{"fieldRef": each}]})
+        for each in ("spec.a[0].b", " ", "../a", "1.2.3", "a[")
+    ),
+    _case("status", "device-claim", "status.allocation", {"devices": {"results": [{"adminAccess": True}]}}),
+    _case("create", "device-claim", "spec.devices.requests", []),
+    *(_case("create", f"admission-{seed}", "metadata.finalizers", ["bare"]) for seed in ("policy", "binding")),
+    _case("status", "admission-policy", "status.conditions", [{"reason": "a"}]),
+    _case("status", "attachment", "status.attachError", {"errorCode": 1}),
+    _case("create", "device-slice", "spec.devices", []),
+    _case("create", "device-slice", "spec.devices.0.attributes", {"a/": {"version": "1"}, "a-b": {"string": "a" * 65}}),
+    _case("update", "device-slice", "spec.devices.0.allNodes", False),
+    _case("update", "device-slice", "spec.nodeName", ""),
+    _case("update", "device-template", "spec.metadata", {"name": "a"}),
+    _case("create", "device-claim", "spec.devices.requests.0.exactly", {"adminAccess": True, "tolerations": [{}]}),
+    _case("create", "device-claim", "spec.devices.constraints", [{"distinctAttribute": " a", "requests": ["A/b"]}]),
+    _case("status", "device-claim", "status.devices", [{}, {}]),
+    _case("status", "device-claim", "status.allocation", {"devices": {"results": [{}], "config": [{}]}}),
     _case("create", "pod", "spec.resources", {"claims": []}),
     *(_case("create", seed, "spec.template.spec.resources", {"claims": []}) for seed in ("daemon-set", "job")),
     *(_case("create", seed, "spec.securityContext.supplementalGroups", []) for seed in ("pod", "windows-pod")),

@@ -114,7 +114,7 @@ class Search:
         if any(pick.device is new.device and (pick.claim == new.claim or not _is_admin(new, pick)) for pick in picks):
             return False
         for constraint in self._claims[new.claim]["spec"]["devices"].get("constraints", ()):
-            if _concerns(constraint, new.request):
+            if "matchAttribute" in constraint and _concerns(constraint, new.request):
                 value = new.device.attribute(name := constraint["matchAttribute"])
                 peers = (pick for pick in picks if pick.claim == new.claim and _concerns(constraint, pick.request))
                 if value is None or any(peer.device.attribute(name) != value for peer in peers):

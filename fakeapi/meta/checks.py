@@ -11,6 +11,17 @@ from .objects import Obj
 Errors = Iterator[FieldError]
 MAX_ANNOTATION_BYTES = 256 * 1024
 _HTTP_PATH = r"[A-Za-z0-9/\-._~%!$&'()*+,;=:]+"
+_reason = names.rule(
+    "[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?",
+    None,
+    "a condition reason must start with alphabetic character, optionally followed by a string of alphanumeric "
+    "characters or '_,:', and must end with an alphanumeric character or '_'",
+    "my_name",
+    "MY_NAME",
+    "MyName",
+    "ReasonA,ReasonB",
+    "ReasonA:ReasonB",
+)
 
 
 def follows(rule: Callable[[Any], Sequence[str]], path: str, value: Any) -> Sequence[FieldError]:
@@ -64,6 +75,15 @@ def annotations(path: str, values: Mapping[str, str]) -> Errors:
         yield field.too_long(path, MAX_ANNOTATION_BYTES)
 
 
+def template_metadata(path: str, meta: Obj) -> Errors:
+    """The template of a claim may have only labels and annotations."""
+    yield from annotations(f"{path}.annotations", meta.get("annotations", {}))
+    yield from labels(f"{path}.labels", meta.get("labels", {}))
+    for name, value in meta.items():
+        if value and name not in ("annotations", "labels"):
+            yield field.forbidden(f"{path}.{'uID' if name == 'uid' else name}", "cannot be set")
+
+
 def label_selector(path: str, selector: Obj | None) -> Errors:
     if not selector:
         return
@@ -80,3 +100,22 @@ def label_selector(path: str, selector: Obj | None) -> Errors:
         yield from follows(names.qualified_name, f"{at}.key", term["key"])
         for position, value in enumerate(values):
             yield from follows(names.label_value, f"{at}.values[{position}]", value)
+
+
+def conditions(path: str, listed: list[Obj]) -> Errors:
+    seen: set[str] = set()
+    for index, condition in enumerate(listed):
+        at, kind, reason = f"{path}[{index}]", condition["type"], condition["reason"]
+        if kind in seen:
+            yield field.duplicate(f"{at}.type", kind)
+        seen.add(kind)
+        yield from follows(names.qualified_name, f"{at}.type", kind)
+        yield from one_of(f"{at}.status", condition["status"], ("False", "True", "Unknown"))
+        if (generation := condition.get("observedGeneration", 0)) < 0:
+            yield field.invalid(f"{at}.observedGeneration", generation, "must be greater than or equal to zero")
+        if not condition.get("lastTransitionTime"):
+            yield field.required(f"{at}.lastTransitionTime")
+        yield from follows(_reason, f"{at}.reason", reason) if reason else [field.required(f"{at}.reason")]
+        for name, limit in (("reason", 1024), ("message", 32768)):
+            if len(condition[name].encode()) > limit:
+                yield field.too_long(f"{at}.{name}", limit)

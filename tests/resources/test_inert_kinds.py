@@ -1,6 +1,5 @@
 """What fakeapi does not act on, or does not simulate, says so."""
 
-CLASSES = "/apis/resource.k8s.io/v1/deviceclasses"
 FLOWS = "/apis/flowcontrol.apiserver.k8s.io/v1/flowschemas"
 
 
@@ -10,11 +9,6 @@ def test_a_stored_kind_warns_on_create_and_update(http):
     updated = http.send("PUT", f"{FLOWS}/flow", {"metadata": {"name": "flow", "labels": {"a": "b"}}, "spec": spec})
     for reply in (created, updated):
         assert "fakeapi stores this FlowSchema but does not act on it" in reply.headers["Warning"]
-
-
-def test_required_fields_come_from_the_catalog(http):
-    reply = http.send("POST", CLASSES, {"metadata": {"name": "gpu"}, "spec": {"selectors": [{"cel": {}}]}})
-    assert reply.body["message"].endswith("spec.selectors[0].cel.expression: Required value")
 
 
 def test_what_needs_a_real_node_is_refused(http):

@@ -80,6 +80,8 @@ def approving_needs_a_right_on_the_signer(api: Recorder) -> None:
 
 @scenario()
 def flow_control_is_checked(api: Recorder) -> None:
+    for account in ({}, {"name": "A", "namespace": "a.b"}, {"name": "*", "namespace": "a"}):
+        _try(api, "flowschemas", {"rules": [{"subjects": [{"kind": "ServiceAccount", "serviceAccount": account}]}]})
     subjects = [{"kind": "Robot"}, {"kind": "User"}, {"kind": "Group", "group": {"name": "a"}, "user": {"name": "a"}}]
     everything = {"verbs": ["*"], "nonResourceURLs": ["*"]}
     crowded = {"verbs": ["fly"], "apiGroups": ["*", "a"], "resources": ["*", "a"], "namespaces": ["*", "a"]}

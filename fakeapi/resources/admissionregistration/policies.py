@@ -3,6 +3,7 @@
 Upstream: pkg/apis/admissionregistration/validation and pkg/registry/admissionregistration.
 """
 
+import re
 from collections.abc import Iterable
 
 from fakeapi.meta import checks, errors, field, names, selectors
@@ -15,6 +16,9 @@ from fakeapi.rest.strategy import Strategy, WriteContext
 from . import expressions, param_access, rules
 
 _RULE_LISTS = ("resourceRules", "excludeResourceRules")
+_PATH_TOKEN = re.compile(
+    r"""[ @$]|\.\.|(?P<number>[-+\d][\d.]*)|[.\w][^\s.,\[\]$@{]*|\[[^\]]*\]|"[^"]*"|'[^']*'|(?P<other>.)"""
+)
 _REASONS = ("Forbidden", "Invalid", "RequestEntityTooLarge")
 _MAX_AUDIT_ANNOTATIONS = 20
 _MAX_AUDIT_EXPRESSION = 5 * 1024
@@ -23,6 +27,7 @@ _MAX_AUDIT_EXPRESSION = 5 * 1024
 class PolicyStrategy(Strategy):
     counts_generations = True
     needs_resource_version = True
+    allows_bare_finalizers = True
     status_keeps = ("labels", "annotations", "finalizers", "ownerReferences")
     status_unowned = ("metadata",)
 
@@ -64,12 +69,29 @@ class PolicyStrategy(Strategy):
 
     def validate_status(self, new: Obj, old: Obj) -> Errors:
         for index, warning in enumerate(dig(new, "status", "typeChecking", "expressionWarnings", default=())):
-            for name in ("warning", "fieldRef"):
-                if not warning[name]:
-                    yield field.required(f"status.typeChecking.expressionWarnings[{index}].{name}")
+            at, reference = f"status.typeChecking.expressionWarnings[{index}]", warning["fieldRef"].strip()
+            if not warning["warning"]:
+                yield field.required(f"{at}.warning")
+            if not reference:
+                yield field.required(f"{at}.fieldRef")
+            elif problem := _path_problem(reference):
+                yield field.invalid(f"{at}.fieldRef", reference, f"invalid JSONPath: {problem}")
+        yield from checks.conditions("status.conditions", new["status"].get("conditions", []))
 
     def warnings(self, new: Obj, old: Obj | None) -> Iterable[str]:
         return expressions.of_policy(new["spec"]).unenforced(name_of(new))
+
+
+def _path_problem(path: str) -> str:
+    """Says why client-go could not read a JSONPath. What stands between brackets is not looked at."""
+    for token in _PATH_TOKEN.finditer(path.partition("}")[0]):
+        if token["number"] and not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)", token["number"]):
+            return f"cannot parse number {token['number']}"
+        if (other := token["other"]) == "[":
+            return "unterminated array"
+        if other:
+            return f"unrecognized character in action: U+{ord(other):04X} '{other}'"
+    return ""
 
 
 def _refuse(call: WriteContext, path: str, why: str) -> None:
@@ -150,6 +172,7 @@ def _audit_annotations(path: str, policy: Obj, compiled: list[expressions.Compil
 class BindingStrategy(Strategy):
     counts_generations = True
     needs_resource_version = True
+    allows_bare_finalizers = True
 
     def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         if "paramRef" in draft["spec"] and not any(self.validate(draft)):

@@ -3,7 +3,7 @@
 Upstream: k8s.io/kube-aggregator/pkg/registry/apiservice.
 """
 
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 
 from fakeapi.meta import checks, conditions, field, names
 from fakeapi.meta.checks import Errors
@@ -11,10 +11,9 @@ from fakeapi.meta.objects import Obj
 from fakeapi.meta.settings import Settings
 from fakeapi.rest.columns import AGE, NAME, Column
 from fakeapi.rest.interfaces import STATUS, Resource
-from fakeapi.rest.strategy import WriteContext
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from ..install import Bootstrap, served
-from ..unenforced import InertStrategy
 
 # By the first label of a Kubernetes group. Any other group has the priority of OpenShift's.
 _GROUP_PRIORITIES = {
@@ -56,13 +55,10 @@ def _available(obj: Obj, now: str) -> Obj:
     return obj | {"status": {"conditions": [condition | {"message": "Local APIServices are always available"}]}}
 
 
-class APIServiceStrategy(InertStrategy):
+class APIServiceStrategy(Strategy):
     needs_resource_version = True
     status_unowned = ("metadata",)
     status_keeps = ("labels", "annotations", "finalizers", "ownerReferences")
-
-    def warnings(self, new: Obj, old: Obj | None) -> Iterable[str]:
-        return ()
 
     def check_name(self, name: str) -> Sequence[str]:
         return names.path_segment(name)
@@ -75,7 +71,7 @@ class APIServiceStrategy(InertStrategy):
         if "service" not in draft["spec"]:
             draft |= _available(draft, call.registry.clock.stamp())
 
-    def check(self, obj: Obj) -> Errors:
+    def validate(self, obj: Obj) -> Errors:
         spec, name = obj["spec"], obj["metadata"].get("name", "")
         group, version = spec.get("group", ""), spec.get("version", "")
         if name and name != f"{version}.{group}" and not names.path_segment(name):

@@ -13,7 +13,6 @@ from fakeapi.rest.columns import AGE, NAME, Column, selectable
 from fakeapi.rest.interfaces import STATUS, Resource, Subresource
 from fakeapi.rest.strategy import Strategy, WriteContext
 
-from ..unenforced import InertStrategy
 from . import validation
 
 CLIENT_SIGNER, SERVING_SIGNER = "kubernetes.io/kube-apiserver-client", "kubernetes.io/kubelet-serving"
@@ -31,14 +30,11 @@ def _dated(sent: Obj, old: Obj, now: str) -> list[Obj]:
     return result
 
 
-class RequestStrategy(InertStrategy):
+class RequestStrategy(Strategy):
     status_unowned = ("status.conditions",)
 
     def unowned(self, call: WriteContext, draft: Obj) -> tuple[str, ...]:
         return ("spec", *super().unowned(call, draft))
-
-    def warnings(self, new: Obj, old: Obj | None) -> Iterable[str]:
-        return ()
 
     def check_name(self, name: str) -> Sequence[str]:
         return ()
@@ -59,7 +55,7 @@ class RequestStrategy(InertStrategy):
         kept = [(each["type"] in validation.DECISIONS and conditions.of(old, each["type"])) or each for each in dated]
         put(draft["status"], "conditions", kept)
 
-    def check(self, obj: Obj) -> Errors:
+    def validate(self, obj: Obj) -> Errors:
         return validation.validate_spec(obj["spec"])
 
     def validate_update(self, new: Obj, old: Obj) -> Iterable[FieldError]:

@@ -18,7 +18,7 @@ class FlowSchemaStrategy(FlowControlStrategy):
     def default(self, draft: Obj) -> None:
         draft["spec"]["matchingPrecedence"] = draft["spec"]["matchingPrecedence"] or 1000
 
-    def check(self, obj: Obj) -> Errors:
+    def validate(self, obj: Obj) -> Errors:
         spec, at = obj["spec"], "spec.matchingPrecedence"
         if (precedence := spec["matchingPrecedence"]) <= 0:
             yield field.invalid(at, precedence, "must be a positive value")
@@ -67,6 +67,14 @@ def _validate_subject(path: str, subject: Obj) -> Errors:
         return
     if own not in subject:
         yield field.required(f"{path}.{own}", f"{own} is required when subject kind is '{kind}'")
+    elif not subject[own]["name"]:
+        yield field.required(f"{path}.{own}.name")
+    elif own == "serviceAccount" and subject[own]["name"] != "*":
+        yield from checks.follows(names.dns_subdomain, f"{path}.{own}.name", subject[own]["name"])
+    if own == "serviceAccount" and own in subject:
+        at, namespace = f"{path}.{own}.namespace", subject[own]["namespace"]
+        missing = field.required(at, "must specify namespace for service account")
+        yield from checks.follows(names.dns_label, at, namespace) if namespace else [missing]
     for other_kind, other in _SUBJECTS.items():
         if other != own and other in subject:
             yield field.forbidden(f"{path}.{other}", f"{other} is forbidden when subject kind is not '{other_kind}'")

@@ -25,7 +25,7 @@ class PriorityLevelStrategy(FlowControlStrategy):
         if queuing := dig(spec, "limited", "limitResponse", "queuing"):
             queuing |= {name: queuing[name] or value for name, value in _QUEUING.items()}
 
-    def check(self, obj: Obj) -> Errors:
+    def validate(self, obj: Obj) -> Errors:
         spec, kind = obj["spec"], obj["spec"]["type"]
         if (obj["metadata"].get("name") == "exempt") != (kind == "Exempt"):
             yield field.invalid("spec.type", kind, "must be 'Exempt' if and only if `name` is 'exempt'")

@@ -11,36 +11,6 @@ from fakeapi.rest.strategy import Strategy
 _LIMITS = ("minAvailable", "maxUnavailable")
 _COUNTS = ("disruptionsAllowed", "currentHealthy", "desiredHealthy", "expectedPods")
 _EVICTION_POLICY = "unhealthyPodEvictionPolicy"
-_reason = names.rule(
-    "[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?",
-    None,
-    "a condition reason must start with alphabetic character, optionally followed by a string of alphanumeric "
-    "characters or '_,:', and must end with an alphanumeric character or '_'",
-    "my_name",
-    "MY_NAME",
-    "MyName",
-    "ReasonA,ReasonB",
-    "ReasonA:ReasonB",
-)
-
-
-def _validate_conditions(path: str, conditions: list[Obj]) -> Errors:
-    seen: set[str] = set()
-    for index, condition in enumerate(conditions):
-        at, kind, reason = f"{path}[{index}]", condition["type"], condition["reason"]
-        if kind in seen:
-            yield field.duplicate(f"{at}.type", kind)
-        seen.add(kind)
-        yield from checks.follows(names.qualified_name, f"{at}.type", kind)
-        yield from checks.one_of(f"{at}.status", condition["status"], ("False", "True", "Unknown"))
-        if (generation := condition.get("observedGeneration", 0)) < 0:
-            yield field.invalid(f"{at}.observedGeneration", generation, "must be greater than or equal to zero")
-        if not condition.get("lastTransitionTime"):
-            yield field.required(f"{at}.lastTransitionTime")
-        yield from checks.follows(_reason, f"{at}.reason", reason) if reason else [field.required(f"{at}.reason")]
-        for name, limit in (("reason", 1024), ("message", 32768)):
-            if len(condition[name].encode()) > limit:
-                yield field.too_long(f"{at}.{name}", limit)
 
 
 class PodDisruptionBudgetStrategy(Strategy):
@@ -71,7 +41,7 @@ class PodDisruptionBudgetStrategy(Strategy):
             yield from checks.one_of(f"spec.{_EVICTION_POLICY}", spec[_EVICTION_POLICY], supported)
 
     def validate_status(self, new: Obj, old: Obj) -> Errors:
-        yield from _validate_conditions("status.conditions", new["status"].get("conditions", []))
+        yield from checks.conditions("status.conditions", new["status"].get("conditions", []))
         for name in _COUNTS:
             yield from checks.non_negative(f"status.{name}", new["status"][name])
 

@@ -41,7 +41,7 @@ def validate(path: str, selector: Obj) -> Errors:
         yield field.required(f"{path}.cel")
     elif len((text := selector["cel"]["expression"]).encode()) > _MAX_BYTES:
         yield field.too_long(f"{path}.cel.expression", _MAX_BYTES)
-    elif text:
+    else:
         yield from expressions.problems(f"{path}.cel.expression", text, _compiled(text))
 
 

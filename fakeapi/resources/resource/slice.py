@@ -1,47 +1,53 @@
 """ResourceSlice. Upstream: pkg/registry/resource/resourceslice."""
 
+import re
+
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
 from fakeapi.rest.columns import AGE, NAME, Column, selectable
 from fakeapi.rest.interfaces import Resource
-from fakeapi.rest.strategy import WriteContext
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from ..core.podspec.placement import validate_node_selector
 from ..core.podspec.volume_plugins import validate_driver_name
-from ..unenforced import CatalogStrategy
-from .devices import API_VERSION, drop, validate_each
+from .devices import API_VERSION, drop, validate_attribute_name, validate_each, validate_pool_name
 
 _ONE_PLACE = "exactly one of `nodeName`, `nodeSelector`, `allNodes`, `perDeviceNodeSelection` is required"
+_NUMBER = "(?:0|[1-9][0-9]*)"
+_WORD = f"(?:{_NUMBER}|[0-9]*[A-Za-z-][0-9A-Za-z-]*)"
+_SEMVER = rf"{_NUMBER}\.{_NUMBER}\.{_NUMBER}(?:-{_WORD}(?:\.{_WORD})*)?(?:\+[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*)?"
 
 
-class SliceStrategy(CatalogStrategy):
+class SliceStrategy(Strategy):
     counts_generations = True
     returns_deleted = True
 
     def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         devices = draft["spec"].get("devices") or []
+        draft["spec"]["devices"] = devices or None
         drop([draft["spec"]], "perDeviceNodeSelection", "sharedCounters")
         drop(devices, "consumesCounters", "nodeName", "nodeSelector", "allNodes", "taints")
         drop(devices, "bindsToNode", "bindingConditions", "bindingFailureConditions", "allowMultipleAllocations")
         drop((capacity for device in devices for capacity in device.get("capacity", {}).values()), "requestPolicy")
 
     def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
+        if (
+            draft["spec"] | {"devices": draft["spec"]["devices"] or None} != old["spec"]
+        ):  # a field that is about to be dropped counts too
+            draft["metadata"]["generation"] = old["metadata"].get("generation", 0) + 1
         self.prepare_create(draft, call)
 
-    def check(self, obj: Obj) -> Errors:
+    def validate(self, obj: Obj) -> Errors:
         spec, pool = obj["spec"], obj["spec"]["pool"]
         yield from validate_driver_name("spec.driver", spec["driver"])
-        if not pool["name"]:
-            yield field.required("spec.pool.name")
-        for part in pool["name"].split("/") if pool["name"] else ():
-            yield from checks.follows(names.dns_subdomain, "spec.pool.name", part)
+        yield from validate_pool_name("spec.pool.name", pool["name"])
         if pool["resourceSliceCount"] <= 0:
             yield field.invalid("spec.pool.resourceSliceCount", pool["resourceSliceCount"], "must be greater than zero")
         if pool["generation"] < 0:
             yield field.invalid("spec.pool.generation", pool["generation"], "must be greater than or equal to zero")
         yield from _validate_place(spec)
-        yield from validate_each("spec.devices", spec.get("devices"), 128, _validate_device)
+        yield from validate_each("spec.devices", spec.get("devices"), 128, _validate_device, "name")
 
     def validate_update(self, new: Obj, old: Obj) -> Errors:
         yield from self.validate(new)
@@ -51,10 +57,16 @@ class SliceStrategy(CatalogStrategy):
 
 
 def _validate_place(spec: Obj) -> Errors:
-    if spec.get("nodeName"):
+    if spec.get("nodeName") == "":
+        yield field.invalid("spec.nodeName", "", "must be either unset or set to a non-empty string")
+    elif "nodeName" in spec:
         yield from checks.follows(names.dns_subdomain, "spec.nodeName", spec["nodeName"])
     if "nodeSelector" in spec:
         yield from validate_node_selector("spec.nodeSelector", spec["nodeSelector"])
+        if len(terms := spec["nodeSelector"]["nodeSelectorTerms"] or []) != 1:
+            yield field.invalid(
+                "spec.nodeSelector.nodeSelectorTerms", terms, "must have exactly one node selector term"
+            )
     if spec.get("allNodes") is False:
         yield field.invalid("spec.allNodes", False, "must be either unset or set to true")
     given = [f"`{name}`" for name in ("nodeName", "nodeSelector", "allNodes") if spec.get(name)]
@@ -66,10 +78,28 @@ def _validate_place(spec: Obj) -> Errors:
 
 def _validate_device(path: str, device: Obj) -> Errors:
     yield from checks.follows(names.dns_label, f"{path}.name", device["name"])
-    for name, value in device.get("attributes", {}).items():
-        at, detail = f"{path}.attributes[{name}]", "exactly one value must be specified"
-        if len(value) != 1:
-            yield field.invalid(at, value, detail) if value else field.required(at, detail)
+    attributes, capacity = device.get("attributes", {}), device.get("capacity", {})
+    if (count := len(attributes) + len(capacity)) > 32:
+        yield field.invalid(path, count, "the total number of attributes and capacities must not exceed 32")
+    for section, entries in (("attributes", attributes), ("capacity", capacity)):
+        for name, value in entries.items():
+            at = f"{path}.{section}[{name if len(name) <= 96 else f'{name[:47]}...{name[-46:]}'}]"
+            yield from validate_attribute_name(at, name)
+            if section == "attributes":
+                yield from _validate_attribute(at, value)
+
+
+def _validate_attribute(path: str, value: Obj) -> Errors:
+    if "version" in value and not re.fullmatch(_SEMVER, value["version"]):
+        yield field.invalid(
+            f"{path}.version", value["version"], "must be a string compatible with semver.org spec 2.0.0"
+        )
+    for name in ("string", "version"):
+        if len(value.get(name, "").encode()) > 64:
+            yield field.too_long(f"{path}.{name}", 64)
+    if len(value) != 1:
+        detail = "exactly one value must be specified"
+        yield field.invalid(path, value, detail) if value else field.required(path, detail)
 
 
 RESOURCE_SLICES = Resource(

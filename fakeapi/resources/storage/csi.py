@@ -5,10 +5,10 @@ from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
 from fakeapi.rest.columns import AGE, NAME, Column
 from fakeapi.rest.interfaces import Resource
-from fakeapi.rest.strategy import WriteContext
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from ..core.podspec.volume_plugins import validate_driver_name
-from ..unenforced import CatalogStrategy, InertStrategy
+from ..unenforced import InertStrategy
 
 _DRIVER_DEFAULTS: Obj = {
     "attachRequired": True,
@@ -21,7 +21,7 @@ _DRIVER_DEFAULTS: Obj = {
 _MAX_NODE_ID = 256
 
 
-class DriverStrategy(CatalogStrategy):
+class DriverStrategy(Strategy):
     needs_resource_version = True
     rechecks_name_prefix = False
     returns_deleted = True

@@ -5,7 +5,7 @@ from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
 from fakeapi.rest.columns import AGE, NAME, Column
 from fakeapi.rest.interfaces import STATUS, Resource
-from fakeapi.rest.strategy import Strategy
+from fakeapi.rest.strategy import Strategy, WriteContext
 
 from ..core.podspec.defaults import default_sources
 from ..core.podspec.rules import as_struct, required
@@ -23,6 +23,10 @@ class AttachmentStrategy(Strategy):
 
     def default(self, draft: Obj) -> None:
         default_sources(draft["spec"]["source"].get("inlineVolumeSpec", {}))
+
+    def prepare_status(self, draft: Obj, old: Obj, call: WriteContext) -> None:
+        for name in ("attachError", "detachError"):
+            draft["status"].get(name, {}).pop("errorCode", None)  # its feature is off
 
     def validate(self, obj: Obj) -> Errors:
         spec, source = obj["spec"], obj["spec"]["source"]

@@ -157,12 +157,7 @@ def _ephemeral(path: str, source: Obj) -> Errors:
     if (template := source.get("volumeClaimTemplate")) is None:
         yield field.required(at)
         return
-    meta = template["metadata"]
-    yield from checks.annotations(f"{at}.metadata.annotations", meta.get("annotations", NOTHING))
-    yield from checks.labels(f"{at}.metadata.labels", meta.get("labels", NOTHING))
-    for name, value in meta.items():
-        if value and name not in ("annotations", "labels"):
-            yield field.forbidden(f"{at}.metadata.{'uID' if name == 'uid' else name}", "cannot be set")
+    yield from checks.template_metadata(f"{at}.metadata", template["metadata"])
     yield from validate_claim_spec(f"{at}.spec", template["spec"])
 
 
