@@ -36,6 +36,7 @@ _TINY = {"example.com/gpu": "0.0001"}
 _ZONE = "spec.nodeAffinity.required.nodeSelectorTerms.0.matchExpressions.0.key"
 
 CASES = [
+    _case("create", "attachment", "spec.source", {"inlineVolumeSpec": {"volumeAttributesClassName": "a"}}),
     *(
         _case("status", "admission-policy", "status.typeChecking", {"expressionWarnings": [{"fieldRef": each}]})
         for each in ("spec.a[0].b", " ", "../a", "1.2.3", "a[")

@@ -52,7 +52,7 @@ def _identity(device: Obj) -> str:
 
 
 def _validate_user(path: str, user: Obj) -> Errors:
-    return required(path, user, "resource", "name", "uid")
+    yield from required(path, user, "resource", "name", "uid")
 
 
 def _validate_identity(path: str, device: Obj) -> Errors:

@@ -64,7 +64,8 @@ def validate_inline_spec(path: str, spec: Obj) -> Errors:
     yield from absent("storageClassName")
     if spec.get("volumeMode", "Filesystem") != "Filesystem":
         yield field.forbidden(f"{path}.volumeMode", f"may not specify volumeMode other than Filesystem {_INLINE}")
-    yield from _validate_attributes_class(path, spec)
+    # That `csi` is missing has been said already.
+    yield from _validate_attributes_class(path, {"csi": {}} | spec)
 
 
 def _validate_modes(path: str, spec: Obj) -> Errors:
