@@ -248,3 +248,16 @@ def test_a_stand_in_gives_way_to_its_crd_and_comes_back(fake_cluster):
 def test_a_short_name_means_the_older_kind(fake_cluster):
     assert fake_cluster.oc("get", "projects", "default", "-o", "name") == "project.project.openshift.io/default\n"
     assert fake_cluster.get("node/node-1")["apiVersion"] == "v1"
+
+
+def test_a_short_name_means_the_users_own_kind(fake_cluster):
+    version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": {"type": "object"}}}
+    for plural, kind in (("groups", "Group"), ("subscriptions", "Subscription")):
+        spec = {"group": "zoo.test", "scope": "Cluster", "names": {"plural": plural, "kind": kind}}
+        crd = obj("apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{plural}.zoo.test", None)
+        fake_cluster.apply([crd | {"spec": spec | {"versions": [version]}}, obj("zoo.test/v1", kind, "a", None)])
+        assert fake_cluster.get(f"{plural}/a")["apiVersion"] == "zoo.test/v1"
+    assert fake_cluster.oc("get", "groups,subscriptions", "-o", "name").split() == [
+        "group.zoo.test/a",
+        "subscription.zoo.test/a",
+    ]

@@ -9,6 +9,7 @@ from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
 from fakeapi.meta.selectors import Requirement, Selector
 from fakeapi.registry.stored import Stored
+from fakeapi.resources.stand_in import LastInDiscovery
 from fakeapi.rest.columns import NAME, Column, selectable
 from fakeapi.rest.interfaces import Call, Conversion, Resource
 from fakeapi.rest.options import DeleteOptions, Page, Query
@@ -68,7 +69,7 @@ _COLUMNS = (
 
 
 def _tokens(kind: str) -> Resource:
-    return Resource(
+    return LastInDiscovery(
         api_version=API_VERSION,
         kind=kind,
         plural=f"{kind.lower()}s",
@@ -81,7 +82,7 @@ def _tokens(kind: str) -> Resource:
 
 ACCESS_TOKENS = _tokens("OAuthAccessToken")
 AUTHORIZE_TOKENS = _tokens("OAuthAuthorizeToken")
-CLIENTS = Resource(
+CLIENTS = LastInDiscovery(
     api_version=API_VERSION, kind="OAuthClient", plural="oauthclients", namespaced=False, strategy=ClientStrategy()
 )
 
@@ -114,7 +115,7 @@ class OwnTokens(Stored):
         return await call.registry.delete(call.inner(resource=ACCESS_TOKENS), options)
 
 
-OWN_ACCESS_TOKENS = Resource(
+OWN_ACCESS_TOKENS = LastInDiscovery(
     api_version=API_VERSION,
     kind="UserOAuthAccessToken",
     plural="useroauthaccesstokens",

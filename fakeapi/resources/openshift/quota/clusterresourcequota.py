@@ -5,9 +5,9 @@ from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of, labels_of, name_of
 from fakeapi.resources.core.namespace import NAMESPACES
 from fakeapi.resources.core.resourcequota import RESOURCE_QUOTAS
-from fakeapi.resources.stand_in import CustomLikeStrategy
+from fakeapi.resources.stand_in import CustomLikeStrategy, LastInDiscovery
 from fakeapi.rest.columns import AGE, NAME
-from fakeapi.rest.interfaces import STATUS, Call, Resource, Storage
+from fakeapi.rest.interfaces import STATUS, Call, Storage
 from fakeapi.rest.options import Page, Query
 from fakeapi.rest.reader import Reader
 from fakeapi.rest.strategy import WriteContext
@@ -33,7 +33,7 @@ class ClusterQuotaStrategy(CustomLikeStrategy):
             yield problem._replace(path=problem.path.replace("spec", "spec.quota", 1))
 
 
-CLUSTER_RESOURCE_QUOTAS = Resource(
+CLUSTER_RESOURCE_QUOTAS = LastInDiscovery(
     api_version=API_VERSION,
     kind="ClusterResourceQuota",
     plural="clusterresourcequotas",
@@ -75,7 +75,7 @@ class Applied(Storage):
         return Page([StoredObject(each) for each in self._all(call) if query.labels.matches(labels_of(each))], {})
 
 
-APPLIED_CLUSTER_RESOURCE_QUOTAS = Resource(
+APPLIED_CLUSTER_RESOURCE_QUOTAS = LastInDiscovery(
     api_version=API_VERSION,
     kind="AppliedClusterResourceQuota",
     plural="appliedclusterresourcequotas",

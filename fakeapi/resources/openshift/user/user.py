@@ -6,8 +6,9 @@ from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, name_of
 from fakeapi.registry.stored import Stored
+from fakeapi.resources.stand_in import LastInDiscovery
 from fakeapi.rest.columns import NAME, Column
-from fakeapi.rest.interfaces import Call, Resource
+from fakeapi.rest.interfaces import Call
 from fakeapi.rest.reader import Reader
 from fakeapi.rest.strategy import Strategy
 
@@ -65,7 +66,7 @@ class Users(Stored):
         return stored | {"groups": sorted(user.groups)}
 
 
-USERS = Resource(
+USERS = LastInDiscovery(
     api_version=API_VERSION,
     kind="User",
     plural="users",
@@ -79,7 +80,7 @@ USERS = Resource(
         Column("Identities", lambda obj, now: ", ".join(obj.get("identities", ()))),
     ),
 )
-GROUPS = Resource(
+GROUPS = LastInDiscovery(
     api_version=API_VERSION,
     kind="Group",
     plural="groups",
@@ -87,7 +88,7 @@ GROUPS = Resource(
     strategy=GroupStrategy(),
     columns=(NAME, Column("Users", lambda obj, now: ", ".join(obj["users"] or ()))),
 )
-IDENTITIES = Resource(
+IDENTITIES = LastInDiscovery(
     api_version=API_VERSION,
     kind="Identity",
     plural="identities",
