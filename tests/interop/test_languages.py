@@ -52,6 +52,7 @@ def test_go_is_formatted_and_vetted():
 
 @kind
 def test_client_go(cluster):
+    cluster.clock.advance(30)  # the system pods have started, so two lists of them are equal
     run(HERE / "go", *GO_TEST, "./clientgo")
 
 

@@ -66,8 +66,8 @@ func TestProtobufSaysWhatJSONSays(t *testing.T) {
 		"/api/v1/namespaces/kube-system/pods", "/api/v1/nodes", "/api/v1/services", "/apis/apps/v1/deployments",
 		"/apis/rbac.authorization.k8s.io/v1/clusterroles",
 	} {
-		decoded := must(binary.RESTClient().Get().AbsPath(path).Do(t.Context()).Get())
-		expected := must(text.RESTClient().Get().AbsPath(path).Do(t.Context()).Get())
+		decoded := must(binary.CoreV1().RESTClient().Get().AbsPath(path).Do(t.Context()).Get())
+		expected := must(text.CoreV1().RESTClient().Get().AbsPath(path).Do(t.Context()).Get())
 		for _, list := range []runtime.Object{decoded, expected} {
 			list.(metav1.ListInterface).SetResourceVersion("")
 		}
