@@ -61,7 +61,7 @@ def test_the_table_has_every_page():
 
 def test_links_lead_somewhere():
     broken = []
-    for page in (README, *PAGES):
+    for page in (README, README.with_name("CONTRIBUTING.md"), *PAGES):
         for path, anchor in links(page):
             target = page.parent / path if path else page
             if not target.exists() or (anchor and anchor not in anchors(target)):
