@@ -74,6 +74,8 @@ class AttachDetachController(Controller):
         """For the attachments to failed nodes that no pod needs."""
         self._told: dict[str, set[str]] = {}
         """For each volume, the pods that have had their Multi-Attach error."""
+        self._listed: dict[str, dict[str, Obj]] = {}
+        """For each node, what its `status.volumesAttached` should say of each attachment."""
         self._fresh: set[str] = set()
         """The attachments whose pods have yet to hear that they succeeded."""
         self._orphans: set[str] = set()
@@ -107,9 +109,17 @@ class AttachDetachController(Controller):
 
     def _attachment_changed(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         attachment = new or old or {}
-        if new and old and new["status"]["attached"] and not old["status"]["attached"]:
-            self._fresh.add(name_of(new))
-        return ("", _volume_of(attachment)), (_NODE, attachment["spec"]["nodeName"])
+        name, node, key = name_of(attachment), attachment["spec"]["nodeName"], ("", _volume_of(attachment))
+        if bool(dig(old, "status", "attached")) == bool(is_attached := dig(new, "status", "attached")):
+            return (key,)
+        listed, volume = self._listed.setdefault(node, {}), self.api.find(PERSISTENT_VOLUMES, key)
+        listed.pop(name, None)
+        if is_attached and volume and _is_ours(attachment, volume):
+            unique = "kubernetes.io/csi/{driver}^{volumeHandle}".format_map(volume["spec"]["csi"])
+            listed[name] = {"name": unique, "devicePath": ""}
+            if old is not None:
+                self._fresh.add(name)
+        return key, (_NODE, node)
 
     def _node_changed(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         if old and new and _may_unmount_later(old) == _may_unmount_later(new):
@@ -184,14 +194,10 @@ class AttachDetachController(Controller):
 
     async def _report(self, name: str) -> None:
         """Lists the attached volumes in the node's status."""
-        if (node := self.api.find(NODES, ("", name))) is None:
-            return
-        attached = [
-            {"name": "kubernetes.io/csi/{driver}^{volumeHandle}".format_map(volume["spec"]["csi"]), "devicePath": ""}
-            for each in self.api.lookup(VOLUME_ATTACHMENTS, _attached_by_node, name)
-            if (volume := self.api.find(PERSISTENT_VOLUMES, ("", _volume_of(each)))) and _is_ours(each, volume)
-        ]
-        if attached != node["status"].get("volumesAttached", []):
+        node, attached = self.api.find(NODES, ("", name)), list(self._listed.get(name, {}).values())
+        if not attached:
+            self._listed.pop(name, None)
+        if node is not None and attached != node["status"].get("volumesAttached", []):
             await self.api.patch(NODES, node, {"status": {"volumesAttached": attached}}, "status")
 
 
