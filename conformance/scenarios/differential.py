@@ -35,7 +35,20 @@ _ISCSI = {"iqn": "iqn.2001-04.test.a:b", "initiatorName": "iqn.2001-04.test.a:c"
 _TINY = {"example.com/gpu": "0.0001"}
 _ZONE = "spec.nodeAffinity.required.nodeSelectorTerms.0.matchExpressions.0.key"
 
+_HUGE = ("100Ei", "-100Ei", "9223372036854775808", "9223372036854776", "1e19")
+
 CASES = [
+    *(
+        case
+        for amount in _HUGE
+        for case in (
+            _case("create", "volume", "spec.capacity.storage", amount),
+            _case("create", "quota", "spec.hard", {"pods": amount}),
+            _case("create", "pod", "spec.containers.0.resources", {"limits": {"memory": amount}}),
+            _case("create", "pod", "spec.containers.0.resources", {"limits": {"hugepages-2Mi": amount}}),
+            _case("create", "limits", "spec.limits.0.maxLimitRequestRatio", {"cpu": amount}),
+        )
+    ),
     _case("create", "attachment", "spec.source", {"inlineVolumeSpec": {"volumeAttributesClassName": "a"}}),
     *(
         _case("status", "admission-policy", "status.typeChecking", {"expressionWarnings": [{"fieldRef": each}]})

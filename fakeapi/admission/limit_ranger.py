@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from fakeapi.meta import field
 from fakeapi.meta.objects import NOTHING, Obj, is_terminating, name_of
-from fakeapi.resources.core.limitrange import LIMIT_RANGES, RATIO, decimal
+from fakeapi.resources.core.limitrange import LIMIT_RANGES, RATIO
 from fakeapi.resources.quota.resource_list import Amount, ResourceList, amounts, of_container, of_pod
 from fakeapi.rest.interfaces import Admission, Call
 from fakeapi.store import indexes
@@ -91,4 +91,10 @@ def _ratio_fault(bound: Amount, request: Amount | None, limit: Amount | None) ->
     if limit is None or not limit.millis:
         return "no limit is specified or limit is 0"
     ratio = Fraction(limit.millis, request.millis)
-    return f"provided ratio is {decimal(ratio)}" if ratio * 1000 > bound.millis else ""
+    return f"provided ratio is {_decimal(ratio)}" if ratio * 1000 > bound.millis else ""
+
+
+def _decimal(ratio: Fraction) -> str:
+    """Formats a number with six decimal places, however large it is."""
+    whole, places = divmod(round(abs(ratio) * 10**6), 10**6)
+    return f"{'-' * (ratio < 0)}{whole}.{places:06d}"

@@ -90,3 +90,20 @@ def _looks_canonical(text: str, digits: str) -> bool:
 def millis(text: str) -> int:
     """Thousandths, rounded up."""
     return math.ceil(parse(text) * 1000)
+
+
+def as_int64(text: str, *, milli: bool = False) -> int:
+    """Returns what Go's `Value` or `MilliValue` makes of a quantity. Validation goes by that, overflow and all."""
+    exact, is_small = parse(text) * (1000 if milli else 1), _kept_digits(text) is not None
+    if exact < 0 and not is_small and not milli:  # Go cuts the thousandths to 64 bits before it divides
+        thousandths = as_int64(text, milli=True)
+        return int(Fraction(thousandths, 1000)) + bool(thousandths % 1000)
+    whole = math.ceil(exact) if exact > 0 else math.floor(exact)
+    wrapped = (whole + 2**63) % 2**64 - 2**63
+    if wrapped != whole and is_small and not text.endswith("i") and _scale(text) + 3 * milli not in (1, 2, 3, 6, 9):
+        return 0  # for the other powers of ten, Go notices the overflow
+    return wrapped
+
+
+def is_whole(text: str) -> bool:
+    return as_int64(text, milli=True) % 1000 == 0

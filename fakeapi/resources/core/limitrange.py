@@ -1,7 +1,5 @@
 """LimitRange. Upstream: pkg/registry/core/limitrange."""
 
-from fractions import Fraction
-
 from fakeapi.meta import checks, field, names, quantity
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import NOTHING, Obj, put
@@ -87,8 +85,8 @@ def _validate_figures(path: str, name: str, given: dict[str, str]) -> Errors:
         at = f"{path}.{RATIO}[{name}]"
         if value[RATIO] < 1:
             yield field.invalid(at, ratio, f"ratio {ratio} is less than 1")
-        if value.get("min") and "max" in value and value[RATIO] > (widest := value["max"] / value["min"]):
-            yield field.invalid(at, ratio, f"ratio {ratio} is greater than max/min = {decimal(widest)}")
+        if "min" in given and "max" in given and (widest := _exceeded_span(ratio, given["min"], given["max"])):
+            yield field.invalid(at, ratio, f"ratio {ratio} is greater than max/min = {widest}")
     overcommits = is_native(name) and not name.startswith("hugepages-")
     if (
         not overcommits
@@ -100,10 +98,13 @@ def _validate_figures(path: str, name: str, given: dict[str, str]) -> Errors:
         yield field.invalid(f"{path}.defaultRequest[{name}]", request, detail)
 
 
-def decimal(ratio: Fraction) -> str:
-    """Formats a number with six decimal places, however large it is."""
-    whole, places = divmod(round(abs(ratio) * 10**6), 10**6)
-    return f"{'-' * (ratio < 0)}{whole}.{places:06d}"
+def _exceeded_span(*figures: str) -> str:
+    """Takes a ratio, a minimum and a maximum. Returns max/min as Go prints it, if the ratio is above that."""
+    milli = all(quantity.as_int64(each) < 2**63 // 1000 for each in figures)
+    ratio, low, high = (float(quantity.as_int64(each, milli=milli)) for each in figures)
+    if not low:
+        return "-Inf" if high < 0 else ""
+    return f"{high / low:f}" if ratio / (1000 if milli else 1) > high / low else ""
 
 
 LIMIT_RANGES = Resource(

@@ -66,7 +66,7 @@ def _validate_resources(status: Obj) -> Errors:
             path, value = f"status.{section}.{name}", quantity.parse(amount)
             if value < 0:
                 yield field.invalid(path, amount, "must be greater than or equal to 0")
-            if value.denominator != 1 and (name == "pods" or ("/" in name and "kubernetes.io/" not in name)):
+            if not quantity.is_whole(amount) and (name == "pods" or ("/" in name and "kubernetes.io/" not in name)):
                 yield field.invalid(path, amount, "must be an integer")
 
 

@@ -83,7 +83,7 @@ def _validate_amounts(path: str, amounts: Mapping[str, str]) -> Errors:
             yield field.invalid(at, name, "must be a standard resource for quota")
         if amount[0] == "-":
             yield field.invalid(at, amount, "must be greater than or equal to 0")
-        if quantity.millis(amount) % 1000 and (name in _COUNTS or is_extended(name)):
+        if not quantity.is_whole(amount) and (name in _COUNTS or is_extended(name)):
             yield field.invalid(at, amount, "must be an integer")
 
 

@@ -1,6 +1,5 @@
 """The spec of a PersistentVolumeClaim, which the templates of ephemeral volumes and StatefulSets have too."""
 
-import math
 from collections.abc import Collection, Iterator
 
 from fakeapi.meta import checks, field, names, quantity
@@ -20,8 +19,8 @@ def validate_access_modes(path: str, modes: Collection[str]) -> Errors:
 
 
 def validate_amount(path: str, amount: str) -> Errors:
-    if (value := quantity.parse(amount)) < 0:
-        yield field.invalid(path, math.floor(value), "must be a valid resource quantity")
+    if (value := quantity.as_int64(amount)) < 0:
+        yield field.invalid(path, value, "must be a valid resource quantity")
 
 
 def validate_claim_spec(path: str, spec: Obj) -> Errors:
@@ -67,5 +66,5 @@ def claim_spec_warnings(path: str, spec: Obj) -> Iterator[str]:
 
 
 def fractional_bytes(path: str, amount: str | None) -> Iterator[str]:
-    if amount and quantity.millis(amount) % 1000:
+    if amount and not quantity.is_whole(amount):
         yield f"{path}: fractional byte value {field.quote(amount)} is invalid, must be an integer"

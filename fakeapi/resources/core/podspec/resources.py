@@ -76,7 +76,7 @@ def _validate_amount(path: str, name: str, amount: str, check_name: NameCheck) -
     yield from check_name(path, name)
     if amount[0] == "-":
         yield field.invalid(path, amount, "must be greater than or equal to 0")
-    if (name in _COUNTED or is_extended(name)) and quantity.millis(amount) % 1000:
+    if (name in _COUNTED or is_extended(name)) and not quantity.is_whole(amount):
         yield field.invalid(path, amount, "must be an integer")
     if name.startswith("hugepages-") and not _is_whole_pages(name.removeprefix("hugepages-"), amount):
         yield field.invalid(path, amount, f"{amount} is not positive integer multiple of {name}")
@@ -84,10 +84,10 @@ def _validate_amount(path: str, name: str, amount: str, check_name: NameCheck) -
 
 def _is_whole_pages(page: str, amount: str) -> bool:
     try:
-        size = quantity.parse(page)
+        size = quantity.as_int64(page)
     except ValueError:
         return False
-    return size > 0 and size.denominator == 1 and quantity.parse(amount) % size == 0
+    return size > 0 and quantity.is_whole(page) and quantity.as_int64(amount) % size == 0
 
 
 def _validate_request(path: str, name: str, amount: str, limit: str | None) -> Sequence[FieldError]:
