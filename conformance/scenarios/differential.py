@@ -203,7 +203,16 @@ DEFINITIONS = [
     _case("create", "definition", "spec", {"versions": [{}], "preserveUnknownFields": True}),
     Case("create", "definition", [((*_ROOT, "not"), {"default": 1}), (("spec", "preserveUnknownFields"), True)]),
 ]
+_HOLD = ("metadata", "finalizers"), ["example.com/a"]
 HISTORIES = [
+    History("config-map", [Step("apply", [(("binaryData",), {"a": "!"})], flags=["other-uid"])]),
+    History(
+        "account", [Step("apply", [(("secrets",), [{"name": ""}])]), Step("update", [(("secrets", 0, "name"), "a")])]
+    ),
+    History(
+        "network-policy", [Step("create"), Step("merge", [(("spec", "podSelector", "matchExpressions"), [])], "b")]
+    ),
+    History("role", [Step("apply", [_HOLD]), Step("delete"), Step("apply", [(("rules", 0),)])]),
     History("account", [Step("apply", [(("secrets",), [{"name": ""}])]), Step("json", manager="c")]),
     History("role", [Step("apply"), Step("json", [(("rules", 0, "nonResourceURLs"), [])], "c")]),
     *(History(seed, [Step("create"), Step("update", flags=["dry", "other-uid"])]) for seed in ("role", "ingress")),

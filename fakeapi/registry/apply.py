@@ -72,9 +72,6 @@ def _subject(config: Obj) -> str:
 def draft_of(call: Call, config: Obj, old: Obj | None, *, force: bool, dated: bool = True) -> Obj:
     """`config` is of the resource's own kind. The draft's `managedFields` are final."""
     config = config | {"metadata": config.get("metadata") or {}}
-    if old is None and (uid := config["metadata"].get("uid")):
-        mismatch = f"uid mismatch: the provided object specified uid {uid}, and no existing object was found"
-        raise errors.conflict(call.resource, call.name, mismatch)
     live, ignored = _tracked(call, old), call.strategy.unowned(call, config)
     manager = Manager(call.manager, "Apply", call.resource.api_version, call.subresource)
     now = call.registry.clock.stamp() if dated else ""
@@ -96,6 +93,9 @@ def draft_of(call: Call, config: Obj, old: Obj | None, *, force: bool, dated: bo
         draft = decoding.decoded(call if call.has_own_kind else call.inner(subresource=""), body, old)
     except DecodeError as error:
         raise _unconvertible(call, f" ({_subject(config)}) to proper version", error) from None
+    if old is None and (uid := config["metadata"].get("uid")):
+        mismatch = f"uid mismatch: the provided object specified uid {uid}, and no existing object was found"
+        raise errors.conflict(call.resource, call.name, mismatch)
     put(draft["metadata"], "managedFields", applied.entries)
     return draft
 

@@ -15,9 +15,9 @@ from fakeapi.schema.model import Schema
 from . import version_converter
 
 
-def _is_untrackable(schema: Schema, draft: Obj, entries: list[Obj]) -> bool:
+def _is_untrackable(schema: Schema, draft: Obj, old: Obj | None, entries: list[Obj]) -> bool:
     """The real server stops tracking an object that does not fit its schema for merging, though it decodes."""
-    if fieldset.has_empty_key(entries) and any(typed.keyless_items(schema, draft)):
+    if fieldset.has_empty_key(entries) and any(any(typed.keyless_items(schema, each)) for each in (draft, old)):
         return True
     return b'"fieldsV1":' in orjson.dumps(without(draft, "metadata")) and any(typed.wrong_field_sets(schema, draft))
 
@@ -33,7 +33,7 @@ def record_update(call: Call, draft: Obj, old: Obj | None) -> None:
         before = managed_fields.ownable(old, ignored) if old else managed_fields.ownable_of_nothing(schema, ignored)
         after = managed_fields.ownable(draft, ignored)
         if not call.user.controller and call.resource.strategy.built_in:
-            if _is_untrackable(schema, draft, entries):
+            if _is_untrackable(schema, draft, old, entries):
                 meta.pop("managedFields", None)
                 return
             after = with_empties_marked(schema, as_sent(draft), after) if old else after

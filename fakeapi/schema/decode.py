@@ -202,13 +202,13 @@ def dropped_empties(schema: Schema, sent: Any, decoded: Any) -> Iterator[tuple[O
 
 
 def with_empties_marked(schema: Schema, sent: Any, decoded: Any) -> Any:
-    """Returns `decoded`, with each atomic part that lost an empty list or map in decoding replaced by another value.
+    """Returns `decoded`, with each atomic list that lost an empty list or map in decoding replaced by another value.
 
-    The real server compares such parts as Go structs, in which an empty list differs from none.
+    The real server compares such lists as Go values, in which an empty list differs from none.
     """
     if sent is decoded or schema.union or not isinstance(sent, dict | list) or sent == decoded:
         return decoded
-    if schema.atomic:
+    if schema.atomic and schema.type == "list":
         return [decoded, "and empties"] if any(dropped_empties(schema, sent, decoded)) else decoded
     if isinstance(sent, dict) and isinstance(decoded, dict):
         inner = {name: schema.fields[name].schema if name in schema.fields else _item(schema) for name in decoded}

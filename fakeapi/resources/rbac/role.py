@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
-from fakeapi.meta.objects import Obj
+from fakeapi.meta.objects import Obj, is_terminating
 from fakeapi.rest.interfaces import Resource
 from fakeapi.rest.strategy import Strategy, WriteContext
 
@@ -23,7 +23,9 @@ class RoleStrategy(Strategy):
         escalation.check_role(call, draft, None)
 
     def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
-        draft["rules"] = draft["rules"] or None
+        # It is storage that turns an empty list into none, and the write that ends a deletion never gets there.
+        if not is_terminating(old) or "finalizers" in draft["metadata"]:
+            draft["rules"] = draft["rules"] or None
         escalation.check_role(call, draft, old)
 
     def validate(self, obj: Obj) -> Errors:
