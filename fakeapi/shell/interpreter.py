@@ -50,7 +50,7 @@ class Shell(State):
                     frame["status"] = self.status = yield from steps
                 frame.setdefault("trap", self.traps.pop("0", ""))
                 if frame["trap"]:
-                    yield from self.run_text(frame["trap"])
+                    yield from self._run_trap(frame)
                 return int(frame["status"])
             except (Exit, Return) as leaving:
                 frame["status"] = self.status = leaving.status
@@ -61,6 +61,13 @@ class Shell(State):
                 self.complain(str(error))
             if "trap" in frame:
                 return int(frame["status"])
+
+    def _run_trap(self, frame: Frame) -> Steps[None]:
+        outer, self.status_before_trap = self.status_before_trap, frame["status"]
+        try:
+            yield from self.run_text(frame["trap"])
+        finally:
+            self.status_before_trap = outer
 
     def _enter(self) -> Frame:
         self.frames.append(frame := self.resumed.pop(0) if self.resumed else {})
@@ -154,7 +161,7 @@ class Shell(State):
         while self.signals or "trap" in frame:
             if "trap" not in frame:
                 frame["trap"], self.status = self.traps.get(self.signals.pop(0), ""), frame["status"]
-            yield from self.run_text(frame["trap"])
+            yield from self._run_trap(frame)
             del frame["trap"]
         return int(frame["status"])
 

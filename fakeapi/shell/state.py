@@ -49,6 +49,8 @@ class State:
         """The machine's count of effects when the last round of the loop around had changed nothing."""
         self.substituted: int | None = None
         """The status of the current command's last substitution."""
+        self.status_before_trap: int | None = None
+        """While a trap runs, this is the status of a bare `exit`."""
         self.child: State | None = None
         """The shell that this one waits for."""
 
@@ -76,6 +78,7 @@ class State:
             setattr(child, name, copy.copy(getattr(self, name)))
         child.scopes = [{} for _ in self.scopes]
         child.traps = {signal: action for signal, action in self.traps.items() if not action}
+        child.status_before_trap = None
         child.streams, child.signals, child.jobs = dict(self.streams), [], {}
         child.frames, child.resumed, child.kept, child.child = [], [], [], None
         return child

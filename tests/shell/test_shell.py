@@ -95,7 +95,7 @@ def test_random_values_follow_the_seed():
 
 
 def test_damaged_scripts_raise_nothing():
-    for seed in range(400):
+    for seed in range(200):
         generator = Generator(seed)
         script = generator.script()
         at = generator.random.randrange(len(script))

@@ -62,7 +62,10 @@ def _nothing(call: Call) -> int:
 
 @builtin("exit", "return")
 def _exit(call: Call) -> int:
-    raise (Exit if call.name == "exit" else Return)(_count(call, call.shell.status) % 256)
+    if call.name == "return":
+        raise Return(_count(call, call.shell.status) % 256)
+    before = call.shell.status_before_trap
+    raise Exit(_count(call, call.shell.status if before is None else before) % 256)
 
 
 @builtin("break", "continue")
