@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from fakeapi.rest.exec_handlers import STDERR, STDOUT, Stdio
-from fakeapi.shell.errors import MAX_STEPS
 from fakeapi.shell.machine import PIPE_SIZE, Pipe, Sink
 
 from .process import ShellProcess
@@ -100,7 +99,7 @@ async def execute(run: Run, command: Sequence[str], stdio: Stdio) -> int:
                 await backlog.send()
                 process.wake()
         if process.job.is_busy:
-            await stdio.write(STDERR, f"fakeapi: the command took {MAX_STEPS} steps without waiting\n".encode())
+            await stdio.write(STDERR, b"fakeapi: the command did too much without waiting for anything\n")
         return 137 if process.job.status is None else process.job.status
     finally:
         feeding.cancel()
@@ -112,8 +111,8 @@ async def execute(run: Run, command: Sequence[str], stdio: Stdio) -> int:
 
 
 async def attach(run: Run, stdio: Stdio) -> int:
-    """Relays until the container ends."""
-    backlog, feeding = _Backlog(stdio), None
+    """Relays until the container ends. The end of the input closes its stdin under `stdinOnce`, and else detaches."""
+    backlog, feeding, closes = _Backlog(stdio), None, bool(run.spec.get("stdinOnce"))
 
     def heard(channel: int, text: str) -> None:
         if backlog.size < _MAX_BACKLOG:
@@ -121,17 +120,21 @@ async def attach(run: Run, stdio: Stdio) -> int:
 
     run.attached.append(heard)
     if stdio.has_stdin and run.main is not None and run.stdin is not None and not run.stdin.closed:
-        closes = bool(run.spec.get("stdinOnce"))
         feeding = asyncio.create_task(_feed(stdio, run.stdin, run.main, run.output.write, closes))
+        feeding.add_done_callback(lambda _: backlog.news.set())
     try:
         while not run.is_closed or backlog.size:
             await backlog.news.wait()
             backlog.news.clear()
+            if (detaches := feeding is not None and feeding.done() and not closes) and run.main is not None:
+                run.main.step()
             await backlog.send()
+            if detaches:
+                break
         return 0
     finally:
         run.attached.remove(heard)
         if feeding is not None and run.main is not None and run.stdin is not None:
             feeding.cancel()
-            run.stdin.closed = run.stdin.closed or bool(run.spec.get("stdinOnce"))
+            run.stdin.closed = run.stdin.closed or closes
             run.main.wake()

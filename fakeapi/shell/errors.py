@@ -2,6 +2,8 @@
 
 MAX_STEPS = 50_000
 """The commands that may run with no wait in between. Each 64 bytes that are read or written count as one more."""
+MAX_TRAFFIC = 2**30
+"""The bytes of files and values that may be handled with no wait in between."""
 MAX_SIZE = 64 * 2**20
 """The bytes in one file, variable or captured output."""
 MAX_DEPTH = 100

@@ -147,7 +147,7 @@ def _parameter(shell: State, parameter: Parameter) -> Steps[list[Piece]]:
         raise ShellError(f"{name}: parameter not set")
     elif operator:
         value = yield from _edited(shell, value or "", operator, operand)
-    return [Piece(value or "", quoted, not quoted)]
+    return [Piece(shell.machine.handle(value or ""), quoted, not quoted)]
 
 
 def _edited(shell: State, value: str, operator: str, operand: Word) -> Steps[str]:

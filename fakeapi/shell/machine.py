@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
-from .errors import MAX_STEPS, MAX_TASKS, Busy, Exit, Interrupt, Unknown, limited
+from .errors import MAX_STEPS, MAX_TASKS, MAX_TRAFFIC, Busy, Exit, Interrupt, Unknown, limited
 from .filesystem import Filesystem
 
 PIPE_SIZE = 64 * 1024
@@ -165,6 +165,7 @@ class Machine:
         self.effects = 0
         """Counts all that could make the next round of a loop differ from the last, from inside or outside."""
         self.clock_reads = self.sleeps = 0
+        self._traffic = 0
         self._last_pid, self._steps = 0 if host.signal_main is None else 6, 0
 
     def spawn(self, steps: Steps[int], pid: int = 0) -> Task:
@@ -179,6 +180,13 @@ class Machine:
         self._steps += steps
         if self._steps > MAX_STEPS:
             raise Busy
+
+    def handle(self, text: str) -> str:
+        """Counts the size of a file or a value that is about to be copied, and returns it."""
+        self._traffic += len(text)
+        if self._traffic > MAX_TRAFFIC:
+            raise Busy
+        return text
 
     def signal(self, task: Task, signal: int) -> None:
         """Process 1 gets only the signals that it has a trap for."""
@@ -197,7 +205,7 @@ class Machine:
 
     def run(self, now: float, main: Task) -> float | None:
         """Runs until `main` ends or all tasks wait. Returns the time of the next wake-up. Raises Unknown or Busy."""
-        self.now, self._steps, moved = max(now, self.now), 0, True
+        self.now, self._steps, self._traffic, moved = max(now, self.now), 0, 0, True
         while moved and main.status is None:
             moved = False
             for task in list(self.tasks.values()):

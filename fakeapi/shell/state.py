@@ -10,7 +10,7 @@ import re
 from typing import Any, Self
 
 from .errors import ShellError, Unknown, limited
-from .filesystem import failure, normal
+from .filesystem import FOLDER, failure, normal
 from .machine import Endless, Machine, Pipe, Sink, Steps, Stream, Task
 
 Frame = dict[str, Any]
@@ -166,7 +166,7 @@ class State:
     def reader(self, name: str) -> Stream:
         path = self.path(name)
         device = self._device(path)
-        return Pipe(self.machine.files.read(path), closed=True) if device is None else device
+        return Pipe(self.machine.handle(self.machine.files.read(path)), closed=True) if device is None else device
 
     def writer(self, name: str, *, append: bool) -> Stream:
         path, files = self.path(name), self.machine.files
@@ -175,10 +175,15 @@ class State:
         if path.startswith(("/proc/", "/sys/", "/dev/")) and not files.known(path) and "/shm/" not in path:
             raise Unknown(f"it writes to {path}")
         files.write(path, "", append=append, umask=self.umask)
-        return Sink(lambda text: files.write(path, text, append=True), path)
+
+        def add(text: str) -> None:
+            self.machine.handle((files.known(path) or FOLDER).data)
+            files.write(path, text, append=True)
+
+        return Sink(add, path)
 
     def write(self, text: str, descriptor: int = 1) -> None:
-        self.machine.spend(min(len(text) // 64, 1000))
+        self.machine.spend(min(len(self.machine.handle(text)) // 64, 1000))
         if (stream := self.streams.get(descriptor)) is not None:
             stream.write(text)
 

@@ -9,6 +9,8 @@ import pytest
 from tests.support.scripts import Generator
 from tests.support.shell import run
 
+APPENDS = "dd if=/dev/zero of=f bs=1M count=16; while :; do echo >> f; done"
+
 
 @pytest.mark.parametrize(
     ("script", "why"),
@@ -48,7 +50,7 @@ def test_everyday_bash(script):
     assert (job.status, printed) == (real.returncode, real.stdout)
 
 
-@pytest.mark.parametrize("script", ["yes", "i=0; while :; do i=$((i+1)); done", "cat /dev/zero > /dev/null"])
+@pytest.mark.parametrize("script", ["yes", "i=0; while :; do i=$((i+1)); done", "cat /dev/zero > /dev/null", APPENDS])
 def test_a_loop_that_never_waits_is_busy(script):
     assert run(script)[0].is_busy
 

@@ -7,6 +7,8 @@ from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.core.pod.streams import containers_of
 from fakeapi.rest.interfaces import Registry
 
+_BUSY = "its script never waits, and runs for ever"
+
 
 def reasons(registry: Registry, obj: Obj) -> dict[str, str]:
     """Returns the reason for each such container of a pod, by its name, and nothing for any other object."""
@@ -14,7 +16,8 @@ def reasons(registry: Registry, obj: Obj) -> dict[str, str]:
     if not notes or (obj["apiVersion"], obj["kind"]) != ("v1", "Pod"):
         return {}
     records = {each["name"]: notes.get(f"container/{each['name']}", {}) for each in containers_of(obj)}
-    return {name: record["assumed"] for name, record in records.items() if record.get("assumed")}
+    whys = {name: _BUSY if record.get("busy") else record.get("assumed") for name, record in records.items()}
+    return {name: why for name, why in whys.items() if why}
 
 
 def lines(registry: Registry) -> Iterator[str]:

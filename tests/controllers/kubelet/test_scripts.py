@@ -164,6 +164,7 @@ def test_idle_pods_set_no_timer(bench):
     bench.run("spinning", sh("while true; do echo again; done"))
     bench.advance(10 * 365 * 86400)  # were anything to tick, this would take hours
     assert bench.summary() == bench.summary("spinning") == READY
+    assert "(assumed: its script never waits" in finished("tree", "--kubeconfig", bench.cluster.kubeconfig).stdout
 
 
 @pytest.mark.parametrize(("kind", "restarts"), [("readiness", 0), ("liveness", 1), ("startup", 1)])

@@ -58,6 +58,10 @@ def test_attach_carries_input_and_output(cluster):
     assert cluster.kubectl(*arguments, input="quiet\n") == "QUIET\n"
 
 
+def test_the_end_of_input_detaches_from_a_debug_container(cluster):
+    assert cluster.kubectl("debug", "web", "-qi", "--image=busybox", "--", "sh", input="hostname\n") == "web\n"
+
+
 @pytest.mark.parametrize(("program", "verb"), [("kubectl", "cp"), ("oc", "rsync")])
 def test_copying_both_ways(cluster, tmp_path, program, verb):
     (tmp_path / "site/é").mkdir(parents=True)
