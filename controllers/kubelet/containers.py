@@ -344,7 +344,11 @@ class Container:
         if prober.verdict is False and kind != "readiness":
             afterwards = ", will be restarted" * (self.policy != "Never")
             why = f"Container {self.spec['name']} failed {kind} probe{afterwards}"
-            self._kill(run, why, probe.get("terminationGracePeriodSeconds"))
+            others = (each["name"] for each in self.facts.pod["spec"]["containers"] if each is not self.spec)
+            if self.policy == "Never" and self.facts.runs.keys().isdisjoint(others):
+                self._kill(run, "")  # nothing is left to keep, so the kubelet stops the whole pod
+            else:
+                self._kill(run, why, probe.get("terminationGracePeriodSeconds"))
         return bool(prober.verdict)
 
     def _can_be_ready(self, run: Run, *, stays: bool = False) -> bool:
@@ -362,11 +366,13 @@ class Container:
         if message or not code or self.spec.get("terminationMessagePolicy") != "FallbackToLogsOnError":
             return str(message)
         lines = sandbox.api.logs.read(sandbox.uid, f"{self.spec['name']}/{run.restarts}")
-        return "".join(f"{line.text}\n" for line in lines[-80:])[-2048:]
+        return "".join(line.text + line.end for line in lines[-80:])[-2048:]
 
     def _end(self, code: int, reason: str = "") -> None:
         run = self.facts.runs.pop(self.spec["name"])
         run.close()
+        if isinstance(run.record.get("preStop"), dict) and "exec" in self.spec["lifecycle"]["preStop"]:
+            self._say("Warning", "FailedPreStopHook", "PreStopHook failed")  # it dies with the container
         script = self.script
         is_assumed = not (run.is_followed or script.is_told_to_exit or script.runs_program or script.serves_program)
         if is_assumed and "signalled" not in run.record and not run.record["assumed"]:

@@ -179,7 +179,7 @@ class Run:
         if newline:
             self._log(lines + newline)
         if len(rest) > MAX_LINE:
-            self._log(rest)
+            self._log(rest, end="")
             rest = ""
         if rest != self.record.get(name, ""):
             self.note(**{name: rest})
@@ -187,18 +187,18 @@ class Run:
     def _flush(self) -> None:
         for name in ("partial", "partialError"):
             if rest := self.record.get(name):
-                self._log(rest)
+                self._log(rest, end="")
                 self.note(**{name: ""})
 
-    def _log(self, text: str) -> None:
+    def _log(self, text: str, end: str = "\n") -> None:
         if "logs" not in self.script.overrules:
-            self.log(from_shell(text))
+            self.log(from_shell(text), end)
 
-    def log(self, text: str) -> None:
+    def log(self, text: str, end: str = "\n") -> None:
         sandbox = self.sandbox
         if sandbox.uid in sandbox.api.places:
             sandbox.api.logs.write(
-                sandbox.uid, f"{self.spec['name']}/{self.restarts}", sandbox.kubelet.clock.now(), text
+                sandbox.uid, f"{self.spec['name']}/{self.restarts}", sandbox.kubelet.clock.now(), text, end
             )
 
     def signal(self, number: int) -> bool:

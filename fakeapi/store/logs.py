@@ -14,6 +14,8 @@ MAX_TOTAL_CHARACTERS = 64 * 2**20
 class Line(NamedTuple):
     time: float
     text: str
+    end: str = "\n"
+    """It is empty where a program has left its line unfinished."""
 
 
 SavedLogs = Mapping[str, Mapping[str, tuple[Line, ...]]]
@@ -29,10 +31,10 @@ class Logs:
         self._sizes: OrderedDict[tuple[str, str], int] = OrderedDict()  # the stream that was written last comes last
         self._total = 0
 
-    def write(self, uid: str, stream: str, time: float, text: str) -> None:
+    def write(self, uid: str, stream: str, time: float, text: str, end: str = "\n") -> None:
         lines = self.streams.setdefault(uid, {}).setdefault(stream, deque())
         for part in text.removesuffix("\n").split("\n"):
-            lines.append(line := Line(time, part[-MAX_CHARACTERS:]))
+            lines.append(line := Line(time, part[-MAX_CHARACTERS:], end))
             self._count((uid, stream), len(line.text))
             for follower in list(self._followers.get((uid, stream), ())):
                 follower(line)

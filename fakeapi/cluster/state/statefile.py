@@ -70,7 +70,7 @@ def _pieces(snapshot: Snapshot, keyring: Keyring | None, port: int | None) -> It
     )
     yield b'\n],\n"logs":[\n'
     yield b",\n".join(
-        orjson.dumps({"uid": uid, "stream": stream, "lines": [tuple(line) for line in lines]})
+        orjson.dumps({"uid": uid, "stream": stream, "lines": [line[: 2 if line.end else 3] for line in lines]})
         for uid, streams in contents.logs.items()
         for stream, lines in streams.items()
     )
@@ -122,7 +122,9 @@ def _decoded(document: Obj) -> Saved:
     Entropy().setstate(entropy)
     logs: dict[str, dict[str, tuple[Line, ...]]] = {}
     for entry in _field(document, "logs", list):
-        lines = tuple(Line(float(at), str(text)) for at, text in _field(entry, "lines", list))
+        lines = tuple(
+            Line(float(at), str(text), "" if end else "\n") for at, text, *end in _field(entry, "lines", list)
+        )
         logs.setdefault(_field(entry, "uid", str), {})[_field(entry, "stream", str)] = lines
     notes = {uid: _field(document["notes"], uid, dict) for uid in _field(document, "notes", dict)}
     contents = Contents(version, _tables(_field(document, "objects", list), version), logs, notes)

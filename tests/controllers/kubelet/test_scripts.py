@@ -113,7 +113,9 @@ def test_a_claim_keeps_its_files_across_pods_and_state_files(tmp_path):
         cluster.apply({"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": "data"}, "spec": spec})
         cluster.apply(job("writer", "printf '\\377kept' > /box/f"))
         cluster.delete("pod/writer")
+        cluster.apply(job("terse", "printf 'a\\nb'"))
     with Cluster(state=tmp_path / "state.json", openshift=False) as cluster:
+        assert cluster.kubectl("logs", "terse") == "a\nb"
         cluster.apply(job("reader", "base64 /box/f; cat /box/other"))
         assert (
             cluster.kubectl("logs", "reader") == "/2tlcHQ=\ncat: can't open '/box/other': No such file or directory\n"

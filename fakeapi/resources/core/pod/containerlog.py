@@ -108,7 +108,7 @@ def _tail(lines: list[Line], options: LogOptions) -> list[Line]:
 
 def _render(lines: Iterable[Line], since: float, options: LogOptions) -> bytes:
     return "".join(
-        f"{times.micro_stamp(line.time)[:-1]}000Z {line.text}\n" if options.timestamps else f"{line.text}\n"
+        (f"{times.micro_stamp(line.time)[:-1]}000Z " if options.timestamps else "") + line.text + line.end
         for line in lines
         if line.time >= since
     ).encode()

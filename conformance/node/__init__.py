@@ -1,0 +1,1 @@
+"""Compares fakeapi's pods with those of a real kubelet that runs real containers."""
