@@ -21,6 +21,8 @@ class Stdio(Protocol):
 
     tty: bool
     has_stdin: bool
+    is_scripted: bool
+    """Set for a reply that stands in for a program, which might have read the input."""
 
     def read_all(self) -> bytes:
         """Blocks another thread until the input has ended. It consumes nothing."""

@@ -21,7 +21,7 @@ MAX_STDIN = 256 * 2**20
 _END_OF_STDIN = bytes([255, STDIN])
 _KILLED = 137
 _NO_COMMAND = "error executing command in container: OCI runtime exec failed: args must not be empty"
-_START_SECONDS, _QUIET_SECONDS, _LINGER_SECONDS, _DRAIN_SECONDS = 0.1, 0.5, 5.0, 1.0
+_START_SECONDS, _QUIET_SECONDS, _LINGER_SECONDS, _DRAIN_SECONDS = 0.05, 0.5, 5.0, 1.0
 
 
 class Streams:
@@ -29,7 +29,7 @@ class Streams:
 
     def __init__(self, session: ExecSession, send: Callable[[int, bytes], Awaitable[None]]) -> None:
         self._session, self._send = session, send
-        self.tty, self.has_stdin = session.tty, session.stdin
+        self.tty, self.has_stdin, self.is_scripted = session.tty, session.stdin, False
         self._gathered, self._arrived = bytearray(), asyncio.Event()
         self._ended: Future[None] = Future()
         if not session.stdin:
@@ -98,7 +98,7 @@ class _SocketStreams(Streams):
         with suppress(TimeoutError):
             async with asyncio.timeout(_LINGER_SECONDS):
                 while self.is_open:
-                    patience = _QUIET_SECONDS if self._has_heard else _START_SECONDS
+                    patience = _QUIET_SECONDS if self._has_heard or self.is_scripted else _START_SECONDS
                     self._heard.clear()
                     async with asyncio.timeout(patience):
                         await self._heard.wait()

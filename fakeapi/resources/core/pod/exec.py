@@ -51,6 +51,7 @@ async def _run(call: Call, pod: Obj, container: Obj, command: tuple[str, ...] | 
         result = ExecResult(
             "", f"fakeapi: the command {quote(' '.join(command))} is not scripted. {_NO_KUBELET}\n", 127
         )
+    stdio.is_scripted = True
     for channel, output in ((STDOUT, result.stdout), (STDERR, result.stderr)):
         await stdio.write(channel, output.encode(errors="replace") if isinstance(output, str) else output)
     return result.exit_code
