@@ -38,6 +38,7 @@ def run_pytest(request):
 
     def run(cwd, *arguments):
         variables = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+        variables.pop("PYTHONDONTWRITEBYTECODE", None)  # or each child process would compile all that it imports
         command = [*module, "pytest", "-q", "--tb=short", "-p", "no:cacheprovider", *arguments]
         subprocess.run(command, cwd=cwd, env=variables, check=True)
 

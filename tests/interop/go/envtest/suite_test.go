@@ -157,3 +157,14 @@ func TestGarbageIsCollected(t *testing.T) {
 	check(api.Delete(t.Context(), widget("brief")))
 	eventually(func() bool { return !hasConfigMap("brief") })
 }
+
+// BenchmarkStart times the start of an empty environment, with the probes of its programs and without its stop.
+func BenchmarkStart(b *testing.B) {
+	for b.Loop() {
+		empty := &envtest.Environment{}
+		must(empty.Start())
+		b.StopTimer()
+		check(empty.Stop())
+		b.StartTimer()
+	}
+}
