@@ -30,11 +30,12 @@ def run_pytest(request):
     """Installs fakeapi for that Python, and returns a function that runs pytest there."""
     tools.install(python := request.param)
     needs = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    pins = [need.replace(">=", "==") for need in needs] if python is OLDEST else ["-c", ROOT / "constraints.txt"]
+    oldest = [*(need.replace(">=", "==") for need in needs), "kubernetes==31.0.0"]  # a newer one needs a newer PyYAML
+    pins = oldest if python is OLDEST else ["-c", ROOT / "constraints.txt"]
     folder = tools.HOME / "interop" / python.prefix.name
     subprocess.run([tools.BIN / python.programs[0], "-m", "venv", folder], check=True)
     module = [folder / "bin" / "python", "-m"]
-    subprocess.run([*module, "pip", "install", "--quiet", "--no-compile", "-e", ROOT, *pins, *TOOLS], check=True)
+    subprocess.run([*module, "pip", "install", "-q", "--no-compile", "-e", f"{ROOT}[cel]", *pins, *TOOLS], check=True)
 
     def run(cwd, *arguments):
         variables = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
