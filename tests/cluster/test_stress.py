@@ -256,6 +256,7 @@ def test_a_reset_cuts_a_delayed_and_a_half_sent_write(fake_cluster, http):
     head = f"POST {MAPS} HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {server.token}\r\nContent-Length: {len(body)}"
     address = urlsplit(server.url)
     plain = socket.create_connection((address.hostname, address.port))
+    plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # else the head may arrive only after the reset
     with server.tls.wrap_socket(plain, server_hostname=address.hostname) as half, ThreadPoolExecutor(1) as pool:
         half.sendall(f"{head}\r\n\r\n".encode() + body[:10])
         fault = fake_cluster.fault(name="late", delay_seconds=3600)
