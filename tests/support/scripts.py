@@ -28,7 +28,8 @@ FILTERS = [
     *("grep -w a", "grep -F .", "cut -d' ' -f2", "cut -c2-3", "cut -d. -f1,2", "sed s/a/X/", "sed 's/[ab]/<&>/g'"),
     *("sed -n 2p", "sed /a/d", "sed -E 's|(.) (.)|\\2\\1|'", "sed -e 1d -e 's/$/!/'", "awk '{print $2, NF}'", "base64"),
     *("awk -F. '/b/ {print $NF}'", "base64 | base64 -d", "md5sum", "tee f2", "xargs echo", "xargs -n1 echo -"),
-    *("paste -sd,", "sed '1i top'", "sed '/a/a more'"),
+    *("sort -k2", "sort -t. -k2,2 -r", "sort -n -k2", "cat -n", "awk 'END {print NR, $1}'"),
+    *("awk '$1 == \"a\" {print $2}'", "paste -sd,", "tac", "sed '1i top'", "sed '/a/a more'"),
     *('while read -r p q; do echo "$q|$p"; done', '{ read l; echo "<$l>"; }'),
 ]
 FILES = [
@@ -36,6 +37,8 @@ FILES = [
     *("cat f1", "cat f1 f2", "cp f1 d", "wc -l < f1", "rmdir d", "cmp -s f1 f2", "find . -type f | sort", "cp -r d c"),
     *("sed -i s/a/b/ f1", "basename /a/b.c .c", "dirname a/b/", "seq 3", "seq 2 2 6", "expr $n + 2", "true", "false"),
     *("wc -l f1 f2", "wc f1 f1", "seq -s, 3", "cp -v f1 f2", "mkdir -m 700 d && stat -c %a d", "umask"),
+    *("truncate -s 2 f1", "truncate -s 0 f2", 'expr length "$A"'),
+    *('(while getopts ab: o -a -b x -by -- z; do echo "$o[$OPTARG]"; done; echo $OPTIND)',),
     *("(umask 027; echo a > f4; touch f5; mkdir -p d; stat -c %a f4 f5 d)",),
 ]
 

@@ -224,6 +224,25 @@ def _read(call: Call) -> Steps[int]:
     return int(not line.endswith("\n"))
 
 
+@builtin("getopts")
+def _getopts(call: Call) -> int:
+    """Takes options that are known, and written one to a word."""
+    shell, (letters, name, *given) = call.shell, call.options("", least=2, mixed=False)[1]
+    at = max(1, call.number(shell.variables.get("OPTIND") or "1"))
+    word, *rest = (given or shell.arguments)[at - 1 :] or [""]
+    if is_over := not word.startswith("-") or word in ("-", "--"):
+        letter, value, taken = "?", None, int(word == "--")
+    elif f"{(letter := word[1])}:" in letters and (word[2:] or rest):
+        value, taken = word[2:] or rest[0], 1 if word[2:] else 2
+    elif letter.isalnum() and letter in letters and f"{letter}:" not in letters and not word[2:]:
+        value, taken = "", 1
+    else:
+        raise call.unknown()
+    for variable, content in ((name, letter), ("OPTARG", value), ("OPTIND", str(at + taken))):
+        shell.set(variable, content)
+    return int(is_over)
+
+
 @builtin("trap")
 def _trap(call: Call) -> int:
     arguments = call.arguments[call.arguments[:1] == ["--"] :]

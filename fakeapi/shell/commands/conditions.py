@@ -126,6 +126,8 @@ def conditional(shell: State, words: list[Word]) -> Steps[int]:
 def _expr(call: Call) -> int:
     """Takes integers with operators between them, or one comparison of text."""
     values: list[str] = list(call.arguments)
+    if len(values) == 2 and values[0] == "length":
+        values = [str(len(values[1]))]
     if len(values) == 3 and values[1] in ("=", "!=") and not _INTEGER.fullmatch(values[0]):
         values = [str(int((values[0] == values[2]) == (values[1] == "=")))]
     for level in (("*", "/", "%"), ("+", "-"), ("=", "!=", "<", "<=", ">", ">=")):

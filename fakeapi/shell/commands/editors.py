@@ -17,7 +17,8 @@ _SED_COMMAND = re.compile(
     re.S,
 )
 _AWK_ITEM = r'\$[0-9]{1,4}|\$NF|NF|NR|"[^"]*"'
-_AWK_PROGRAM = re.compile(rf"\s*(?:/([^/]+)/|NR *== *([0-9]+))?\s*\{{\s*print((?:[ ,]*(?:{_AWK_ITEM}))*)[\s;]*\}}\s*")
+_AWK_PATTERN = r'/([^/]+)/|NR *== *([0-9]{1,9})|(END)|\$([0-9]) *== *"([^"\\]*)"'
+_AWK_PROGRAM = re.compile(rf"\s*(?:{_AWK_PATTERN})?\s*\{{\s*print((?:[ ,]*(?:{_AWK_ITEM}))*)[\s;]*\}}\s*")
 
 
 class _Edit(NamedTuple):
@@ -87,7 +88,7 @@ def _edited(edits: list[_Edit], text: str, *, quiet: bool, extended: bool) -> st
         printed += appended
         if action == "q":
             break
-    return "\n".join(printed) + "\n" * (bool(printed) and text.endswith("\n"))
+    return "\n".join(printed) + "\n" * (bool(printed) and (text.endswith("\n") or bool(appended)))
 
 
 @program("sed")
@@ -114,12 +115,15 @@ def _awk(call: Call) -> Steps[int]:
     separator = unescape(options.get("F", " "))
     if not (rule := _AWK_PROGRAM.fullmatch(script)) or len(separator) != 1:
         raise call.unknown()
-    items = re.findall(f"{_AWK_ITEM}|,", rule[3]) or ["$0"]
-    for number, line in enumerate((yield from call.lines(names)), 1):
+    items = re.findall(f"{_AWK_ITEM}|,", rule[6]) or ["$0"]
+    records = list(enumerate((yield from call.lines(names)), 1))
+    for number, line in (records[-1:] or [(0, "")]) if rule[3] else records:
         if (rule[1] and not patterns.regex(rule[1], extended=True).search(line)) or int(rule[2] or number) != number:
             continue
         fields = re.findall("[^ \t]+", line) if separator == " " else line.split(separator) if line else []
         values = {f"${index}": field for index, field in enumerate([line, *fields])}
         values |= {"$NF": [line, *fields][-1], "NF": str(len(fields)), "NR": str(number), ",": " "}
+        if rule[4] and values.get(f"${rule[4]}", "") != rule[5]:
+            continue
         call.print(["".join(unescape(item[1:-1]) if item[0] == '"' else values.get(item, "") for item in items)])
     return call.status

@@ -256,6 +256,19 @@ def _dd(call: Call) -> Steps[int]:
     return 0
 
 
+@program("truncate")
+def _truncate(call: Call) -> int:
+    options, names = call.options("s:", least=1)
+    if not options.get("s", "")[:1].isdigit() or (size := _size(call, options["s"])) > MAX_SIZE:
+        raise call.unknown()
+
+    def resize(path: str) -> None:
+        kept = (call.files.find(path) or file("")).data[:size] if size else ""
+        call.files.write(path, call.machine.handle(kept.ljust(size, "\0")), umask=call.shell.umask)
+
+    return _each(call, names, "{}: open", resize)
+
+
 @program("mktemp")
 def _mktemp(call: Call) -> int:
     options, names = call.options("d")

@@ -29,7 +29,10 @@ _CLASSES = {
 
 @program("cat")
 def _cat(call: Call) -> Steps[int]:
-    for name in call.options("u")[1] or ["-"]:
+    options, names = call.options("un")
+    if "n" in options:
+        return call.print([f"{number:6}\t{line}" for number, line in enumerate((yield from call.lines(names)), 1)])
+    for name in names or ["-"]:
         source = call.open(name, _CANT_OPEN)
         while text := (yield from call.chunk(source)):
             yield from call.emit(text)
@@ -171,16 +174,21 @@ def _paste(call: Call) -> Steps[int]:
 
 @program("sort")
 def _sort(call: Call) -> Steps[int]:
-    options, names = call.options("rnu")
+    """A key is one `-k FIRST` or `-k FIRST,LAST`."""
+    options, names = call.options("rnuk:t:")
+    fields, separator = re.fullmatch("([1-9])(?:,([1-9]))?", options.get("k", "1")), options.get("t", "")
+    if not fields or len(call.given) > len(options) or separator[1:] or options.keys() >= {"k", "u"}:
+        raise call.unknown()
 
-    def value(line: str) -> float:
-        return float(match[0]) if (match := re.match(r" *-?[0-9]+(\.[0-9]+)?", line)) else 0
+    def key(line: str) -> tuple[float, str]:
+        parts = line.split(separator) if separator else re.findall("[ \t]*[^ \t]+|[ \t]+", line)
+        text = separator.join(parts[int(fields[1]) - 1 : int(fields[2]) if fields[2] else None])
+        number = re.match(r" *-?[0-9]+(\.[0-9]+)?", text)
+        return (float(number[0]) if number else 0, "") if "n" in options else (0, text)
 
-    lines = sorted((yield from call.lines(names)))
-    if "n" in options:
-        lines.sort(key=value)
+    lines = sorted(sorted((yield from call.lines(names))), key=key)
     if "u" in options:
-        lines = [next(same) for _, same in itertools.groupby(lines, value if "n" in options else None)]
+        lines = [next(same) for _, same in itertools.groupby(lines, key)]
     return 2 if call.status else call.print(lines[::-1] if "r" in options else lines)
 
 
@@ -194,8 +202,11 @@ def _uniq(call: Call) -> Steps[int]:
 
 @program("tac", "rev")
 def _reverse(call: Call) -> Steps[int]:
-    lines = yield from call.lines(call.options("")[1])
-    return call.print(lines[::-1] if call.name == "tac" else [line[::-1] for line in lines])
+    lines = re.findall("[^\n]*\n|[^\n]+", (yield from call.read(call.options("")[1])))
+    call.machine.spend(len(lines) // 16)
+    mirrored = (line.removesuffix("\n")[::-1] + "\n" * line.endswith("\n") for line in lines)
+    call.write("".join(lines[::-1] if call.name == "tac" else mirrored))
+    return call.status
 
 
 @program("cut")
