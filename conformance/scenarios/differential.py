@@ -49,7 +49,15 @@ CASES = [
             _case("create", "limits", "spec.limits.0.maxLimitRequestRatio", {"cpu": amount}),
         )
     ),
-    _case("create", "attachment", "spec.source", {"inlineVolumeSpec": {"volumeAttributesClassName": "a"}}),
+    _case("create", "attachment", "spec.source", {"inlineVolumeSpec": {"volumeAttributesClassName": "A"}}),
+    *(
+        case
+        for meta in ({"ownerReferences": []}, {"finalizers": [], "deletionGracePeriodSeconds": 0}, {"name": ""})
+        for case in (
+            _case("create", "device-template", "spec.metadata", meta),
+            _case("create", "volume-pod", "spec.volumes.0.ephemeral", {"volumeClaimTemplate": {"metadata": meta}}),
+        )
+    ),
     *(
         _case("status", "admission-policy", "status.typeChecking", {"expressionWarnings": [{"fieldRef": each}]})
         for each in ("spec.a[0].b", " ", "../a", "1.2.3", "a[")

@@ -80,7 +80,7 @@ def template_metadata(path: str, meta: Obj) -> Errors:
     yield from annotations(f"{path}.annotations", meta.get("annotations", {}))
     yield from labels(f"{path}.labels", meta.get("labels", {}))
     for name, value in meta.items():
-        if value and name not in ("annotations", "labels"):
+        if value is not None and name not in ("annotations", "labels"):
             yield field.forbidden(f"{path}.{'uID' if name == 'uid' else name}", "cannot be set")
 
 

@@ -6,10 +6,12 @@ from fakeapi.meta import checks, errors, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig, is_terminating, labels_of
 from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.draft import as_sent
 from fakeapi.rest.interfaces import STATUS, Resource
 from fakeapi.rest.strategy import Strategy, WriteContext
 
 from ..core.namespace import NAMESPACES
+from ..core.podspec.defaults import keep_empty_metadata
 from . import claim_status, selectors
 from .devices import API_VERSION, drop, validate_attribute_name, validate_config, validate_each, validate_references
 
@@ -97,6 +99,10 @@ class ClaimStrategy(Strategy):
 
 class TemplateStrategy(ClaimStrategy):
     devices_path = "spec.spec.devices"
+
+    def default(self, draft: Obj) -> None:
+        super().default(draft)
+        keep_empty_metadata(as_sent(draft).get("spec"), draft["spec"])
 
     def validate(self, obj: Obj) -> Errors:
         yield from checks.template_metadata("spec.metadata", obj["spec"].get("metadata", {}))

@@ -224,3 +224,13 @@ def keep_refused_empties(draft: Obj, *path: str) -> None:
         spec["resources"]["claims"] = []
     if dig(sent, "securityContext", "supplementalGroups") == [] and dig(spec, "os", "name") == "windows":
         spec["securityContext"]["supplementalGroups"] = []
+    for given, volume in zip(dig(sent, "volumes", default=()), dig(spec, "volumes", default=()), strict=False):
+        if template := dig(volume, "ephemeral", "volumeClaimTemplate"):
+            keep_empty_metadata(dig(given, "ephemeral", "volumeClaimTemplate"), template)
+
+
+def keep_empty_metadata(sent: Obj | None, template: Obj) -> None:
+    """Does the same for the metadata of a claim's template."""
+    for name in ("finalizers", "ownerReferences", "managedFields"):
+        if dig(sent, "metadata", name) == []:
+            template["metadata"][name] = []

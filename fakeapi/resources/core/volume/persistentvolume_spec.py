@@ -64,8 +64,6 @@ def validate_inline_spec(path: str, spec: Obj) -> Errors:
     yield from absent("storageClassName")
     if spec.get("volumeMode", "Filesystem") != "Filesystem":
         yield field.forbidden(f"{path}.volumeMode", f"may not specify volumeMode other than Filesystem {_INLINE}")
-    # That `csi` is missing has been said already.
-    yield from _validate_attributes_class(path, {"csi": {}} | spec)
 
 
 def _validate_modes(path: str, spec: Obj) -> Errors:
