@@ -12,7 +12,7 @@ from conformance import tools
 from tests.support.pages import DOCS
 
 HERE = Path(__file__).parent
-CHAINSAW = "github.com/kyverno/chainsaw@v0.2.14"
+CHAINSAW = "github.com/kyverno/chainsaw@v0.2.15"
 # Chainsaw is large, and not on conda-forge. These leave out optimisation, debug data and Google Cloud's gRPC.
 QUICK_BUILD = ("-gcflags=all=-N -l -dwarf=false", "-ldflags=-s -w", "-tags=disable_grpc_modules")
 GO_TEST = ("go", "test", "-v", "-count=1", "-timeout=3m", "-vet=off")  # another test vets the whole module
