@@ -64,3 +64,14 @@ def test_a_missing_certificate_is_named(assets):
 
 def test_the_page(fake_cluster, tmp_path):
     run_page("coming-from-envtest.md", fake_cluster, tmp_path)
+
+
+def test_with_controllers_pods_run_and_namespaces_go_away(assets):
+    labels, pods = {"app": "a"}, "/api/v1/namespaces/shop/pods"
+    spec = {"selector": {"matchLabels": labels}, "template": POD | {"metadata": {"labels": labels}}}
+    with api_server(Path(finished("envtest", "--controllers").stdout.strip())) as http:
+        http.call("POST", "/api/v1/namespaces", {"metadata": {"name": "shop"}})
+        http.call("POST", "/apis/apps/v1/namespaces/shop/deployments", POD | {"spec": spec})
+        poll(lambda: [pod["status"]["phase"] for pod in http.call("GET", pods)["items"]] == ["Running"], "a pod", 60)
+        http.call("DELETE", "/api/v1/namespaces/shop")
+        poll(lambda: not http.answers("/api/v1/namespaces/shop"), "the namespace's end", 60)
