@@ -86,12 +86,18 @@ def _start_and_stop(start: Start) -> Samples:
 
 
 def _requests(side: Side, sizes: Sizes, row: Row, send: Callable[[int], float]) -> Samples:
-    """Times `send` for each number, and divides the CPU time that the server spent on them all."""
+    """Times `send` for each number, and divides the CPU time that the server spent on them all.
+
+    The real programs are busy even when idle, since etcd reports its progress ten times a second. That is taken off.
+    """
     for number in range(-work.WARM_UP_REQUESTS, 0):
         send(number)
-    before = side.serving_seconds()
+    start = side.serving_seconds()
+    time.sleep(IDLE_SECONDS)
+    before, began = side.serving_seconds(), time.perf_counter()
     trips = [send(number) for number in range(sizes.requests)]
-    spent = side.serving_seconds() - before
+    idle = (before - start) / IDLE_SECONDS * (time.perf_counter() - began)
+    spent = side.serving_seconds() - before - idle
     yield from ((row, trip) for trip in trips)
     yield Row(f"{row.title}: the server's CPU time", 6, 10), spent / sizes.requests
 
