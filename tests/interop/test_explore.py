@@ -5,6 +5,7 @@ A test replays only the disturbance that finds its fault. With EXPLORE_FULLY=1 i
 """
 
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -17,7 +18,7 @@ from tests.cli.running import FAKEAPI
 
 HERE = Path(__file__).parent
 EXAMPLE = HERE.parent / "explore"
-TICKETS = "serviceaccounts default/kept-ticket-*: 2 at the end, but 1 in a good run"
+TICKETS = r"serviceaccounts default/kept-ticket-\*: [2-9] at the end, but 1 in a good run"
 FAULTS = {
     "kill": ("kill:operator:create:configmaps:{settings}", "secrets default/kept-key: none at the end"),
     "lose-reply": ("lose-reply:operator:create:serviceaccounts:1", TICKETS),
@@ -59,7 +60,7 @@ def test_a_planted_fault_is_found(operator, planted):
 
     done = explore(command, planted, *flags)
 
-    assert (done.returncode, symptom in done.stdout) == (3, True), done.stdout
+    assert (done.returncode, bool(re.search(symptom, done.stdout))) == (3, True), done.stdout
 
 
 def test_the_sound_twin_is_not_blamed(operator):

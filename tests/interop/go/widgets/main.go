@@ -143,10 +143,11 @@ func main() {
 		log.Fatal(err)
 	}
 	seen := predicate.Funcs{DeleteFunc: func(e event.DeleteEvent) bool { return planted != "withhold" || !e.DeleteStateUnknown }}
-	err = ctrl.NewControllerManagedBy(manager).
-		For(newWidget(), builder.WithPredicates(seen)).
-		Owns(&corev1.ServiceAccount{}).
-		Complete(reconciler{manager.GetClient(), manager.GetAPIReader()})
+	controller := ctrl.NewControllerManagedBy(manager).For(newWidget(), builder.WithPredicates(seen))
+	if planted != "withhold" { // else the deletion of the ticket would tell of the Widget's
+		controller = controller.Owns(&corev1.ServiceAccount{})
+	}
+	err = controller.Complete(reconciler{manager.GetClient(), manager.GetAPIReader()})
 	if err == nil {
 		err = manager.Start(ctrl.SetupSignalHandler())
 	}
