@@ -66,7 +66,8 @@ class _Normaliser:
         self._numbers: dict[str, dict[str, int]] = defaultdict(dict)
         self._peeking = False  # while set, a value with no number yet is not given one
         # A name with a dash before its suffix is found by its form, which also finds a hash inside it.
-        undashed = (name for name in transcript.generated if name[-6] != "-")
+        undashed = {name for name in transcript.generated if name[-6] != "-"}
+        undashed |= {name.replace("\\", "\\\\") for name in undashed}  # as a message quotes it
         patterns = {
             "alias": _any_of(transcript.aliases),
             **MASKED,

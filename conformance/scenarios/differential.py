@@ -38,6 +38,7 @@ _ZONE = "spec.nodeAffinity.required.nodeSelectorTerms.0.matchExpressions.0.key"
 _HUGE = ("100Ei", "-100Ei", "9223372036854775808", "9223372036854776", "1e19")
 
 CASES = [
+    Case("create", "external-name", [(("metadata",), {"generateName": "a\\b"})]),
     *(
         case
         for amount in _HUGE
@@ -141,7 +142,7 @@ CASES = [
         for unavailable, surge in ((0, "-1%"), ("80", 0), ("200", "1"), ("-1%", "a"), (0, "9" * 30 + "%"))
     ),
     _case("create", "busy-pod", "spec.resources", {}),
-    *(_case("create", "pod", "spec.containers.0.image", "a" * size) for size in (63, 64)),
+    *(_case("create", "pod", "spec.containers.0.image", "a" * size) for size in (63, 64, 247, 248)),
     _case("create", "pod", "spec.volumes", [{"name": "a", "iscsi": _ISCSI | {"targetPortal": "a" * 62}}]),
     _case("create", "pod", "spec.volumes", [{"name": "ab", "iscsi": _ISCSI | {"targetPortal": "a" * 62}}]),
     _case("create", "iscsi-volume", "spec.iscsi", _ISCSI | {"targetPortal": "a" * 62}),
@@ -199,6 +200,7 @@ _VERSIONS: tuple[list[Obj], ...] = (
     [_version("v1", subresources={"status": {}}, schema={"openAPIV3Schema": {"$schema": "a"}})],
     [_version("v1", subresources={"status": {}}, schema={"openAPIV3Schema": {"id": "a", "type": "string"}})],
     [{"selectableFields": [{}]}],
+    [_version("v1", selectableFields=[{}, {"jsonPath": "a"}], schema={})],
 )
 DEFINITIONS = [
     *(

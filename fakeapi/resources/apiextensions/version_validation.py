@@ -52,7 +52,8 @@ def parts(path: str, declared: Obj, versions: list[Obj], earlier: list[Obj]) -> 
     for index, column in enumerate(declared.get("additionalPrinterColumns", ())):
         yield from _column(f"{path}.additionalPrinterColumns[{index}]", column)
     if selectable := declared.get("selectableFields"):
-        yield from _selectable(path, selectable, props)
+        is_empty = props is None and path == "spec" and declared.get("schema") is not None  # which counts as included
+        yield from _selectable(path, selectable, {} if is_empty else props)
 
 
 def _schema(path: str, props: Obj, *, has_status: bool, is_new: bool) -> Errors:

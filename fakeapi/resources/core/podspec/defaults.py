@@ -4,6 +4,7 @@ import re
 from fractions import Fraction
 from functools import lru_cache
 
+from fakeapi.helpers.image import qualified
 from fakeapi.helpers.pod_state import containers_total, is_pod_level_resource, is_sidecar
 from fakeapi.meta import quantity
 from fakeapi.meta.objects import NOTHING, Obj, dig, put
@@ -113,7 +114,9 @@ def _fill(draft: Obj, defaults: Obj) -> None:
 @lru_cache(maxsize=1024)
 def _pull_policy(image: str) -> str:
     parts = None if re.fullmatch("[a-f0-9]{64}", image) else re.fullmatch(_IMAGE, image)  # that is an image's ID
-    is_latest = parts is not None and (parts["tag"] == "latest" or not (parts["tag"] or parts["digest"]))
+    if parts is None or len(qualified(image)[1].partition(":")[0]) > 255:
+        return "IfNotPresent"
+    is_latest = parts["tag"] == "latest" or not (parts["tag"] or parts["digest"])
     return "Always" if is_latest else "IfNotPresent"
 
 
