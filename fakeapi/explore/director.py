@@ -13,7 +13,7 @@ from fakeapi.admission.chain import Chain, operation_of
 from fakeapi.cluster.running_cluster import RunningCluster
 from fakeapi.meta import realtime
 from fakeapi.meta.identity import API_SERVER_USER
-from fakeapi.meta.objects import Key, Obj, merged, uid_of
+from fakeapi.meta.objects import Key, Obj, controller_of, merged, uid_of
 from fakeapi.resources.simulation.fault import FAULTS, hits_of
 from fakeapi.rest.interfaces import Admission, Call
 from fakeapi.server import options
@@ -68,6 +68,10 @@ class Director(Admission):
         self._undo.callback(self._end)
         registry.admission, server.before_call = Chain([registry.admission, self]), self._requested
         registry.store.observers.append(self._changed)
+        built_in = {(each.api_version, each.kind) for each in registry.resources if each.strategy.built_in}
+        for uid, (table, key) in registry.store.places.items():  # such as the pods of a Deployment that was loaded
+            if (owner := controller_of(table.rows[key].obj)) and (owner["apiVersion"], owner["kind"]) in built_in:
+                self.made_by_controllers.add(uid)
 
     def detach(self) -> None:
         self._undo.close()

@@ -14,9 +14,11 @@ from fakeapi.rest.interfaces import Registry
 
 from .director import NOISE
 
+_ABSENT = "absent"
 _SALT = secrets.token_bytes(16)
 _TIME = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?"
 _CERTIFICATE = r"-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----"
+_TOKEN_VOLUME = r"kube-api-access-[a-z0-9]{5}"
 _UID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _BY_THE_WAY = re.compile(
     r"metadata\.(name|uid|generation|annotations\.deployment\.kubernetes\.io/revision)"
@@ -73,10 +75,20 @@ def ending(registry: Registry, made_by_controllers: Collection[str]) -> Ending:
     return Ending(objects, kinds)
 
 
-def _common_start(one: str, other: str) -> str:
-    """Returns the words, each with its dash, that two names begin with."""
-    pairs = zip(one.split("-")[:-1], other.split("-")[:-1], strict=False)
-    return "".join(f"{word}-" for word, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+def _common_start(one: str, other: str, separators: str = "-") -> str:
+    """Returns the whole words, each with its separator, that two texts begin with."""
+    pairs = zip(*(re.findall(f".*?[{re.escape(separators)}]", text) for text in (one, other)), strict=False)
+    return "".join(word for word, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+
+
+def _made_up_keys(found: list[Difference]) -> dict[Identity, tuple[str, ...]]:
+    """Returns how the paths begin that have another key in each good run, as the name of a volume may be."""
+    starts: dict[Identity, set[str]] = {}
+    for gone in (each for each in found if each.found == _ABSENT):
+        added = (each.path for each in found if each.subject == gone.subject and each.good == _ABSENT)
+        if shared := max((_common_start(gone.path, path, "-.[") for path in added), key=len, default=""):
+            starts.setdefault(gone.subject, set()).add(shared)
+    return {subject: tuple(own) for subject, own in starts.items()}
 
 
 class Baseline:
@@ -86,10 +98,12 @@ class Baseline:
         self._ignored = tuple(ignored)
         self._stems: dict[tuple[str, str], set[str]] = {}
         self._varying: set[tuple[Identity, str]] = set()
+        self._made_up_keys: dict[Identity, tuple[str, ...]] = {}
         self._learn_stems(self._state(first), self._state(second))
         self._good = [self._state(first)]
         found = list(self._differences(self._good[0], self._state(second)))
         self._varying = {(each.subject, each.path) for each in found}
+        self._made_up_keys = _made_up_keys(found)
         self.unsteady = [each for each in found if not each.path]
         """The objects that one good run ends with and the other does not. No later run could be judged by them."""
 
@@ -130,6 +144,7 @@ class Baseline:
                     f"(?P<time>{_TIME})",
                     f"(?P<certificate>{_CERTIFICATE})",
                     f"(?P<UID>{_UID})",
+                    f"(?P<token>{_TOKEN_VOLUME})",
                     *map(re.escape, sorted(names, key=len)[::-1]),
                 ]
             )
@@ -160,7 +175,7 @@ class Baseline:
             unmatched = (sorted((one - other).elements()) for one, other in ((expected, actual), (actual, expected)))
             for before, after in zip(*unmatched, strict=True):
                 for path, old, new in differing(dict(before), dict(after)):
-                    yield Difference(subject, path, old or "absent", new or "absent")
+                    yield Difference(subject, path, old or _ABSENT, new or _ABSENT)
 
     def _compared(self, subject: Identity, objects: list[Fields]) -> Counter[tuple[tuple[str, str], ...]]:
         """Objects of one made-up name are compared as a set."""
@@ -171,4 +186,6 @@ class Baseline:
 
     def _is_ignored(self, subject: Identity, path: str) -> bool:
         text = f"{subject}: {path}" if path else str(subject)
-        return (subject, path) in self._varying or any(fnmatchcase(text, each) for each in self._ignored)
+        if (subject, path) in self._varying or path.startswith(self._made_up_keys.get(subject, ())):
+            return True
+        return any(fnmatchcase(text, each) for each in self._ignored)

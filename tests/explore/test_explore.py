@@ -26,7 +26,11 @@ def operator(step):
 
 def sound(api, made):
     if not made:  # what is made up anew in each run is no finding
-        api.call("POST", MAPS, {"metadata": {"name": f"key-{secrets.token_hex()}"}, "data": {"a": secrets.token_hex()}})
+        pod = {"metadata": {"name": "worker"}, "spec": {"containers": [{"name": "a", "image": "a"}]}}
+        with contextlib.suppress(OSError):
+            if api.send("POST", "/api/v1/namespaces/default/pods", pod).code in (201, 409):
+                data = {"a": secrets.token_hex(), f"by-{secrets.token_hex()}": "b"}
+                api.call("POST", MAPS, {"metadata": {"name": f"key-{secrets.token_hex()}"}, "data": data})
 
 def doubles(api, made):
     while not made:
@@ -40,6 +44,7 @@ def explored(step):
     return pytest.mark.fakeapi_explore(operator=operator(step), rest=0.5, patience=1, runs=2)
 
 @explored(sound)
+@pytest.mark.fakeapi(profile="kind")
 def test_sound(fake_cluster):
     play(fake_cluster)
 
