@@ -1,7 +1,6 @@
 """What the scenarios cannot show, as the real side has no OpenShift."""
 
 from tests.openshift.configs import config
-from tests.support.pages import run_page
 
 LOCKED = {
     "allowPrivilegeEscalation": False,
@@ -9,10 +8,6 @@ LOCKED = {
     "runAsNonRoot": True,
     "seccompProfile": {"type": "RuntimeDefault"},
 }
-
-
-def test_the_page(fake_cluster, tmp_path):
-    run_page("pod-security.md", fake_cluster, tmp_path)
 
 
 def test_a_deployment_config_rolls_out_if_its_own_pods_meet_the_level(fake_cluster):

@@ -7,7 +7,6 @@ import yaml
 
 from fakeapi import ApiError, CommandFailed
 from tests.cli.running import FAKEAPI
-from tests.support.pages import run_page
 
 USER = "system:serviceaccount:default:robot"
 
@@ -60,7 +59,3 @@ def test_a_reset_forgets_and_a_stranger_is_an_error(fake_cluster):
     fake_cluster.reset()
     with pytest.raises(ApiError, match="some from nobody"):
         fake_cluster.rbac(user="admin")
-
-
-def test_the_docs(fake_cluster, tmp_path):
-    run_page("least-privilege.md", fake_cluster, tmp_path)

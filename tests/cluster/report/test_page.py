@@ -5,17 +5,19 @@ import json
 import re
 import subprocess
 
+from conformance import tools
 from tests.cli.running import FAKEAPI
 from tests.support.manifests import config_map
-from tests.support.pages import run_page
 
 
 def data_of(page):
     return json.loads(re.search(r'<script type="application/json" id="data">(.*?)</script>', page)[1])
 
 
-def test_the_docs(fake_cluster, tmp_path):
-    run_page("report.md", fake_cluster, tmp_path)
+def test_the_page_has_the_rollout_and_who_began_it(tmp_path):
+    create = [tools.require("kubectl"), "create", "deployment", "web", "--image=shop:1"]
+
+    subprocess.run([*FAKEAPI, "run", "--report", tmp_path / "run.html", "--", *create], check=True)
 
     [[_, _, run]] = data_of((tmp_path / "run.html").read_text())["runs"]
     assert [rollout["title"] for rollout in run["rollouts"]] == ["default/deployment/web, revision 1"]
