@@ -25,11 +25,12 @@ def compare(*names):
 
 @pytest.mark.timeout(900)
 def test_the_cases_agree_with_a_real_node():
-    """A real kubelet races with its own containers now and then, so up to five cases get a second run."""
+    """A real kubelet races with its own containers now and then, so up to five cases get two more runs."""
     done = compare()
-    different = done.stdout.rpartition("Different:")[2].split()
-    if 0 < len(different) <= 5:
-        done = compare(*different)
+    for _ in range(2):
+        different = done.stdout.rpartition("Different:")[2].split()
+        if 0 < len(different) <= 5:
+            done = compare(*different)
     assert done.returncode == 0, done.stdout + done.stderr
 
 

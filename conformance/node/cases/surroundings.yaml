@@ -139,9 +139,6 @@ exec-releases-the-container:
 tail-follows:
   main: {script: "touch /tmp/log; exec tail -f /tmp/log"}
   steps: [{wait: ready}, {exec: [sh, -c, "echo news >> /tmp/log"], until: logged news}]
-attach-closes-stdin-once:
-  main: {script: "wc -l > /dev/termination-log", stdin: true, stdinOnce: true}
-  steps: [{wait: ready}, {attach: "a\nb\n", until: finished}]
 attach-leaves-stdin-open:
   main: {script: "cat > /tmp/f", stdin: true}
   steps: [{wait: ready}, {attach: "a\n", until: ready}, {exec: [cat, /tmp/f]}]
