@@ -38,6 +38,7 @@ _ZONE = "spec.nodeAffinity.required.nodeSelectorTerms.0.matchExpressions.0.key"
 _HUGE = ("100Ei", "-100Ei", "9223372036854775808", "9223372036854776", "1e19")
 
 CASES = [
+    _case("create", "controller", "spec.template.spec.ephemeralContainers", [{"ports": [], "resizePolicy": []}]),
     Case("create", "external-name", [(("metadata",), {"generateName": "a\\b"})]),
     *(
         case

@@ -227,6 +227,9 @@ def keep_refused_empties(draft: Obj, *path: str) -> None:
         spec["resources"]["claims"] = []
     if dig(sent, "securityContext", "supplementalGroups") == [] and dig(spec, "os", "name") == "windows":
         spec["securityContext"]["supplementalGroups"] = []
+    ephemeral = (dig(each, "ephemeralContainers", default=()) for each in (sent, spec))
+    for given, container in zip(*ephemeral, strict=False):
+        container |= {name: [] for name in ("ports", "resizePolicy") if dig(given, name) == []}
     for given, volume in zip(dig(sent, "volumes", default=()), dig(spec, "volumes", default=()), strict=False):
         if template := dig(volume, "ephemeral", "volumeClaimTemplate"):
             keep_empty_metadata(dig(given, "ephemeral", "volumeClaimTemplate"), template)
