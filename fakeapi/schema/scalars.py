@@ -88,8 +88,11 @@ def _float(value: Any, unknown: list[str]) -> Any:
 
 
 def _bytes(value: Any, unknown: list[str]) -> str:
-    if isinstance(value, list) and all(type(byte) is int and 0 <= byte < 256 for byte in value):
-        return base64.b64encode(bytes(value)).decode()
+    if isinstance(value, list):
+        for byte in value:
+            if byte is not None and not (type(byte) is int and 0 <= byte < 256):
+                raise Mismatch(byte, "uint8")
+        return base64.b64encode(bytes(byte or 0 for byte in value)).decode()
     if type(value) is not str:
         raise Mismatch(value, "[]uint8")
     text = value.replace("\n", "").replace("\r", "")

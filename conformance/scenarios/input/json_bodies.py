@@ -122,6 +122,8 @@ def odd_text(api: Recorder) -> None:
 def base64_and_times(api: Recorder) -> None:
     for text in ("!", "YQ", "YQ=", "YQ==YQ==", "YW\r\nJj\n", "YR==", "Y Q==", "_-8=", "====", ""):
         attempt(api, SECRETS, SECRETS("a", data={"k": text}))
+    for items in (["a"], [104, None], [256], [-1], [1.5], [[1]]):
+        attempt(api, SECRETS, SECRETS("a", data={"k": items}))
     for time in ("2020-01-01T01:00:00.5+01:00", "2020-01-01", "now", "", 1):
         attempt(api, CONFIG_MAPS, with_metadata(config_map("a"), creationTimestamp=time))
 
