@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Extra arguments: make serve ARGS="--nodes 5", make test ARGS="-k watch", make bench ARGS="--pods 100".
 ARGS ?=
+# Without cached bytecode, each of the hundreds of processes that the tests start would compile fakeapi anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: serve test interop lint bench catalog coverage tools
 

@@ -11,13 +11,14 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.xdist_group("real"))
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def real_side():
+    """It ends with the last test of this folder, because an idle control plane takes almost half a core."""
     with RealSide() as side:
         yield side
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def control_plane(real_side):
     """The `Server` of a real control plane, which scenarios may be using at the same time."""
     return real_side.server()
