@@ -185,6 +185,7 @@
 
 - reason: The CEL compiler is another implementation, with wording of its own.
   scenarios: differential.*
+  by_chance: true
   kind: Status
   paths: [$.message, "$.details.causes[*].message"]
   text: '(?<=compilation failed: )[\s\S]*'

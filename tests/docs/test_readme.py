@@ -48,6 +48,7 @@ def help_of(capsys, *command):
     return capsys.readouterr().out
 
 
+@pytest.mark.fakeapi(frozen=True)  # else a slow rollout gives the timeline a column of times
 def test_the_examples(fake_cluster, tmp_path, monkeypatch):
     tools.require("kubectl")
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")  # the other plugins only cost time

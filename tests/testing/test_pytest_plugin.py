@@ -168,7 +168,7 @@ def test_markers_and_ini_options(pytester, run, monkeypatch):
     result = run("--strict-markers")
     result.assert_outcomes(passed=3, errors=2)
     result.stdout.fnmatch_lines(
-        ["*has no option 'node'; there are: nodes,*", f"*{pytester.path}/missing.yaml: No such*"]
+        ["*has no option 'node'; there are: profile, nodes,*", f"*{pytester.path}/missing.yaml: No such*"]
     )
 
 

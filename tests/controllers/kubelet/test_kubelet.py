@@ -82,7 +82,7 @@ def test_commands_are_read(bench):
         (["sh", "-c", "exit 0"], COMPLETED),
         (["sleep", "1m"], READY),
         (["sh", "-c", "migrate; exit 1"], COMPLETED),
-        (["sh", "-c", "echo 'it"], COMPLETED),
+        (["sh", "-c", "echo 'it"], FAILED),
         (["sleep", "infinity"], READY),
     ]
     for number, (command, expected) in enumerate(cases):

@@ -211,7 +211,7 @@ def test_mistakes_are_refused_with_what_is_valid(http):
         ({"status": 0}, 'supported values: "401"'),
         ({"disconnect": "after"}, '"Before", "After"'),
         ({"watch": "", "delaySeconds": 1}, '"Close", "Expire"'),
-        ({}, "must set one of status, disconnect, watch, delaySeconds"),
+        ({}, "must set one of status, disconnect, watch, list, delaySeconds"),
         ({"status": 500, "watch": "Close"}, "only one of status, disconnect, watch"),
         ({"watch": "Close", "match": {"verbs": ["list"]}}, 'must be "watch"'),
         ({"disconnect": "After", "message": "a"}, "only with `status`"),
