@@ -12,6 +12,7 @@ from lightkube import ApiError, Client
 from lightkube.resources.core_v1 import ConfigMap, Secret, ServiceAccount
 
 PLANTED = os.environ.get("PLANTED", "")
+SEEN = "kopf.zalando.org/seen"  # with this prefix, kopf does not take it for an update
 api = Client()
 tickets_seen, ticket_seen = set(), threading.Condition()
 
@@ -77,6 +78,13 @@ def cache(labels, **_):
     with ticket_seen:
         tickets_seen.add(labels["widget"])
         ticket_seen.notify_all()
+
+
+@kopf.on.event("widgets", annotations={SEEN: kopf.ABSENT})
+def nudge(meta, patch, **_):
+    """If the reply to the patch that adds its finalizer is lost, kopf 1.45 runs no handler until the next change."""
+    if meta.get("finalizers"):
+        patch.metadata.annotations[SEEN] = "yes"
 
 
 @kopf.on.resume("widgets")
