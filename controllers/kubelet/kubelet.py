@@ -54,6 +54,8 @@ class _Worker:
     pause: Timer | None = None
     rested: bool = False
     standing: Sequence[PodEvent] = ()
+    scripts: dict[str, Script] | None = None
+    """They hold until the pod's spec, its labels, its annotations or a PodBehavior change."""
     runs: dict[str, Run] = field(default_factory=dict)
     process: Process | None = None
     exits: dict[str, int] = field(default_factory=dict)
@@ -90,6 +92,7 @@ class Kubelet(Controller):
     def _behavior_changed(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         self._behaviors = None
         for worker in self._workers.values():
+            worker.scripts = None
             worker.sandbox.changed()
         return list(self._workers)
 
@@ -172,13 +175,18 @@ class Kubelet(Controller):
             self._forget(key)
             worker = self._workers[key] = _Worker(uid_of(pod), now, Sandbox(self, self._readers, pod, node))
         sandbox = worker.sandbox
-        before, sandbox.pod, sandbox.node = sandbox.pod["metadata"], pod, node
-        if any(before.get(part) != pod["metadata"].get(part) for part in ("labels", "annotations")):
+        if sandbox.pod["spec"] is not pod["spec"] or self.context.settings.guarded_registry:
+            worker.scripts = None  # a registry's answer depends on far more than the pod
+        before, meta, sandbox.pod, sandbox.node = sandbox.pod["metadata"], pod["metadata"], pod, node
+        if before.get("labels") != meta.get("labels") or before.get("annotations") != meta.get("annotations"):
+            worker.scripts = None
             sandbox.changed()
         program = next((program for program in self.programs if program.matches(pod)), None)
+        if worker.scripts is None or program is not None:
+            worker.scripts = self._scripts(pod, program)
         facts = Facts(
             pod,
-            self._scripts(pod, program),
+            worker.scripts,
             now,
             worker.last_look,
             worker.rested,

@@ -59,8 +59,8 @@ def decoded(call: Call, raw: Any, old: Obj | None, duplicates: Sequence[str] = (
         raise Mismatch(raw, "map[string]interface {}")
     draft = Draft()
     draft.sent = raw
-    api_version, kind = call.body_type
-    if call.resource.strategy.built_in or not call.has_own_kind:
+    (api_version, kind), has_own_kind = call.body_type, call.has_own_kind
+    if call.resource.strategy.built_in or not has_own_kind:
         _check_type(raw, api_version, kind)
     else:
         _check_declared_type(raw, api_version)
@@ -74,7 +74,7 @@ def decoded(call: Call, raw: Any, old: Obj | None, duplicates: Sequence[str] = (
     draft.update(shared)
     if unknown or duplicates:
         _report(call, duplicates, list(unknown_fields(schema, raw)))
-    if call.has_own_kind:
+    if has_own_kind:
         if call.subresource != "status":
             call.resource.strategy.default(draft)
         call.resource.strategy.default_status(draft)

@@ -8,6 +8,7 @@ from fakeapi.meta.objects import Obj
 from fakeapi.rest.strategy import Strategy
 
 _STANDARD_FINALIZERS = ("kubernetes", "orphan", "foregroundDeletion")
+_UNTRACKED = {"managedFields": None}
 
 
 def validate_create(meta: Obj, strategy: Strategy, *, namespaced: bool) -> Errors:
@@ -49,7 +50,7 @@ def drop_repeated_owners(meta: Obj, warn: Callable[[str], None]) -> None:
 
 
 def validate_update(meta: Obj, old: Obj, strategy: Strategy) -> Errors:
-    if meta == old:
+    if meta | _UNTRACKED == old | _UNTRACKED:
         return
     if (prefix := meta.get("generateName")) and prefix != old.get("generateName"):
         by_kind = _prefix_problems(prefix, strategy) if strategy.rechecks_name_prefix else ()

@@ -18,7 +18,7 @@ from fakeapi.store.indexer import StoredObject
 
 from . import fieldmanager, metadata, reads, size
 
-_SET_BY_SERVER = ("selfLink", "uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds")
+_SET_BY_SERVER = {"selfLink", "uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds"}
 _VERSION = re.compile("0*[1-9][0-9]{0,18}")
 _NAME_ATTEMPTS = 8
 _UPDATE_ATTEMPTS = 200
@@ -27,8 +27,8 @@ _UPDATE_ATTEMPTS = 200
 
 async def create(call: Call, draft: Obj) -> Obj:
     registry, resource, strategy = call.registry, call.resource, call.strategy
-    for name in _SET_BY_SERVER:
-        draft["metadata"].pop(name, None)
+    for name in draft["metadata"].keys() & _SET_BY_SERVER:
+        del draft["metadata"][name]
     call = call.named(draft["metadata"].get("name", ""))
     fieldmanager.record_update(call, draft, None)
     await registry.admission.mutate(call, draft, None)
@@ -78,8 +78,9 @@ async def check_imported(call: Call, draft: Obj) -> Obj:
 
 
 def _validate_new(call: Call, draft: Obj) -> None:
-    in_metadata = metadata.validate_create(draft["metadata"], call.strategy, namespaced=call.resource.namespaced)
-    _validate(call, draft, None, chain(in_metadata, call.strategy.validate_create(draft)))
+    strategy = call.strategy
+    in_metadata = metadata.validate_create(draft["metadata"], strategy, namespaced=call.resource.namespaced)
+    _validate(call, draft, None, chain(in_metadata, strategy.validate_create(draft)))
 
 
 async def _as_stored(call: Call, draft: Obj) -> Obj:
@@ -168,10 +169,11 @@ def _check_preconditions(call: Call, meta: Obj, before: Obj) -> None:
 
 
 def _validate(call: Call, new: Obj, old: Obj | None, problems: Iterable[FieldError]) -> None:
-    group = call.strategy.invalid_in_group
+    strategy = call.strategy
+    group = strategy.invalid_in_group
     errors.refuse_invalid(call.resource.group if group is None else group, call.resource.kind, call.name, problems)
     if call.response is not None:
-        strategy, is_status = call.strategy, call.subresource == "status"
+        is_status = call.subresource == "status"
         for warning in strategy.status_warnings(new, old) if old and is_status else strategy.warnings(new, old):
             call.warn(warning)
 

@@ -92,12 +92,13 @@ def _object(schema: Schema) -> Decoder:
         result = {}
         try:
             for name, item in value.items():
-                if (step := plan.get(name)) is None:
-                    if name not in schema.fields:
-                        unknown.append(name)
-                        continue
-                    step = learn(name)
-                plain, decoder, keep_empty = step
+                if name in plan:
+                    plain, decoder, keep_empty = plan[name]
+                elif name in schema.fields:
+                    plain, decoder, keep_empty = learn(name)
+                else:
+                    unknown.append(name)
+                    continue
                 if type(item) is not plain and (item is None or (item := decoder(item, unknown)) is None):
                     continue
                 if item or keep_empty:

@@ -172,6 +172,9 @@ class Indexer:
         old, new = change.old, change.new
         concerned: dict[Listener, int] = {}
         for index, by_value in self._listeners.items():
+            if index is everything:
+                concerned.update(by_value.get(None, ()))
+                continue
             filed = () if new is None else index(new.obj)
             if old is not None and (before := index(old.obj)) != filed:
                 filed = (*filed, *before)

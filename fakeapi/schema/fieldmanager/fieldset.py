@@ -162,7 +162,7 @@ def _compare_part(step: str, schema: Schema, old: Any, new: Any, changed: FieldS
     """`old` is MEMBER where there was nothing."""
     if old is MEMBER:
         changed[step] = whole(schema, new)
-    elif _is_split(schema, old) or _is_split(schema, new):
+    elif not schema.atomic and _has_parts(schema, old, new):
         inner_changed, inner_removed = compare(schema, old, new)
         if inner_changed:
             changed[step] = inner_changed
@@ -172,5 +172,7 @@ def _compare_part(step: str, schema: Schema, old: Any, new: Any, changed: FieldS
         changed[step] = MEMBER
 
 
-def _is_split(schema: Schema, value: Any) -> bool:
-    return not schema.atomic and bool(value) and (isinstance(value, dict) or schema.type == "list")
+def _has_parts(schema: Schema, old: Any, new: Any) -> bool:
+    if schema.type == "list":
+        return bool(old or new)
+    return bool((old and isinstance(old, dict)) or (new and isinstance(new, dict)))
