@@ -90,6 +90,15 @@ class _SocketStreams(Streams):
                 self.feed(message[1:])
         self.finish()
 
+    async def await_client(self) -> None:
+        """Takes the moment that a real command takes to start, unless the client shows sooner that it listens.
+
+        Up to 1.33, client-go drops whatever arrives before it has set up its streams, and so do `oc` and `kubectl`.
+        """
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_START_SECONDS):
+                await self._heard.wait()
+
     async def linger(self) -> None:
         """Waits while input may be on its way, because some clients fail if the stream closes while they write.
 
@@ -119,6 +128,8 @@ async def _answer(
     socket: web.WebSocketResponse,
     stdio: _SocketStreams,
 ) -> None:
+    if protocol == channels.V5:  # the only one that client-go speaks over a WebSocket
+        await stdio.await_client()
     await socket.send_bytes(bytes([STDOUT if session.stdout else STDERR if session.stderr else STATUS]))  # "ready"
     status = await outcome(session, protocol, stdio)
     if not session.tty:
