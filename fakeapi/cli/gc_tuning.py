@@ -10,7 +10,7 @@ import sys
 import threading
 import time
 
-_THRESHOLDS = (10_000, 10, 2**30)  # Python starts no full collection by itself
+_THRESHOLDS = (700, 10, 2**30)  # Python starts no full collection by itself
 _GLANCE = 1.0
 """Seconds over which the process must have been all but idle."""
 _IDLE_SHARE = 0.02

@@ -39,7 +39,7 @@ from .loop_guard import LoopGuard
 
 log = logging.getLogger("fakeapi")
 
-TIME_SLICE = 0.005
+TIME_SLICE = 0.002
 """Real seconds of work after which HTTP gets a turn."""
 _ROUNDS_A_TURN = 4
 """The rounds of the event loop that take a request from the socket to its reply."""
