@@ -151,7 +151,10 @@ def compare(schema: Schema, old: Any, new: Any) -> tuple[FieldSet, FieldSet]:
         return changed, removed
     old_parts, new_parts = parts(schema, old) or {}, parts(schema, new) or {}
     for step, (inner, part) in new_parts.items():
-        if (before := old_parts.pop(step, (inner, MEMBER))[1]) is MEMBER or before != part:
+        former, before = old_parts.pop(step, (inner, MEMBER))
+        if former is not inner:  # a key has come to be repeated, or has ceased to be: the one goes and the other comes
+            removed[step], changed[step] = whole(former, before), whole(inner, part)
+        elif before is MEMBER or before != part:
             _compare_part(step, inner, before, part, changed, removed)
     for step, (inner, part) in old_parts.items():
         removed[step] = whole(inner, part)
