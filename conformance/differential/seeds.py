@@ -255,3 +255,56 @@ _seed(
     Kind(_STORAGE, "VolumeAttachment", "volumeattachments", namespaced=False),
     spec={"attacher": "unused.test", "nodeName": "absent", "source": {"persistentVolumeName": "absent"}},
 )
+
+_HOOK = {
+    "name": "a.example.com",
+    "clientConfig": {"url": "https://127.0.0.1/"},
+    "rules": [{"apiGroups": ["unused.test"], "apiVersions": ["v1"], "resources": ["a"], "operations": ["CREATE"]}],
+    "sideEffects": "None",
+    "admissionReviewVersions": ["v1"],
+}
+for _sort in ("Mutating", "Validating"):
+    _seed(
+        f"{_sort.lower()}-webhook",
+        Kind(_ADMISSION, f"{_sort}WebhookConfiguration", f"{_sort.lower()}webhookconfigurations", namespaced=False),
+        webhooks=[_HOOK],
+    )
+_seed(
+    "ingress-class",
+    Kind(_NETWORKING, "IngressClass", "ingressclasses", namespaced=False),
+    spec={"controller": "unused.test/a", "parameters": {"kind": "A", "name": "a"}},
+)
+_seed("runtime-class", Kind("node.k8s.io/v1", "RuntimeClass", "runtimeclasses", namespaced=False), handler="a")
+_seed(
+    "csi-node",
+    Kind(_STORAGE, "CSINode", "csinodes", namespaced=False),
+    spec={"drivers": [{"name": "unused.test", "nodeID": "a"}]},
+)
+_seed("capacity", Kind(_STORAGE, "CSIStorageCapacity", "csistoragecapacities"), storageClassName="none", capacity="1Gi")
+_seed(
+    "attributes-class",
+    Kind(_STORAGE, "VolumeAttributesClass", "volumeattributesclasses", namespaced=False),
+    driverName="unused.test",
+    parameters={"a": "b"},
+)
+
+_FLOW = "flowcontrol.apiserver.k8s.io/v1"
+_seed(
+    "flow-schema",
+    Kind(_FLOW, "FlowSchema", "flowschemas", namespaced=False),
+    spec={
+        "priorityLevelConfiguration": {"name": "absent"},
+        "rules": [
+            {
+                "subjects": [{"kind": "User", "user": {"name": "nobody"}}],
+                "resourceRules": [{"verbs": ["get"], "apiGroups": [""], "resources": ["a"], "namespaces": ["a"]}],
+                "nonResourceRules": [{"verbs": ["get"], "nonResourceURLs": ["/a"]}],
+            }
+        ],
+    },
+)
+_seed(
+    "priority-level",
+    Kind(_FLOW, "PriorityLevelConfiguration", "prioritylevelconfigurations", namespaced=False),
+    spec={"type": "Limited", "limited": {"nominalConcurrencyShares": 1, "limitResponse": {"type": "Reject"}}},
+)

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from conformance.client import Obj
 from conformance.differential.cases import Case, Player
+from conformance.differential.seeds import SEEDS
 from conformance.differential.sequences import History, Step, play_history
 from conformance.harness import Kind, Recorder, scenario
 from conformance.harness.kinds import CONFIG_MAPS, CRDS
@@ -29,6 +30,10 @@ _WEBHOOKS = Kind(
     "ValidatingWebhookConfiguration",
     "validatingwebhookconfigurations",
     namespaced=False,
+)
+_URLS = (
+    *("a%", ":a", "1:a", "a:%", "https://a/%zz", "https://a/?%", "https://a/#%", "https://a b/", "https://a/b c"),
+    *("https://a:b/", "https://a:/", "https://[::1/", "https://[::1]:a/", "https://a%41/", "https://a/\n#a"),
 )
 _OWNER = {"apiVersion": "v1", "kind": "ConfigMap", "name": "a", "uid": "a"}
 _ISCSI = {"iqn": "iqn.2001-04.test.a:b", "initiatorName": "iqn.2001-04.test.a:c"}
@@ -123,11 +128,30 @@ CASES = [
     _case("create", "budget", "metadata.finalizers", ["bare"]),
     _case("create", "budget", "metadata.generateName", ".."),
     _case("create", "account", "metadata.ownerReferences", [_OWNER, _OWNER]),
-    *(
-        _case("update", seed, "metadata.generateName", prefix)
-        for seed in ("config-map", "deployment", "job", "role")
-        for prefix in ("a/b", "A_")
+    _case(
+        "create",
+        "indexed-job",
+        "spec.template.spec.topologySpreadConstraints",
+        [
+            {
+                "labelSelector": {"matchLabels": {"a": "b"}, "matchExpressions": [{"key": "a"}]},
+                "matchLabelKeys": ["a", "a"],
+            }
+        ],
     ),
+    *(_case("create", f"{sort}-webhook", "metadata.finalizers", ["bare"]) for sort in ("mutating", "validating")),
+    *(_case(verb, "csi-node", "spec.drivers.0.topologyKeys", []) for verb in ("create", "update")),
+    *(_case("status", seed, "status.conditions", [{}]) for seed in ("flow-schema", "priority-level")),
+    _case("create", "runtime-class", "scheduling", {"nodeSelector": {"beta.kubernetes.io/os": "a"}}),
+    _case("create", "capacity", "nodeTopology", {"matchLabels": {"beta.kubernetes.io/os": "a"}}),
+    _case(
+        "create",
+        "capacity",
+        "nodeTopology",
+        {"matchExpressions": [{"key": "beta.kubernetes.io/os", "operator": "Exists"}]},
+    ),
+    *(_case("create", "mutating-webhook", "webhooks.0.clientConfig.url", url) for url in _URLS),
+    _case("create", "mutating-webhook", "webhooks.0.clientConfig", {"service": {"path": "é"}}),
     _case("create", "pod", "spec.overhead", {}),
     _case("create", "pod", "spec.volumes", [{"name": "A", "azureDisk": {}, "ephemeral": {}}]),
     _case("create", "pod", "spec.containers.0", {"name": 1, "livenessProbe": {"tcpSocket": {"port": True}}}),
@@ -216,6 +240,14 @@ DEFINITIONS = [
 ]
 _HOLD = ("metadata", "finalizers"), ["example.com/a"]
 HISTORIES = [
+    *(
+        History(seed, [Step("apply", [(path, [item])], "c"), *(Step("update", [(path, each)], "b") for each in lists)])
+        for seed, path, item, other in (
+            ("account", ("secrets",), {"name": "a"}, {"name": "a", "uid": "a"}),
+            ("pod-template", ("template", "spec", "containers", 0, "env"), {"name": "A", "value": "1"}, {"name": "A"}),
+        )
+        for lists in [([item, other], [other], [other, other], [item, other])]
+    ),
     History("config-map", [Step("apply", [(("binaryData",), {"a": "!"})], flags=["other-uid"])]),
     History(
         "account", [Step("apply", [(("secrets",), [{"name": ""}])]), Step("update", [(("secrets", 0, "name"), "a")])]
@@ -246,6 +278,27 @@ def mutated_manifests(api: Recorder) -> None:
     player = Player(api)
     for case in CASES:
         player.play(case)
+
+
+@scenario()
+def some_kinds_check_a_name_prefix_in_an_update(api: Recorder) -> None:
+    player = Player(api)
+    for seed in {kind.kind: seed for seed, (kind, _) in reversed(SEEDS.items())}.values():
+        for prefix in ("a/b", "A_"):
+            player.play(_case("update", seed, "metadata.generateName", prefix))
+
+
+@scenario()
+def mandatory_flow_control_objects_are_fixed(api: Recorder) -> None:
+    for seed, name, spec in (
+        ("flow-schema", "exempt", {"matchingPrecedence": 2}),
+        ("flow-schema", "catch-all", {"distinguisherMethod": None}),
+        ("priority-level", "catch-all", {"limited": {"lendablePercent": 1}}),
+        ("priority-level", "exempt", {"exempt": {"lendablePercent": 101, "nominalConcurrencyShares": -1}}),
+        ("priority-level", "exempt", {"limited": {"limitResponse": {"type": "Reject"}}}),
+    ):
+        api.wait(kind := SEEDS[seed][0], name)
+        api.patch(kind, name, {"spec": spec}, query={"dryRun": "All"})
 
 
 @scenario()

@@ -93,6 +93,10 @@ def flow_control_is_checked(api: Recorder) -> None:
         {"rules": [{}, {"subjects": subjects, "resourceRules": [{}, crowded], "nonResourceRules": [{}]}]},
         {"rules": [{"subjects": [{"kind": "User", "user": {}}], "nonResourceRules": [everything]}]},
     )
+    urls = ["", "a", "/", "/a b", "/a//b", "/a*", "/*/a", "/*/*", "/*", "/a/*"]
+    placed = {"verbs": ["get"], "apiGroups": [""], "resources": ["a"], "namespaces": ["a", "A", ""]}
+    rules = {"resourceRules": [placed], "nonResourceRules": [{"verbs": ["get"], "nonResourceURLs": urls}]}
+    _try(api, "flowschemas", {"rules": [{"subjects": [{"kind": "User", "user": {"name": "a"}}], **rules}]})
     _try(
         api,
         "prioritylevelconfigurations",
@@ -105,6 +109,10 @@ def flow_control_is_checked(api: Recorder) -> None:
             for response in ({"type": "Reject"}, {"type": "Drop"}, {"queuing": None})
         ),
         {"limited": {"limitResponse": {"queuing": {"queues": 2, "queueLengthLimit": -1}}}},
+        *(
+            {"limited": {"limitResponse": {"queuing": {"queues": queues, "handSize": hand}}}}
+            for queues, hand in ((64, 10), (64, 11), (10_000_000, 1), (10_000_001, 1), (-1, -1), (-1, 1))
+        ),
     )
     for plural in ("flowschemas", "prioritylevelconfigurations"):
         for name in ("exempt", "catch-all"):

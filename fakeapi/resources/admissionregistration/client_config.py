@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from fakeapi.meta import field, names
+from fakeapi.meta import field, names, urls
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj
 
@@ -24,6 +24,9 @@ def validate(path: str, config: Obj) -> Errors:
 
 
 def _url(path: str, url: str) -> Errors:
+    if problem := urls.parse_error(url):
+        yield field.required(path, f"url must be a valid URL: {problem}{_FORM}")
+        return
     try:
         parts = urlsplit(url)
         _ = parts.port
@@ -57,7 +60,8 @@ def _service(path: str, service: Obj) -> Errors:
         return
     if not route.startswith("/"):
         yield field.invalid(at, route, "must start with a '/'")
-    for index, segment in enumerate(route[1:].removesuffix("/").split("/")):
+    after_first_byte = route.encode()[1:].decode(errors="replace")
+    for index, segment in enumerate(after_first_byte.removesuffix("/").split("/")):
         if not segment:
             yield field.invalid(at, route, f"segment[{index}] may not be empty")
             continue

@@ -20,6 +20,7 @@ _SIDE_EFFECTS = ("None", "NoneOnDryRun")
 class ConfigurationStrategy(Strategy):
     counts_generations = True
     needs_resource_version = True
+    allows_bare_finalizers = True
 
     def default(self, draft: Obj) -> None:
         for webhook in draft.get("webhooks", ()):

@@ -21,7 +21,7 @@ class FlowControlStrategy(InertStrategy):
             if kind in seen:
                 yield field.duplicate(at, kind)
             if not kind:
-                yield field.required(at, "must not be empty")
+                yield field.required(at)
             seen.add(kind)
 
 

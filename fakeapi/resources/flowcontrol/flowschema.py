@@ -3,7 +3,6 @@
 from fakeapi.meta import checks, conditions, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
-from fakeapi.meta.settings import Settings
 from fakeapi.rest.columns import AGE, NAME, Column
 from fakeapi.rest.interfaces import STATUS, Resource
 
@@ -34,6 +33,8 @@ class FlowSchemaStrategy(FlowControlStrategy):
             yield field.required("spec.priorityLevelConfiguration.name", "must reference a priority level")
         for index, rule in enumerate(spec.get("rules", ())):
             yield from _validate_rule(f"spec.rules[{index}]", rule)
+        if spec != _FIXED.get(name := obj["metadata"].get("name"), spec):
+            yield field.invalid("spec", spec, f"spec of '{name}' must equal the fixed value")
 
 
 def _validate_rule(path: str, rule: Obj) -> Errors:
@@ -55,10 +56,33 @@ def _validate_rule(path: str, rule: Obj) -> Errors:
         if each["namespaces"] or not each.get("clusterScope"):
             missing = "resource rules that are not cluster scoped must supply at least one namespace"
             yield from _validate_listed(at, each, "namespaces", missing, "namespaces")
+        for position, namespace in enumerate(_unless_all(each["namespaces"])):
+            for problem in names.dns_label(namespace):
+                detail = f"each member of this list must be '*' or a DNS-1123 label; {problem}"
+                yield field.invalid(f"{at}.namespaces[{position}]", namespace, detail)
     for index, each in enumerate(rule.get("nonResourceRules", ())):
         at, missing = f"{path}.nonResourceRules[{index}]", "nonResourceURLs must contain at least one value"
         yield from _validate_verbs(at, each)
         yield from _validate_listed(at, each, "nonResourceURLs", missing, "non-resource URLs")
+        for position, url in enumerate(_unless_all(each["nonResourceURLs"])):
+            if problem := _url_problem(url):
+                yield field.invalid(f"{at}.nonResourceURLs[{position}]", url, problem)
+
+
+def _unless_all(values: list[str] | None) -> list[str]:
+    """The members of a list that holds `*` are not checked one by one."""
+    return [] if values is None or "*" in values else values
+
+
+def _url_problem(url: str) -> str:
+    rules = (
+        (not url, "must not be empty"),
+        (not url.startswith("/"), "must start with slash"),
+        (" " in url, "must not contain white-space"),
+        ("//" in url, "must not contain double slash"),
+        ("*" in url.removesuffix("/*"), "wildcard can only do suffix matching"),
+    )
+    return next((problem for is_broken, problem in rules if is_broken), "")
 
 
 def _validate_subject(path: str, subject: Obj) -> Errors:
@@ -113,7 +137,7 @@ FLOW_SCHEMAS = Resource(
 )
 
 
-def _schema(name: str, precedence: int, groups: tuple[str, ...], **spec: Obj) -> Obj:
+def _fixed_spec(name: str, precedence: int, groups: tuple[str, ...], **spec: Obj) -> Obj:
     rule = {
         "subjects": [{"kind": "Group", "group": {"name": group}} for group in groups],
         "resourceRules": [
@@ -122,15 +146,14 @@ def _schema(name: str, precedence: int, groups: tuple[str, ...], **spec: Obj) ->
         "nonResourceRules": [{"verbs": ["*"], "nonResourceURLs": ["*"]}],
     }
     head = {"priorityLevelConfiguration": {"name": name}, "matchingPrecedence": precedence}
-    return mandatory("FlowSchema", name, {**head, **spec, "rules": [rule]})
+    return {**head, **spec, "rules": [rule]}
 
 
-def _mandatory_schemas(settings: Settings) -> list[Obj]:
-    everyone = ("system:unauthenticated", "system:authenticated")
-    return [
-        _schema("catch-all", 10000, everyone, distinguisherMethod={"type": "ByUser"}),
-        _schema("exempt", 1, ("system:masters",)),
-    ]
-
-
-MANDATORY_SCHEMAS = Bootstrap(90, _mandatory_schemas, ready_made=True)
+_EVERYONE = ("system:unauthenticated", "system:authenticated")
+_FIXED = {
+    "catch-all": _fixed_spec("catch-all", 10000, _EVERYONE, distinguisherMethod={"type": "ByUser"}),
+    "exempt": _fixed_spec("exempt", 1, ("system:masters",)),
+}
+MANDATORY_SCHEMAS = Bootstrap(
+    90, lambda settings: [mandatory("FlowSchema", *each) for each in _FIXED.items()], ready_made=True
+)

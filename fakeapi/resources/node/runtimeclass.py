@@ -1,5 +1,7 @@
 """RuntimeClass. Upstream: pkg/registry/node/runtimeclass."""
 
+from collections.abc import Iterator
+
 from fakeapi.meta import checks, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
@@ -9,6 +11,7 @@ from fakeapi.rest.strategy import Strategy
 
 from ..core.podspec.placement import validate_tolerations
 from ..core.podspec.resources import validate_requirements
+from ..core.podspec.warnings import OLD_NODE_LABELS
 
 _TOLERATIONS = "scheduling.tolerations"
 
@@ -41,6 +44,11 @@ class RuntimeClassStrategy(Strategy):
     def validate_update(self, new: Obj, old: Obj) -> Errors:
         yield from self.validate(new)
         yield from checks.unchanged("handler", new["handler"], old["handler"])
+
+    def warnings(self, new: Obj, old: Obj | None) -> Iterator[str]:
+        for key in dig(new, "scheduling", "nodeSelector", default=()):
+            if why := OLD_NODE_LABELS.get(key):
+                yield f"scheduling.nodeSelector: {why}"
 
 
 RUNTIME_CLASSES = Resource(

@@ -21,6 +21,7 @@ _SEMVER = rf"{_NUMBER}\.{_NUMBER}\.{_NUMBER}(?:-{_WORD}(?:\.{_WORD})*)?(?:\+[0-9
 
 class SliceStrategy(Strategy):
     counts_generations = True
+    rechecks_name_prefix = False
     returns_deleted = True
 
     def prepare_create(self, draft: Obj, call: WriteContext) -> None:

@@ -1,5 +1,7 @@
 """What CSI drivers declare: CSIDriver, CSINode and CSIStorageCapacity. They are only stored."""
 
+from collections.abc import Iterator
+
 from fakeapi.meta import checks, field, names, quantity
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
@@ -8,6 +10,7 @@ from fakeapi.rest.interfaces import Resource
 from fakeapi.rest.strategy import Strategy, WriteContext
 
 from ..core.podspec.volume_plugins import validate_driver_name
+from ..core.podspec.warnings import OLD_NODE_LABELS
 from ..unenforced import InertStrategy
 
 _DRIVER_DEFAULTS: Obj = {
@@ -69,6 +72,8 @@ class NodeStrategy(InertStrategy):
 
     def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         draft["spec"]["drivers"] = _drivers(draft) or None
+        for driver in _drivers(draft):
+            driver["topologyKeys"] = driver["topologyKeys"] or None
 
     def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         self.prepare_create(draft, call)
@@ -118,6 +123,16 @@ class CapacityStrategy(InertStrategy):
         yield from self.validate(new)
         for name in ("nodeTopology", "storageClassName"):
             yield from checks.unchanged(name, new.get(name), old.get(name))
+
+    def warnings(self, new: Obj, old: Obj | None) -> Iterator[str]:
+        topology = new.get("nodeTopology", {})
+        for index, requirement in enumerate(topology.get("matchExpressions", ())):
+            if why := OLD_NODE_LABELS.get(key := requirement["key"]):
+                yield f"nodeTopology.matchExpressions[{index}].key: {key} is {why}"
+        for key in topology.get("matchLabels", ()):
+            if why := OLD_NODE_LABELS.get(key):
+                yield f"nodeTopology.matchLabels.{key}: {why}"
+        yield from super().warnings(new, old)
 
 
 def _flag(title: str, name: str) -> Column:

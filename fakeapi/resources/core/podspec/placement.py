@@ -120,12 +120,10 @@ def _validate_label_keys(path: str, term: Obj) -> Errors:
         for index, key in enumerate(term.get(name, ())):
             yield from checks.follows(names.qualified_name, f"{path}.{name}[{index}]", key)
     if selector and matching:
-        seen = set(selector.get("matchLabels", ()))
+        seen, last = set(selector.get("matchLabels", ())), {key: index for index, key in enumerate(matching)}
         for key in (expression["key"] for expression in selector.get("matchExpressions", ())):
-            if key in seen and key in matching:
-                yield field.invalid(
-                    f"{path}[{matching.index(key)}]", key, "exists in both matchLabelKeys and labelSelector"
-                )
+            if key in seen and key in last:
+                yield field.invalid(f"{path}[{last[key]}]", key, "exists in both matchLabelKeys and labelSelector")
             seen.add(key)
     for index, key in enumerate(matching):
         if key in term.get("mismatchLabelKeys", ()):

@@ -6,7 +6,7 @@ Upstream: pkg/build/apis/build/validation in openshift/openshift-apiserver.
 import posixpath
 import re
 
-from fakeapi.meta import checks, field, names
+from fakeapi.meta import checks, field, names, urls
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj
@@ -15,9 +15,6 @@ from fakeapi.resources.openshift.image import pullspec
 MAX_DOCKERFILE_BYTES = 60_000
 _VOLUME_SOURCES = {"secret": ("Secret", "secretName"), "configMap": ("ConfigMap", "name"), "csi": ("CSI", "driver")}
 _CLIMBING = "destination dir cannot start with '..'"
-_URL = re.compile(
-    r"(?:[A-Za-z][A-Za-z0-9+.-]*://)?(?:[^/?#]*@)?(\[[^/?#]*\]|[^/?#]*?)(:[^:/?#\]]*)?([/?#].*)?", re.DOTALL
-)
 
 
 def climbs(path: str) -> bool:
@@ -57,35 +54,15 @@ def validate_source(source: Obj, strategy: Obj) -> Errors:
         yield field.invalid("spec.source.contextDir", folder, "context dir must not be a relative path")
 
 
-def _url_fault(url: str) -> str:
-    """Returns what Go's url.Parse has against a URL, whose scheme may be left out."""
-    parts = _URL.fullmatch(url)
-    assert parts is not None
-    host, port = parts[1], parts[2] or ""
-    if re.search(r"[\x00-\x1f\x7f]", url):
-        fault = "net/url: invalid control character in URL"
-    elif host.startswith("[") and not host.endswith("]"):
-        fault = "missing ']' in host"
-    elif not re.fullmatch(r"(:[0-9]*)?", port):
-        fault = f"invalid port {quote(port)} after host"
-    elif found := re.search(r"%(?![0-9A-Fa-f]{2}).{0,2}", url.partition("?")[0]):
-        fault = f"invalid URL escape {quote(found[0])}"
-    elif found := re.search(r"[ \\^`{|}]", host):
-        fault = f"invalid character {quote(found[0])} in host name"
-    else:
-        return ""
-    return f"parse {quote(url)}: {fault}"
-
-
 def _validate_git(git: Obj) -> Errors:
     """A repository without a scheme is a path, or is written as for scp."""
     if not (uri := git["uri"]):
         yield field.required("spec.source.git.uri")
-    elif "://" in uri and (fault := _url_fault(uri)):
+    elif "://" in uri and (fault := urls.parse_error(uri)):
         yield field.invalid("spec.source.git.uri", uri, fault)
     for name in ("httpProxy", "httpsProxy"):
         # A proxy that cannot be read is tried once more with a scheme in front.
-        if (proxy := git.get(name)) and (fault := _url_fault(proxy)) and _url_fault(f"http://{proxy}"):
+        if (proxy := git.get(name)) and (fault := urls.parse_error(proxy)) and urls.parse_error(f"http://{proxy}"):
             yield field.invalid(f"spec.source.git.{name.lower()}", proxy, fault)
 
 
