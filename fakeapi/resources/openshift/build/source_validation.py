@@ -8,7 +8,6 @@ import re
 
 from fakeapi.meta import checks, field, names, urls
 from fakeapi.meta.checks import Errors
-from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj
 from fakeapi.resources.openshift.image import pullspec
 
