@@ -90,7 +90,7 @@ def _forget_controllers(answer: Obj, verb: str) -> None:
     metadata = answer["metadata"]
     del metadata["resourceVersion"]
     if verb == "status":  # what counts as changed, and so as owned, depends on the status that it replaces
-        del metadata["managedFields"]
+        metadata.pop("managedFields", None)
         return
     answer.pop("status", None)
     metadata["managedFields"] = [each for each in metadata.get("managedFields", ()) if each["manager"] == "conformance"]

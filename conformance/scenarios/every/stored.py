@@ -3,6 +3,7 @@
 from typing import Any
 
 from conformance.harness import Kind, Obj, Recorder, scenario
+from conformance.harness.kinds import NODES
 from conformance.harness.manifests import merged
 from conformance.samples import samples
 
@@ -117,6 +118,32 @@ def flow_control_is_checked(api: Recorder) -> None:
     for plural in ("flowschemas", "prioritylevelconfigurations"):
         for name in ("exempt", "catch-all"):
             api.note(f"{plural}/{name}", api.wait(_sample(api, plural)[0], name)["spec"])
+
+
+@scenario()
+def a_service_range_only_grows(api: Recorder) -> None:
+    kind, sample = _sample(api, "servicecidrs")
+    name, (first,) = api.quiet.create(kind, sample).body["metadata"]["name"], sample["spec"]["cidrs"]
+    for cidrs in (["a"], ["a", "a"], [first, first]):
+        change = {"metadata": {"generateName": "A_"}, "spec": {"cidrs": cidrs}}
+        api.patch(kind, name, change, query={"dryRun": "All"})
+
+
+@scenario()
+def an_update_to_an_event_may_bring_any_name_prefix(api: Recorder) -> None:
+    for kind, sample in samples(api.unique).items():
+        if kind.kind == "Event":
+            api.quiet.create(kind, sample)
+            api.patch(kind, sample["metadata"]["name"], {"metadata": {"generateName": "A_"}})
+            api.quiet.delete(kind, sample["metadata"]["name"])
+
+
+@scenario()
+def a_node_reports_no_config(api: Recorder) -> None:
+    """Dynamic kubelet configuration is gone."""
+    change = {"status": {"config": {"error": "a"}}}
+    reply = api.quiet.patch(NODES, "node-1", change, sub="status", query={"dryRun": "All"})
+    api.note("config", reply.body["status"].get("config"))
 
 
 @scenario()

@@ -98,6 +98,9 @@ class NodeStrategy(Strategy):
     def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         draft["spec"].pop("configSource", None)
 
+    def prepare_status(self, draft: Obj, old: Obj, call: WriteContext) -> None:
+        draft["status"].pop("config", None)
+
     def validate(self, obj: Obj) -> Errors:
         yield from _validate_taints(obj["spec"].get("taints", []))
         yield from _validate_resources(obj["status"])

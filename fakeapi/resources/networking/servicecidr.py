@@ -34,6 +34,7 @@ def _canonical_cidr(text: str) -> Sequence[str]:
 
 
 class ServiceCIDRStrategy(Strategy):
+    rechecks_name_prefix = False
     status_keeps = ("labels", "annotations", "finalizers", "ownerReferences")
 
     def validate_create(self, obj: Obj) -> Errors:
@@ -54,9 +55,10 @@ class ServiceCIDRStrategy(Strategy):
         cidrs, before = new["spec"].get("cidrs", []), old["spec"]["cidrs"]
         if len(cidrs) not in (len(before), 2):
             yield field.immutable(_CIDRS, cidrs)
-        elif changed := [index for index, text in enumerate(before) if cidrs[index] != text]:
-            yield from (field.immutable(f"{_CIDRS}[{index}]", cidrs[index]) for index in changed)
-        else:
+            return
+        for index, text in enumerate(before):
+            yield from checks.unchanged(f"{_CIDRS}[{index}]", cidrs[index], text)
+        if len(cidrs) > len(before):
             yield from self.validate_create(new)
 
     def warnings(self, new: Obj, old: Obj | None) -> Iterator[str]:
