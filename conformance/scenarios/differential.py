@@ -152,6 +152,8 @@ CASES = [
     ),
     *(_case("create", "mutating-webhook", "webhooks.0.clientConfig.url", url) for url in _URLS),
     _case("create", "mutating-webhook", "webhooks.0.clientConfig", {"service": {"path": "é"}}),
+    _case("update", "mutating-webhook", "webhooks.0.clientConfig.caBundle", ""),
+    Case("create", "job", [(("metadata",), {"generateName": "a"})]),
     _case("create", "pod", "spec.overhead", {}),
     _case("create", "pod", "spec.volumes", [{"name": "A", "azureDisk": {}, "ephemeral": {}}]),
     _case("create", "pod", "spec.containers.0", {"name": 1, "livenessProbe": {"tcpSocket": {"port": True}}}),

@@ -185,13 +185,13 @@ def _go_name(schema: Schema) -> str:
 
 
 def dropped_empties(schema: Schema, sent: Any, decoded: Any) -> Iterator[tuple[Obj, str]]:
-    """Each empty list or map that decoding left out, as the decoded object that would have held it and its name."""
+    """Each empty list, map or bytes that decoding left out: the decoded object that would hold it, and its name."""
     if schema.union:
         schema = _member(schema, sent)
     if isinstance(sent, dict) and isinstance(decoded, dict):
         for name, part in sent.items():
             inner = schema.fields[name].schema if name in schema.fields else schema.item
-            if inner is None or not isinstance(part, dict | list):
+            if inner is None or not (isinstance(part, dict | list) or (part == "" and inner.type == "bytes")):
                 continue
             if decoded.get(name) is not None:
                 yield from dropped_empties(inner, part, decoded[name])

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from fakeapi.meta import checks, conditions, field, names, times
 from fakeapi.meta.checks import Errors
-from fakeapi.meta.objects import Obj, is_terminating, labels_of, merged, uid_of
+from fakeapi.meta.objects import Obj, dig, is_terminating, labels_of, merged, uid_of
 from fakeapi.registry.stored import Stored
 from fakeapi.resources.apps import workload
 from fakeapi.rest.columns import AGE, NAME, Column
+from fakeapi.rest.draft import as_sent
 from fakeapi.rest.interfaces import STATUS, Call, Resource
 from fakeapi.rest.options import DeleteOptions
 from fakeapi.rest.strategy import WriteContext
@@ -96,7 +97,8 @@ class JobStrategy(workload.WorkloadStrategy):
         spec, meta = draft["spec"], draft["spec"]["template"]["metadata"]
         if spec["manualSelector"]:
             return
-        shares = labels_of(draft) is meta.get("labels")
+        # The real server copies an object whose name it generates, and the copy's labels are its own.
+        shares = labels_of(draft) is meta.get("labels") and dig(as_sent(draft), "metadata", "name")
         meta["labels"] = dict(sorted((_generated_labels(draft) | meta.get("labels", {})).items()))
         if shares:
             draft["metadata"]["labels"] = dict(meta["labels"])
