@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib import resources
 from pathlib import Path
 
 import pytest
@@ -104,6 +105,7 @@ def test_node(cluster):
     folder = copied("node")
     run(folder, "npm", "install", "--no-audit", "--no-fund", "--no-package-lock")
     scripts = [path.name for path in folder.glob("*.js")]
-    run(folder, "node_modules/.bin/biome", "lint", "--error-on-warnings", *scripts)
+    report_script = resources.files("fakeapi.cluster.report") / "page.js"
+    run(folder, "node_modules/.bin/biome", "lint", "--error-on-warnings", *scripts, str(report_script))
     tools.install(NODE)
     run(folder, NODE.prefix / "bin" / "node", "--test", *scripts)

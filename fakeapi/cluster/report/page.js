@@ -1,5 +1,4 @@
 // Draws the report from the JSON in the page. Whatever came from the cluster is added as a text node, never as markup.
-"use strict";
 
 const PAGE = 200; // so many rows are drawn at a time, which keeps a long history quick
 const { runs, beside } = JSON.parse(document.getElementById("data").textContent);
@@ -30,7 +29,8 @@ function paged(items, draw) {
   const list = html("div", { class: "scrolls" }, more);
   let shown = 0;
   more.onclick = () => {
-    more.before(...items.slice(shown, (shown += PAGE)).map(draw));
+    more.before(...items.slice(shown, shown + PAGE).map(draw));
+    shown += PAGE;
     more.textContent = `Show more (${items.length - shown} left)`;
     if (shown >= items.length) more.remove();
   };
@@ -56,8 +56,10 @@ function rollout({ title, verdict, trouble, steps }) {
     let below = 0;
     const parts = [[oldReady, "old"], [newReady, "new"], [oldStarting, "old starting"], [newStarting, "new starting"]];
     const place = { x: left + index * wide, width: wide * 0.85 };
-    const drawn = parts.map(([pods, role]) =>
-      svg("rect", { ...place, class: role, y: y((below += pods)), height: (height * pods) / top }));
+    const drawn = parts.map(([pods, role]) => {
+      below += pods;
+      return svg("rect", { ...place, class: role, y: y(below), height: (height * pods) / top });
+    });
     return svg("g", {}, svg("title", {}, caption), drawn);
   });
   const bounds = [[6, "min ready"], [7, "max pods"]].flatMap(([column, name]) => [

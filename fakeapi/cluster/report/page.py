@@ -128,5 +128,6 @@ def document(runs: Sequence[Tab], beside: Tab | None = None) -> str:
         f'<!doctype html>\n<html lang="en"><meta charset="utf-8">\n'
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
         f'<meta name="viewport" content="width=device-width"><title>fakeapi report</title><style>{style}</style>\n'
-        f'<body><script type="application/json" id="data">{data}</script><script>{script}</script></body></html>\n'
+        f'<body><script type="application/json" id="data">{data}</script>'
+        f'<script type="module">{script}</script></body></html>\n'
     )
