@@ -1,6 +1,5 @@
 """Finds what `deploy/web` or `deployments.v1.apps` names, as kubectl does. Upstream: k8s.io/client-go/restmapper."""
 
-import difflib
 from collections.abc import Iterable, Mapping
 
 from fakeapi.meta import selectors
@@ -26,6 +25,8 @@ def resolve(served: Iterable[Resource], text: str) -> Resource:
     found = [resource for resource in within if word in (resource.plural, resource.singular, resource.kind.lower())]
     found = found or [resource for resource in within if word in resource.short_names]
     if not found:
+        import difflib  # only a refusal needs it
+
         close = difflib.get_close_matches(word, [resource.plural for resource in within], n=1, cutoff=0.8)
         hint = f'; did you mean "{close[0]}"?' if close else ""
         raise ApiError(404, "NotFound", f'the server doesn\'t have a resource type "{text}"{hint}')

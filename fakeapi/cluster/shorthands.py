@@ -1,6 +1,5 @@
 """Turns the keywords of `pod_behavior()` and `fault()` into the `spec` of their objects."""
 
-import difflib
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, Required, TypedDict
 
@@ -68,6 +67,8 @@ class FaultKeywords(TypedDict, total=False):
 def check_keywords(what: str, given: Collection[str], valid: Collection[str]) -> None:
     for keyword in given:
         if keyword not in valid:
+            import difflib  # only a refusal needs it
+
             close = difflib.get_close_matches(str(keyword), valid, n=1)
             hint = f" (did you mean {close[0]!r}?)" if close else ""
             raise TypeError(f"{what} has no keyword {keyword!r}{hint}; there are: {', '.join(valid)}")

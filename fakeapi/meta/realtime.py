@@ -4,28 +4,38 @@ It stays real under freezegun, which replaces most names in `time`, and under ti
 `time.clock_gettime` itself says of the wall clock. Windows has no `clock_gettime`, and there both are believed.
 """
 
-import ctypes
 import datetime
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 
-_Timespec = ctypes.c_long * 2
-_libc_gettime = ctypes.PyDLL(None).clock_gettime if hasattr(time, "clock_gettime") else None
+_HAS_GETTIME = hasattr(time, "clock_gettime")
 
 
 def wall() -> float:
-    if _libc_gettime is None:
+    if not _HAS_GETTIME:
         return time.time()
-    if "time_machine" not in sys.modules:  # a call through ctypes takes ten times as long
-        return time.clock_gettime(time.CLOCK_REALTIME)
-    _libc_gettime(time.CLOCK_REALTIME, now := _Timespec())
-    return float(now[0] + now[1] / 1e9)
+    return _libc_wall()() if "time_machine" in sys.modules else time.clock_gettime(time.CLOCK_REALTIME)
+
+
+@cache
+def _libc_wall() -> Callable[[], float]:
+    """A call through ctypes takes ten times as long as one through `time`."""
+    import ctypes
+
+    gettime, timespec = ctypes.PyDLL(None).clock_gettime, ctypes.c_long * 2
+
+    def read() -> float:
+        gettime(time.CLOCK_REALTIME, now := timespec())
+        return float(now[0] + now[1] / 1e9)
+
+    return read
 
 
 def monotonic() -> float:
-    return time.monotonic() if _libc_gettime is None else time.clock_gettime(time.CLOCK_MONOTONIC)
+    return time.clock_gettime(time.CLOCK_MONOTONIC) if _HAS_GETTIME else time.monotonic()
 
 
 @contextmanager
