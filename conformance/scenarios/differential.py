@@ -242,6 +242,9 @@ DEFINITIONS = [
 ]
 _HOLD = ("metadata", "finalizers"), ["example.com/a"]
 HISTORIES = [
+    History(  # c has no time at first, and the one that the empty list gives it moves it behind a
+        "secret", [Step("apply"), Step("apply", [], "c"), Step("apply", [(("metadata", "finalizers"), [])], "c")]
+    ),
     *(
         History(seed, [Step("apply", [(path, [item])], "c"), *(Step("update", [(path, each)], "b") for each in lists)])
         for seed, path, item, other in (

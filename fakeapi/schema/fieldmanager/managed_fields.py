@@ -175,7 +175,9 @@ def _rank(entry: Obj) -> tuple[str, ...]:
 
 
 def same_but_for_times(left: list[Obj], right: list[Obj]) -> bool:
+    """As on the real server, a new time that moves an entry past another makes a change."""
+
     def timeless(entries: list[Obj]) -> list[Obj]:
-        return sorted((entry | {"time": ""} for entry in entries), key=_rank)
+        return [entry | {"time": ""} for entry in entries]
 
     return left is right or (len(left) == len(right) and timeless(left) == timeless(right))
