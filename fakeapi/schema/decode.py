@@ -134,10 +134,11 @@ def _map(schema: Schema) -> Decoder:
         if not isinstance(value, dict):
             raise Mismatch(value, _go_name(schema))
         decoder = item.decoder or decoder_of(item)
-        return {
+        result = {  # in the order sent, since the first fault is the one that is reported
             key: entry if type(entry) is plain else _for_null(item) if entry is None else decoder(entry, unknown)
-            for key, entry in sorted(value.items())
+            for key, entry in value.items()
         }
+        return dict(sorted(result.items())) if len(result) > 1 else result
 
     return decode_map
 

@@ -66,17 +66,16 @@ def _drivers(node: Obj) -> list[Obj]:
     return node["spec"]["drivers"] or []
 
 
+def _as_stored(driver: Obj) -> Obj:
+    return driver | {"topologyKeys": driver["topologyKeys"] or None}
+
+
 class NodeStrategy(InertStrategy):
     needs_resource_version = True
     returns_deleted = True
 
-    def prepare_create(self, draft: Obj, call: WriteContext) -> None:
-        draft["spec"]["drivers"] = _drivers(draft) or None
-        for driver in _drivers(draft):
-            driver["topologyKeys"] = driver["topologyKeys"] or None
-
-    def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
-        self.prepare_create(draft, call)
+    def before_commit(self, draft: Obj, old: Obj | None, call: WriteContext) -> None:
+        draft["spec"]["drivers"] = list(map(_as_stored, _drivers(draft))) or None
 
     def validate(self, obj: Obj) -> Errors:
         seen = set()
@@ -103,7 +102,7 @@ class NodeStrategy(InertStrategy):
         yield from self.validate(new)
         before = {driver["name"]: driver for driver in _drivers(old)}
         for driver in _drivers(new):
-            if before.get(driver["name"], driver) != driver:
+            if driver["name"] in before and _as_stored(before[driver["name"]]) != _as_stored(driver):
                 limit = driver.get("allocatable")
                 shown = {"Name": driver["name"], "NodeID": driver["nodeID"], "TopologyKeys": driver["topologyKeys"]}
                 shown["Allocatable"] = None if limit is None else {"Count": limit.get("count")}

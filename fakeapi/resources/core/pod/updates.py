@@ -53,8 +53,16 @@ def validate_spec_changes(spec: Obj, old: Obj) -> Errors:
     gated = "schedulingGates" in old
     if gated:
         yield from _validate_narrowing(spec, old)
-    if (fixed := _fixed_part(spec, gated=gated)) != (before := _fixed_part(old, gated=gated)):
+    fixed, before = _fixed_part(spec, gated=gated), _fixed_part(old, gated=gated)
+    if fixed != before and _without_empty_lists(fixed) != _without_empty_lists(before):
         yield field.forbidden("spec", f"{_ONLY}\n{diff(before, fixed)}")
+
+
+def _without_empty_lists(value: object) -> object:
+    """A draft keeps some for validation to refuse, but they are no change."""
+    if isinstance(value, dict):
+        return {name: _without_empty_lists(part) for name, part in value.items() if part != []}
+    return list(map(_without_empty_lists, value)) if isinstance(value, list) else value
 
 
 def _validate_deadline(new: int | None, old: int | None) -> Errors:
