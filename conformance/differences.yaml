@@ -94,11 +94,11 @@
   paths: [$.message, "$.details.causes[*].message"]
   text: '\n@@ [\s\S]*|(?<= value: )(?:\[?\{.*\}\]?|null|\[\])(?=: )'
 
-- reason: The catalog does not know Go's names for enums and maps, so a value of the wrong type is said to be no `string`.
+- reason: The catalog lacks Go's names for enums, maps and raw JSON, so a value of the wrong type is said to be no `string`.
   scenarios: differential.*
   kind: Status
   paths: [$.message, "$.details.causes[*].message"]
-  text: '(?<= of type )(?:\[\])?(?:v[12]\.\w+|types\.UID|string|map\[\S+)$'
+  text: '(?<= of type )(?:\[\])?(?:v[12]\.\w+|types\.UID|string|any|map\[\S+)$'
 
 - reason: Refusing a patched object that does not decode, both servers quote all of it, with keys in different orders.
   scenarios: differential.*
@@ -125,6 +125,14 @@
   step: POST */poddisruptionbudgets*
   kind: Status
   paths: [$.message, "$.details.causes[?search(@.field, '^metadata')]"]
+
+- reason: >-
+    The real server stores a Secret's null value otherwise than an empty one, though it shows both as empty. So the first
+    update of such a Secret takes a resource version there, even if it changes nothing that a client can see.
+  scenarios: differential.*
+  kind: Secret
+  having: $.data[?@ == '']
+  paths: [$.metadata.resourceVersion]
 
 - reason: The real server makes a volume of each claim template in random order before it validates the pod template.
   scenarios: differential.*

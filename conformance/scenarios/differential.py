@@ -35,6 +35,7 @@ _URLS = (
     *("a%", ":a", "1:a", "a:%", "https://a/%zz", "https://a/?%", "https://a/#%", "https://a b/", "https://a/b c"),
     *("https://a:b/", "https://a:/", "https://[::1/", "https://[::1]:a/", "https://a%41/", "https://a/\n#a"),
 )
+_RESOURCE_RULE = {"verbs": ["get"], "apiGroups": [""], "resources": ["a"], "namespaces": []}
 _OWNER = {"apiVersion": "v1", "kind": "ConfigMap", "name": "a", "uid": "a"}
 _ISCSI = {"iqn": "iqn.2001-04.test.a:b", "initiatorName": "iqn.2001-04.test.a:c"}
 _TINY = {"example.com/gpu": "0.0001"}
@@ -157,6 +158,13 @@ CASES = [
     _case("update", "windows-pod", "spec.securityContext.supplementalGroups", []),
     _case("update", "csi-node", "spec.drivers", [{"name": "unused.test", "nodeID": "b", "topologyKeys": []}]),
     _case("create", "secret", "data", {"b": ["a"], "a": "!"}),
+    _case("update", "headless", "spec.clusterIPs.1", "None"),
+    _case("create", "flow-schema", "spec.rules.0.resourceRules.0", _RESOURCE_RULE | {"clusterScope": True}),
+    Case(
+        "create",
+        "device-claim",
+        [(("metadata", "name"), "A"), (("spec", "devices", "requests", 0, "exactly", "adminAccess"), True)],
+    ),
     _case("create", "pod", "spec.overhead", {}),
     _case("create", "pod", "spec.volumes", [{"name": "A", "azureDisk": {}, "ephemeral": {}}]),
     _case("create", "pod", "spec.containers.0", {"name": 1, "livenessProbe": {"tcpSocket": {"port": True}}}),
@@ -374,3 +382,4 @@ def accepted_differences(api: Recorder) -> None:
     api.create(budgets, budgets("a", metadata={"labels": {"a b": ""}}, spec={"minAvailable": -1}))
     api.quiet.create(CONFIG_MAPS, CONFIG_MAPS("a"))
     api.patch(CONFIG_MAPS, "a", {"immutable": "yes", "data": {"a": "b"}})
+    play_history(api, History("secret", [Step("create", [(("data", "a"), None)]), Step("update")]), "b")

@@ -5,6 +5,7 @@ from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig
 from fakeapi.rest.columns import AGE, NAME, Column
 from fakeapi.rest.interfaces import STATUS, Resource
+from fakeapi.rest.strategy import WriteContext
 
 from ..install import Bootstrap
 from .common import API_VERSION, FlowControlStrategy, mandatory
@@ -35,6 +36,12 @@ class FlowSchemaStrategy(FlowControlStrategy):
             yield from _validate_rule(f"spec.rules[{index}]", rule)
         if spec != _FIXED.get(name := obj["metadata"].get("name"), spec):
             yield field.invalid("spec", spec, f"spec of '{name}' must equal the fixed value")
+
+    def before_commit(self, draft: Obj, old: Obj | None, call: WriteContext) -> None:
+        for rule in draft["spec"].get("rules", ()):
+            for each in rule.get("resourceRules", ()):
+                if each["namespaces"] == []:  # storage keeps no empty list
+                    each["namespaces"] = None
 
 
 def _validate_rule(path: str, rule: Obj) -> Errors:

@@ -1,10 +1,12 @@
 """ResourceClaim and ResourceClaimTemplate. Upstream: pkg/registry/resource/resourceclaim."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from fakeapi.meta import checks, errors, field, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig, is_terminating, labels_of
+from fakeapi.registry import metadata
 from fakeapi.rest.columns import AGE, NAME, Column
 from fakeapi.rest.draft import as_sent
 from fakeapi.rest.interfaces import STATUS, Resource
@@ -47,7 +49,8 @@ class ClaimStrategy(Strategy):
     def prepare_create(self, draft: Obj, call: WriteContext) -> None:
         self.prepare_update(draft, draft, call)
         wishes = [request.get("exactly", {}) for request in self.devices(draft)["requests"] or ()]
-        _check_admin_access(call, "spec.devices.requests", wishes, self.validate(draft))
+        others = chain(metadata.validate_create(draft["metadata"], self, namespaced=True), self.validate(draft))
+        _check_admin_access(call, "spec.devices.requests", wishes, others)
 
     def prepare_update(self, draft: Obj, old: Obj, call: WriteContext) -> None:
         drop(_wishes(self.devices(draft)), "capacity")

@@ -1,5 +1,7 @@
 """The cluster IPs and IP families of a Service, on a cluster that has IPv4 alone. Each function takes specs."""
 
+from collections.abc import Collection
+
 from fakeapi.meta import addresses, checks, field
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.field import FieldError
@@ -12,7 +14,7 @@ _POLICY = "spec.ipFamilyPolicy"
 _LISTS = {"clusterIPs": ("cluster IP", "cluster IPs"), "ipFamilies": ("IP family", "IP families")}
 
 
-def validate(spec: Obj) -> Errors:
+def validate(spec: Obj, former_ips: Collection[str]) -> Errors:
     if not has_cluster_ip(spec):
         return
     ips, families = spec.get("clusterIPs", []), spec.get("ipFamilies", [])
@@ -29,14 +31,14 @@ def validate(spec: Obj) -> Errors:
         yield from checks.one_of(
             _POLICY, spec["ipFamilyPolicy"], ("PreferDualStack", "RequireDualStack", "SingleStack")
         )
-    yield from _validate_ips(ips, families)
+    yield from _validate_ips(ips, families, former_ips)
 
 
-def _validate_ips(ips: list[str], families: list[str]) -> Errors:
+def _validate_ips(ips: list[str], families: list[str], former_ips: Collection[str]) -> Errors:
     malformed: list[FieldError] = []
     for index, ip in enumerate(ips):
         if index or ip != "None":
-            malformed += checks.follows(addresses.ip, f"spec.clusterIPs[{index}]", ip)
+            malformed += () if ip in former_ips else checks.follows(addresses.ip, f"spec.clusterIPs[{index}]", ip)
         elif len(ips) > 1:
             malformed.append(field.invalid("spec.clusterIPs", ips, "'None' must be the first and only value"))
     yield from malformed
@@ -67,7 +69,7 @@ def settle(spec: Obj, old: Obj) -> list[FieldError]:
     """Fills in the policy and the families, or says why this cluster cannot serve them. On create, `old` is empty."""
     if not has_cluster_ip(spec):
         return []
-    if problems := list(validate(spec)):
+    if problems := list(validate(spec, old.get("clusterIPs", ()))):
         return problems
     # Nothing is allocated or selected for such a Service, so it may have families that the cluster lacks.
     unbound = is_headless(spec) and "selector" not in spec

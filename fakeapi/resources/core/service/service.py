@@ -65,7 +65,7 @@ class ServiceStrategy(Strategy):
 
     def validate_update(self, new: Obj, old: Obj) -> Errors:
         yield from validation.validate_change(new["spec"], old["spec"])
-        yield from validation.validate(new)
+        yield from validation.validate(new, old["spec"].get("clusterIPs", ()))
 
     def validate_status(self, new: Obj, old: Obj) -> Errors:
         return validation.validate_status(new)

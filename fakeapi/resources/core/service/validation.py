@@ -1,6 +1,6 @@
 """Validation of a Service, and the warnings that a valid one can bring."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from fakeapi.meta import addresses, checks, field, names
 from fakeapi.meta.checks import Errors
@@ -17,7 +17,7 @@ _TOPOLOGY_MODE = "service.kubernetes.io/topology-mode"
 _ONLY_LOAD_BALANCER = "may only be used when `type` is 'LoadBalancer'"
 
 
-def validate(service: Obj) -> Errors:
+def validate(service: Obj, former_ips: Collection[str] = ()) -> Errors:
     spec, annotations = service["spec"], annotations_of(service)
     if (mode := annotations.get(_TOPOLOGY_MODE)) is not None and annotations.get(_TOPOLOGY_HINTS, mode) != mode:
         detail = f"must match annotations[{_TOPOLOGY_HINTS}] when both are specified"
@@ -30,7 +30,7 @@ def validate(service: Obj) -> Errors:
     if spec["sessionAffinity"] == "ClientIP" and not 0 < timeout <= 86400:
         path = "spec.sessionAffinityConfig.clientIP.timeoutSeconds"
         yield field.invalid(path, timeout, "must be greater than 0 and less than 86400")
-    yield from families.validate(spec)
+    yield from families.validate(spec, former_ips)
     for index, ip in enumerate(spec.get("externalIPs", ())):
         yield from checks.follows(addresses.endpoint_ip, f"spec.externalIPs[{index}]", ip)
     yield from checks.one_of("spec.type", spec["type"], ("ClusterIP", "ExternalName", "LoadBalancer", "NodePort"))
