@@ -242,6 +242,10 @@ _VERSIONS: tuple[list[Obj], ...] = (
 )
 DEFINITIONS = [
     *(
+        _case(verb, "definition", "spec.conversion", {"strategy": "None", "webhook": {}})
+        for verb in ("create", "update")
+    ),
+    *(
         Case("create", "definition", [((*place, name), value) for name, value in each.items()])
         for place in (_ROOT, (*_ROOT, "properties", "spec"))
         for each in _KEYWORDS

@@ -48,6 +48,8 @@ class DefinitionStrategy(Strategy):
         spec.setdefault("conversion", {"strategy": "None"})
         if (config := dig(spec, "conversion", "webhook", "clientConfig")) is not None:
             client_config.default(config)
+        elif not dig(spec, "conversion", "webhook", "conversionReviewVersions"):
+            spec["conversion"].pop("webhook", None)  # the real server's internal form has no place for an empty one
 
     def default_status(self, draft: Obj) -> None:
         if not draft["status"]["storedVersions"] and (version := storage_version(draft)) is not None:
