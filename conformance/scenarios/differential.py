@@ -257,6 +257,9 @@ DEFINITIONS = [
 ]
 _HOLD = ("metadata", "finalizers"), ["example.com/a"]
 HISTORIES = [
+    History(
+        "pod-template", [Step("create"), Step("strategic", [(("template", "spec", "containers", 0, "name"), None)])]
+    ),
     History(  # c has no time at first, and the one that the empty list gives it moves it behind a
         "secret", [Step("apply"), Step("apply", [], "c"), Step("apply", [(("metadata", "finalizers"), [])], "c")]
     ),

@@ -115,6 +115,8 @@ def _merge_by_key(schema: Schema, current: list[Obj], patch: list[Obj]) -> list[
         if position == len(result):
             result.append({})
         result[position] = apply_patch(schema.item or ANY, result[position], item)
+        if item[key] is None:  # it still names the item, and decoding drops it
+            result[position][key] = None
     return _ordered(key, result, items, current)
 
 
