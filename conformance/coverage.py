@@ -10,6 +10,7 @@ from conformance.harness.runner import play_on_fake
 from conformance.harness.scenario import discover
 from fakeapi.cluster.control_plane import installed_controllers
 from fakeapi.resources.install import declared
+from fakeapi.resources.unenforced import InertStrategy
 from fakeapi.rest.interfaces import Resource
 from fakeapi.runtime.dormant import loaded
 from fakeapi.server import request_info
@@ -78,7 +79,8 @@ def _simulated(resource: Resource) -> str:
 
 def _is_only_stored(resource: Resource) -> bool:
     """Whether its strategy tells clients so. Some kinds have words of their own for it, and all start alike."""
-    return "fakeapi stores " in inspect.getsource(resource.strategy.warnings)
+    strategy = resource.strategy
+    return isinstance(strategy, InertStrategy) or "fakeapi stores " in inspect.getsource(strategy.warnings)
 
 
 def _listed(title: str, names: Iterable[str]) -> str:
