@@ -305,6 +305,7 @@ import os, signal, threading
 from fakeapi.testing import pool
 
 pool.LAST_SETTLE_TIMEOUT = 3600
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell starts a background job with it ignored
 
 def test_it(fake_cluster):
     def never_returns(obj, api):
