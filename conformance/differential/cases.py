@@ -7,11 +7,12 @@ from conformance.client import Obj, Reply
 from conformance.differential.edits import Edit, edited
 from conformance.differential.seeds import SEEDS
 from conformance.harness import Recorder
-from conformance.harness.kinds import CRDS, NAMESPACES, STATEFUL_SETS
+from conformance.harness.kinds import NAMESPACES, STATEFUL_SETS
 from conformance.harness.manifests import merged, with_metadata
 
 _DRY = {"dryRun": "All"}
 _POLICIES = ("quota", "limits")  # stored in a namespace of their own, where they meet no pod
+_NAMED_BY_GROUP = {"definition": "widgets", "api-service": "v1"}
 _ATTEMPTS = 10
 
 
@@ -76,9 +77,14 @@ class Player:
 
     def _manifest(self, seed: str, prefix: str) -> Obj:
         kind, manifest = SEEDS[seed]
-        if kind is CRDS:
+        if first_label := _NAMED_BY_GROUP.get(seed):
             group = f"{self.api.unique(prefix)}.test"
-            return merged(manifest, {"metadata": {"name": f"widgets.{group}"}, "spec": {"group": group}})
+            return merged(manifest, {"metadata": {"name": f"{first_label}.{group}"}, "spec": {"group": group}})
+        if seed == "address":
+            return with_metadata(manifest, name="2001:db8:3::1" if prefix == "old" else "2001:db8:3::2")
+        if kind.kind == "Event":
+            about = "regarding" if "regarding" in manifest else "involvedObject"
+            manifest = merged(manifest, {about: {"namespace": self.api.namespace}})
         name = f"{prefix}-{seed}"
         return with_metadata(manifest, name=name if kind.namespaced else self.api.unique(name))
 

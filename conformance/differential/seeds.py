@@ -1,5 +1,7 @@
 """The valid manifests that mutations start from. No workload among them runs a pod."""
 
+import base64
+
 from conformance.client import Obj
 from conformance.harness import Kind, kinds
 from conformance.harness.manifests import container, parked_pod, template, workload_spec
@@ -307,4 +309,52 @@ _seed(
     "priority-level",
     Kind(_FLOW, "PriorityLevelConfiguration", "prioritylevelconfigurations", namespaced=False),
     spec={"type": "Limited", "limited": {"nominalConcurrencyShares": 1, "limitResponse": {"type": "Reject"}}},
+)
+
+_seed("namespace", kinds.NAMESPACES)
+_seed(  # This seed and `service-range` come with what a controller would add to their metadata.
+    "node",
+    kinds.NODES,
+    metadata={"annotations": {"node.alpha.kubernetes.io/ttl": "0"}},
+    spec={"unschedulable": True, "podCIDRs": ["10.250.0.0/24"]},
+)
+_seed("event", Kind("v1", "Event", "events"), involvedObject={"kind": "Pod", "name": "a"}, reason="Tried", count=1)
+_seed(
+    "new-event",
+    Kind("events.k8s.io/v1", "Event", "events"),
+    regarding={"kind": "Pod", "name": "a"},
+    eventTime="2020-01-01T00:00:00.000000Z",
+    action="Try",
+    reason="Tried",
+    type="Normal",
+    reportingController="example.com/a",
+    reportingInstance="a",
+)
+_REQUEST = b"""-----BEGIN CERTIFICATE REQUEST-----
+MIGQMEQCAQAwETEPMA0GA1UEAwwGc2FtcGxlMCowBQYDK2VwAyEA+BPtnTwMgJEq
+OZ5QhrI596GW4RFiwmq252Zn2nY3X6mgADAFBgMrZXADQQAXxZqkt7bvtmxxjZVA
+uI9DStSkjA2QAWoZwd1KF3Mh9qdg18YqfGK/ekz9CDCz1WuPu7cIj4A80WZW99LX
+3x0A
+-----END CERTIFICATE REQUEST-----
+"""
+_seed(
+    "signing-request",
+    Kind("certificates.k8s.io/v1", "CertificateSigningRequest", "certificatesigningrequests", namespaced=False),
+    spec={"signerName": "unused.test/a", "usages": ["client auth"], "request": base64.b64encode(_REQUEST).decode()},
+)
+_seed(
+    "service-range",
+    Kind(_NETWORKING, "ServiceCIDR", "servicecidrs", namespaced=False),
+    metadata={"finalizers": ["networking.k8s.io/service-cidr-finalizer"]},
+    spec={"cidrs": ["2001:db8:2::/112"]},
+)
+_seed(
+    "address",
+    Kind(_NETWORKING, "IPAddress", "ipaddresses", namespaced=False),
+    spec={"parentRef": {"group": "unused.test", "resource": "a", "name": "a"}},
+)
+_seed(
+    "api-service",
+    Kind("apiregistration.k8s.io/v1", "APIService", "apiservices", namespaced=False),
+    spec={"version": "v1", "groupPriorityMinimum": 100, "versionPriority": 10},
 )

@@ -44,6 +44,25 @@ _ZONE = "spec.nodeAffinity.required.nodeSelectorTerms.0.matchExpressions.0.key"
 _HUGE = ("100Ei", "-100Ei", "9223372036854775808", "9223372036854776", "1e19")
 
 CASES = [
+    *(_case("create", "address", "metadata", {"generateName": prefix}) for prefix in ("*", "2001:db8:4::1")),
+    *(_case("update", "headless", "spec.clusterIPs", [first, "None"]) for first in ("2001:db8::1", "10.0.0.1")),
+    _case("status", "balancer", "status.loadBalancer.ingress", [{"ip": "01.2.3.4"}]),
+    *(
+        _case("create", "mutating-webhook", "webhooks.0.clientConfig.url", f"https://{host}/")
+        for host in ("a:70000", "[a]", "[1.2.3.4]", "[::1]")
+    ),
+    *(_case("create", "node", "spec.podCIDRs", each) for each in (["*", "a"], ["010.0.0.0/24"], ["10.0.0.1/24"])),
+    _case("create", "api-service", "metadata.generateName", "main"),
+    _case("create", "api-service", "metadata.finalizers", ["bare"]),
+    _case("create", "namespace", "metadata", {"generateName": "a%"}),
+    *(
+        Case("create", seed, [(("metadata", "name"), "a/b"), (("metadata", "labels"), {"a b": ""}), *more])
+        for seed, fault in (
+            ("signing-request", (("spec", "expirationSeconds"), 1)),
+            ("event", (("involvedObject",), {})),
+        )
+        for more in ([], [fault])
+    ),
     _case("create", "controller", "spec.template.spec.ephemeralContainers", [{"ports": [], "resizePolicy": []}]),
     Case("create", "external-name", [(("metadata",), {"generateName": "a\\b"})]),
     *(

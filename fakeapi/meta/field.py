@@ -93,6 +93,10 @@ def too_many(path: str, count: int, limit: int) -> FieldError:
     )
 
 
+def internal(path: str, detail: str) -> FieldError:
+    return _error("InternalError", path, "Internal error", detail)
+
+
 def summary(errors: Iterable[object]) -> str:
     """One error as it is, several in brackets; each once."""
     texts = list(dict.fromkeys(map(str, errors)))

@@ -2,6 +2,7 @@
 
 import re
 
+from . import addresses
 from .field import quote
 
 _PARTS = re.compile(r"(?P<scheme>[A-Za-z][A-Za-z0-9+.-]*:)?(?://(?P<authority>[^/?]*))?(?P<path>[^?]*)")
@@ -38,6 +39,9 @@ def _host_problem(place: str) -> str:
     assert parts is not None
     if not re.fullmatch(r"(:[0-9]*)?", port := parts[2] or ""):
         return f"invalid port {quote(port)} after host"
+    if place.startswith("[") and ":" not in (literal := parts[1][1:-1]):
+        why = f"host: ParseAddr({quote(literal)}): unable to parse IP"
+        return f"invalid {'IP-literal' if addresses.family(literal) else why}"
     if found := re.search(r"[ \\^`{|}]", place):
         return f"invalid character {quote(found[0])} in host name"
     if found := re.search(r"%(?!25)[0-7][0-9A-Fa-f]", place):  # a host may escape only what is not ASCII

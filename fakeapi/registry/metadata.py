@@ -13,10 +13,10 @@ _UNTRACKED = {"managedFields": None}
 
 def validate_create(meta: Obj, strategy: Strategy, *, namespaced: bool) -> Errors:
     if prefix := meta.get("generateName"):
-        for problem in _prefix_problems(prefix, strategy) or _unfit_for_a_path(prefix):
+        for problem in _prefix_problems(prefix, strategy):
             yield field.invalid("metadata.generateName", prefix, problem)
     if name := meta.get("name"):
-        for problem in strategy.check_name(name) or names.path_segment(name):
+        for problem in strategy.check_name(name):
             yield field.invalid("metadata.name", name, problem)
     else:
         yield field.required("metadata.name", "name or generateName is required")
@@ -24,6 +24,13 @@ def validate_create(meta: Obj, strategy: Strategy, *, namespaced: bool) -> Error
         yield from checks.follows(names.dns_label, "metadata.namespace", meta.get("namespace", ""))
     yield from checks.non_negative("metadata.generation", meta.get("generation"))
     yield from _validate_changed(meta, {}, strategy)
+
+
+def validate_as_path(meta: Obj) -> Errors:
+    """Whatever its kind allows, a name must be fit to stand in a URL."""
+    if prefix := meta.get("generateName"):
+        yield from checks.follows(_unfit_for_a_path, "metadata.generateName", prefix)
+    yield from checks.follows(names.path_segment, "metadata.name", meta.get("name", ""))
 
 
 def _prefix_problems(prefix: str, strategy: Strategy) -> Sequence[str]:

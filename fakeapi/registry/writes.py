@@ -35,9 +35,9 @@ async def create(call: Call, draft: Obj) -> Obj:
     metadata.drop_repeated_owners(draft["metadata"], call.warn)
 
     meta, table = draft["metadata"], call.table
-    if "name" not in meta and "generateName" in meta:
+    if "name" not in meta and (prefix := meta.get("generateName")):
         for _ in range(_NAME_ATTEMPTS):
-            meta["name"] = registry.entropy.name(meta["generateName"])
+            meta["name"] = registry.entropy.name(prefix) if strategy.suffixes_names else prefix
             if (call.namespace, meta["name"]) not in table.rows:
                 break
     call = call.named(meta.get("name", ""))
@@ -78,9 +78,13 @@ async def check_imported(call: Call, draft: Obj) -> Obj:
 
 
 def _validate_new(call: Call, draft: Obj) -> None:
-    strategy = call.strategy
-    in_metadata = metadata.validate_create(draft["metadata"], strategy, namespaced=call.resource.namespaced)
-    _validate(call, draft, None, chain(in_metadata, strategy.validate_create(draft)))
+    """The real server validates in two rounds, and the faults of the first hide those of the second."""
+    strategy, meta = call.strategy, draft["metadata"]
+    in_metadata = metadata.validate_create(meta, strategy, namespaced=call.resource.namespaced)
+    early, late = ((), in_metadata) if strategy.validates_metadata_last else (in_metadata, ())
+    _refuse(call, chain(early, strategy.validate_create(draft)))
+    _refuse(call, chain(metadata.validate_as_path(meta), late))
+    _warn(call, draft, None)
 
 
 async def _as_stored(call: Call, draft: Obj) -> Obj:
@@ -140,7 +144,8 @@ async def _revise(call: Call, draft: Obj, old: Obj) -> Obj:
         if strategy.counts_generations and strategy.is_new_generation(draft, old):
             meta["generation"] = before.get("generation", 0) + 1
         problems = strategy.validate_update(draft, old)
-    _validate(call, draft, old, chain(metadata.validate_update(meta, before, strategy), problems))
+    _refuse(call, chain(metadata.validate_update(meta, before, strategy), problems))
+    _warn(call, draft, old)
     await admission.validate(call, draft, old)
     return draft
 
@@ -168,12 +173,14 @@ def _check_preconditions(call: Call, meta: Obj, before: Obj) -> None:
         raise errors.invalid(call.resource.group, call.resource.plural, call.name, [missing])
 
 
-def _validate(call: Call, new: Obj, old: Obj | None, problems: Iterable[FieldError]) -> None:
-    strategy = call.strategy
-    group = strategy.invalid_in_group
+def _refuse(call: Call, problems: Iterable[FieldError]) -> None:
+    group = call.strategy.invalid_in_group
     errors.refuse_invalid(call.resource.group if group is None else group, call.resource.kind, call.name, problems)
+
+
+def _warn(call: Call, new: Obj, old: Obj | None) -> None:
     if call.response is not None:
-        is_status = call.subresource == "status"
+        strategy, is_status = call.strategy, call.subresource == "status"
         for warning in strategy.status_warnings(new, old) if old and is_status else strategy.warnings(new, old):
             call.warn(warning)
 

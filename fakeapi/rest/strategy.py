@@ -50,6 +50,10 @@ class Strategy:
     default_propagation = "Background"
     allows_bare_finalizers = False
     """Finalizers need no domain."""
+    suffixes_names = True
+    """Five random characters follow `generateName`. Otherwise the name is that text alone."""
+    validates_metadata_last = False
+    """A create's faults in the metadata are named only if the object has no others."""
     rechecks_name_prefix = True
     """An update is refused if `generateName` is no valid start of a name. Otherwise only `/` and `%` are refused."""
     invalid_in_group: str | None = None

@@ -29,7 +29,6 @@ def _url(path: str, url: str) -> Errors:
         return
     try:
         parts = urlsplit(url)
-        _ = parts.port
     except ValueError as error:
         yield field.required(path, f"url must be a valid URL: parse {field.quote(url)}: {error}{_FORM}")
         return

@@ -112,7 +112,7 @@ def compiled(text: str, scope: Mapping[str, "Type"], *wanted: str) -> Compiled:
 def problems(path: str, text: str, found: Compiled) -> Errors:
     """What fakeapi cannot compile is taken to be right. The strategy warns of it."""
     if isinstance(found, CelError) and str(found).startswith("program instantiation"):
-        yield field.FieldError("InternalError", path, f"Internal error: {found}")
+        yield field.internal(path, str(found))
     elif isinstance(found, CelError):
         yield field.invalid(path, text, str(found))
 

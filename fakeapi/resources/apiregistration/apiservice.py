@@ -57,6 +57,7 @@ def _available(obj: Obj, now: str) -> Obj:
 
 class APIServiceStrategy(Strategy):
     needs_resource_version = True
+    allows_bare_finalizers = True
     status_unowned = ("metadata",)
     status_keeps = ("labels", "annotations", "finalizers", "ownerReferences")
 
@@ -72,11 +73,12 @@ class APIServiceStrategy(Strategy):
             draft |= _available(draft, call.registry.clock.stamp())
 
     def validate(self, obj: Obj) -> Errors:
-        spec, name = obj["spec"], obj["metadata"].get("name", "")
+        spec = obj["spec"]
         group, version = spec.get("group", ""), spec.get("version", "")
-        if name and name != f"{version}.{group}" and not names.path_segment(name):
-            detail = f'must be `spec.version+"."+spec.group`: {field.quote(f"{version}.{group}")}'
-            yield field.invalid("metadata.name", name, detail)
+        for key in ("generateName", "name"):
+            if (name := obj["metadata"].get(key)) and name != f"{version}.{group}" and not names.path_segment(name):
+                detail = f'must be `spec.version+"."+spec.group`: {field.quote(f"{version}.{group}")}'
+                yield field.invalid(f"metadata.{key}", name, detail)
         if group:
             yield from checks.follows(names.dns_subdomain, "spec.group", group)
         elif version != "v1":

@@ -18,6 +18,7 @@ class EventStrategy(Strategy):
 
     creates_on_update = True
     allows_bare_finalizers = True
+    validates_metadata_last = True
     reporter_path = "reportingComponent"
 
     def check_name(self, name: str) -> Sequence[str]:

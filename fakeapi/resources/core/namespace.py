@@ -36,7 +36,8 @@ class NamespaceStrategy(Strategy):
         draft["status"].setdefault("phase", "Active")
 
     def prepare_create(self, draft: Obj, call: WriteContext) -> None:
-        self.default(draft)  # a generated name is known only now
+        if not names.label_value(call.name):  # a generated name is known only now, and is not refused as a label too
+            self.default(draft)
         draft["status"] = {"phase": "Active"}
         if FINALIZER not in (finalizers := draft["spec"].setdefault("finalizers", [])):
             finalizers.append(FINALIZER)

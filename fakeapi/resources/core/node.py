@@ -4,7 +4,7 @@ import ipaddress
 from collections.abc import Iterator
 from fractions import Fraction
 
-from fakeapi.meta import checks, conditions, field, names, quantity
+from fakeapi.meta import addresses, checks, conditions, field, names, quantity
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, labels_of, put
 from fakeapi.meta.settings import Settings
@@ -43,20 +43,17 @@ def _validate_taints(taints: list[Obj]) -> Errors:
         seen.add(pair)
 
 
-def _ip_version(cidr: str) -> int | None:
-    try:
-        return ipaddress.ip_network(cidr, strict=False).version if cidr.partition("/")[2].isdigit() else None
-    except ValueError:
-        return None
-
-
 def _validate_cidrs(cidrs: list[str]) -> Errors:
-    versions = [_ip_version(cidr) for cidr in cidrs]
     for index, cidr in enumerate(cidrs):
-        if versions[index] is None:
-            detail = "must be a valid CIDR value, (e.g. 10.9.8.0/24 or 2001:db8::/64)"
-            yield field.invalid(f"spec.podCIDRs[{index}]", cidr, detail)
-    if len(cidrs) > 1 and versions not in ([4, 6], [6, 4]):
+        yield from checks.follows(addresses.cidr, f"spec.podCIDRs[{index}]", cidr)
+    if len(cidrs) < 2:
+        return
+    versions = [parsed and parsed[0].version for parsed in map(addresses.parse_cidr, cidrs)]
+    if None in versions:
+        index = versions.index(None)
+        cause = f"invalid CIDR[{index}]: <nil> (invalid CIDR address: {cidrs[index]})"
+        yield field.internal("spec.podCIDRs", f"invalid PodCIDRs. failed to check with dual stack with error:{cause}")
+    if versions not in ([4, 6], [6, 4]):
         yield field.invalid("spec.podCIDRs", cidrs, "may specify no more than one CIDR for each IP family")
 
 
@@ -116,9 +113,9 @@ class NodeStrategy(Strategy):
 
     def validate_status(self, new: Obj, old: Obj) -> Errors:
         yield from _validate_resources(new["status"])
-        addresses = new["status"].get("addresses", [])
-        for index, address in enumerate(addresses):
-            if address in addresses[:index]:
+        listed = new["status"].get("addresses", [])
+        for index, address in enumerate(listed):
+            if address in listed[:index]:
                 shown = {"Type": address["type"], "Address": address["address"]}
                 yield field.duplicate(f"status.addresses[{index}]", shown)
 
@@ -126,9 +123,7 @@ class NodeStrategy(Strategy):
         if "externalID" in new["spec"]:
             yield "spec.externalID: this field is deprecated, and is unused by Kubernetes"
         for index, cidr in enumerate(new["spec"].get("podCIDRs", ())):
-            if (given := ipaddress.ip_interface(cidr)).ip != given.network.network_address:
-                meant = f'"{given.network}" or "{given.ip}/{given.max_prefixlen}"'
-                yield f'spec.podCIDRs[{index}]: CIDR value "{cidr}" is ambiguous in this context (should be {meant}?)'
+            yield from addresses.cidr_warnings(f"spec.podCIDRs[{index}]", cidr)
 
 
 def _status(node: Obj, now: float) -> str:

@@ -91,6 +91,7 @@ class StrictEventStrategy(core.EventStrategy):
     """Its errors name most fields by their core names, as the real server's do."""
 
     allows_bare_finalizers = False
+    validates_metadata_last = False
     rechecks_name_prefix = False
     invalid_in_group = ""
     reporter_path = "reportingController"

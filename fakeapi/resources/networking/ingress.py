@@ -10,7 +10,7 @@ from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, annotations_of
 from fakeapi.rest.columns import AGE, NAME, Column
 from fakeapi.rest.interfaces import STATUS, Resource
-from fakeapi.rest.strategy import Strategy, WriteContext
+from fakeapi.rest.strategy import Strategy
 
 from .ingressclass import validate_reference
 
@@ -139,11 +139,9 @@ class IngressStrategy(Strategy):
         if old is None and CLASS_ANNOTATION in annotations_of(new) and "ingressClassName" not in new["spec"]:
             yield f"annotation \"{CLASS_ANNOTATION}\" is deprecated, please use 'spec.ingressClassName' instead"
 
-    def before_commit(self, draft: Obj, old: Obj | None, call: WriteContext) -> None:
-        """`warnings` is not asked about a status."""
-        for index, point in enumerate(_points(draft) if call.subresource else ()):
-            for warning in addresses.ip_warnings(f"{_POINTS}[{index}]", point.get("ip", "")):
-                call.warn(warning)
+    def status_warnings(self, new: Obj, old: Obj) -> Iterator[str]:
+        for index, point in enumerate(_points(new)):
+            yield from addresses.ip_warnings(f"{_POINTS}[{index}]", point.get("ip", ""))
 
 
 def _hosts(ingress: Obj, now: float) -> str:

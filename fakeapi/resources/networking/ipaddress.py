@@ -16,6 +16,8 @@ _PARENT = "spec.parentRef"
 
 
 class IPAddressStrategy(Strategy):
+    suffixes_names = False
+
     def check_name(self, name: str) -> Sequence[str]:
         return addresses.canonical_ip(name)
 

@@ -124,6 +124,6 @@ def _validate_ips(name: str, status: Obj) -> Errors:
     if len(ips) > 1 and not all(families):
         index = [bool(family) for family in families].index(False)
         detail = f"failed to check for dual stack with error:invalid IP[{index}]: {ips[index]}"
-        yield field.FieldError("InternalError", path, f"Internal error: {detail}")
+        yield field.internal(path, detail)
     if len(ips) > 1 and not (all(families) and len(set(families)) == len(ips)):
         yield field.invalid(path, [{"IP": ip} for ip in ips], "may specify no more than one IP for each IP family")

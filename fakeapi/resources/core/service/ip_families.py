@@ -46,10 +46,14 @@ def _validate_ips(ips: list[str], families: list[str], former_ips: Collection[st
         yield field.invalid("spec.clusterIPs", ips, "may only hold up to 2 values")
     if malformed or ips == ["None"]:
         return
-    if len(ips) > 1 and len(set(map(addresses.family, ips))) == 1:
+    found = list(map(addresses.family, ips))
+    if "" in found:  # the "None" of a headless Service, which the update has moved
+        cause = f"invalid IP[{found.index('')}]: {ips[found.index('')]}"
+        yield field.internal("spec.clusterIPs", f"failed to check for dual stack with error:{cause}")
+    if len(ips) > 1 and set(found) != set(FAMILIES):
         yield field.invalid("spec.clusterIPs", ips, "may specify no more than one IP for each IP family")
     for index, (ip, family) in enumerate(zip(ips, families, strict=False)):
-        if family in FAMILIES and addresses.family(ip) != family:
+        if family in FAMILIES and (addresses.family(ip) or "IPv4") != family:
             detail = f"expected an {family} value as indicated by `ipFamilies[{index}]`"
             yield field.invalid(f"spec.clusterIPs[{index}]", ip, detail)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from fakeapi.meta import errors, names
+from fakeapi.meta import addresses, errors, names
 from fakeapi.meta.checks import Errors
 from fakeapi.meta.objects import Obj, dig, merged
 from fakeapi.rest.columns import AGE, NAME, Column, selectable
@@ -18,9 +18,9 @@ from . import validation as validation
 
 
 class ServiceStrategy(Strategy):
-    rechecks_name_prefix = False
     """As on a real server, allocation comes before validation, so its errors hide the others."""
 
+    rechecks_name_prefix = False
     creates_on_update = True
     returns_deleted = True
 
@@ -72,6 +72,10 @@ class ServiceStrategy(Strategy):
 
     def warnings(self, new: Obj, old: Obj | None) -> Iterable[str]:
         return validation.warnings(new)
+
+    def status_warnings(self, new: Obj, old: Obj) -> Iterable[str]:
+        for index, point in enumerate(_ingress(new)):
+            yield from addresses.ip_warnings(f"status.loadBalancer.ingress[{index}]", point.get("ip", ""))
 
     def before_commit(self, draft: Obj, old: Obj | None, call: WriteContext) -> None:
         if call.subresource:
