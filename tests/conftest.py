@@ -8,6 +8,8 @@ import pytest
 
 from conformance import tools
 from conformance.client import Connection, Server
+from fakeapi.registry import decoding, fieldmanager
+from fakeapi.rest.draft import Canonical
 from fakeapi.store.store import Store
 
 
@@ -41,6 +43,26 @@ def frozen_store():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Store, "_apply", freezing)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def checked_short_cuts():
+    """A body that claims to be canonical must be so, and must own what it would without its shape."""
+    from_body = decoding.from_body
+
+    def checking(call, raw, old=None, *more):
+        if type(raw) is Canonical:
+            short, long = (from_body(call, each, old) for each in (raw, dict(raw)))
+            for draft in (short, long):
+                fieldmanager.record_update(call, draft, old)
+                for entry in draft["metadata"].pop("managedFields", ()):
+                    draft.setdefault("owners", {})[entry["manager"], entry.get("subresource")] = entry["fieldsV1"]
+            assert short == long
+        return from_body(call, raw, old, *more)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(decoding, "from_body", checking)
         yield
 
 

@@ -18,6 +18,7 @@ HEALTHY_RUN = 600
 SIGKILL, SIGTERM = 137, 143
 LEAST_GRACE = 2
 """The seconds that a signalled process gets, however short its grace period was or is after a hook."""
+_PROBES = frozenset(("startupProbe", "readinessProbe", "livenessProbe"))
 _UNKNOWN = {
     "exitCode": SIGKILL,
     "reason": "ContainerStatusUnknown",
@@ -51,6 +52,14 @@ class Container:
         """The container's exit code, once it has ended and will not be restarted."""
         code: int | None = self.status["state"].get("terminated", {}).get("exitCode")
         return None if code is None or self._restarts_after(code) else code
+
+    @property
+    def is_steady(self) -> bool:
+        """It is ready, and only something from outside the pod's status can change that."""
+        run = self.facts.runs.get(self.spec["name"])
+        if run is None or not self.status["ready"] or self.facts.exits or not _PROBES.isdisjoint(self.spec):
+            return False
+        return not self.decision.is_resizing and "kill" not in run.record and self._exit(run)[0] is None
 
     def advance(self, since: float) -> None:
         """`since` is when its turn came: when the pod started, or the init container before it was done."""

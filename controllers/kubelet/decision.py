@@ -50,6 +50,8 @@ class Decision:
     """What every decision says for as long as it holds. It becomes an Event when it is new."""
     wake_at: float | None = None
     wants_pause: bool = False
+    wants_echo: bool = True
+    """Once `status` is written, the next step may be due at once."""
     is_resizing: bool = False
     resize_refusal: Refusal | None = None
 

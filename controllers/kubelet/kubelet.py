@@ -18,6 +18,7 @@ from fakeapi.resources.core.pod.containerlog import stream_name
 from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.simulation.matching import answer, newest_first
 from fakeapi.resources.simulation.podbehavior import POD_BEHAVIORS
+from fakeapi.rest.draft import Canonical
 from fakeapi.rest.exec_handlers import Stdio
 from fakeapi.runtime.client import Client
 from fakeapi.runtime.context import Context
@@ -73,6 +74,8 @@ class Kubelet(Controller):
         self._readers: Readers = {}
         self._deferred: dict[Key, None] = {}
         """The pods whose resize waits for room."""
+        self._unechoed: Key | None = None
+        """The pod whose status is being written, if that needs no further look."""
         self._behaviors: list[Obj] | None = None
         self._addresses = PodAddresses(self.api.table(PODS))
         self._logs = self.api.logs
@@ -87,7 +90,7 @@ class Kubelet(Controller):
 
     def own_key(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         pod = new or old
-        return (key_of(pod),) if pod is not None and "nodeName" in pod["spec"] else ()
+        return (key,) if pod and "nodeName" in pod["spec"] and (key := key_of(pod)) != self._unechoed else ()
 
     def _behavior_changed(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         self._behaviors = None
@@ -199,7 +202,7 @@ class Kubelet(Controller):
             partial(self._addresses.take, node),
         )
         decision = decide(facts)
-        written = await self.api.set_status(PODS, pod, decision.status)
+        written = pod if decision.status == pod["status"] else await self._write_status(key, pod, decision)
         if worker.uid not in self.api.places:
             return
         self._report(written, worker, decision)
@@ -209,6 +212,18 @@ class Kubelet(Controller):
         self._plan_next_look(key, worker, decision)
         if self._behaviors:
             await self._create_objects(written, worker)
+
+    async def _write_status(self, key: Key, pod: Obj, decision: Decision) -> Obj:
+        """A write by another just before it is not lost with its echo: that makes ours a conflict."""
+        body = Canonical(pod, status=decision.status)
+        self._unechoed = None if decision.wants_echo else key
+        try:
+            written = await self.api.update(PODS, body, "status")
+        finally:
+            self._unechoed = None
+        if not decision.wants_echo and written["status"] != decision.status:  # a webhook has changed it
+            self.enqueue(key)
+        return written
 
     def _scripts(self, pod: Obj, program: Program | None) -> dict[str, Script]:
         scripts = scripts_for(pod, self._newest_behaviors(), program)

@@ -3,6 +3,8 @@
 Upstream: pkg/kubelet/kubelet_pods.go.
 """
 
+from functools import lru_cache
+
 from fakeapi.helpers.pod_state import is_sidecar
 from fakeapi.meta import conditions, times
 from fakeapi.meta.objects import Obj, dig, is_terminating, put
@@ -32,7 +34,9 @@ def decide(facts: Facts) -> Decision:
     inits, mains = groups.get("initContainers", []), groups["containers"]
     everyone = [container for group in groups.values() for container in group]
     is_new = "startTime" not in status
-    started_at = times.parse(status.setdefault("startTime", times.stamp(facts.now)))
+    if is_new:
+        status["startTime"] = times.stamp(facts.now)
+    started_at = times.parse(status["startTime"])
     deadline = pod["spec"].get("activeDeadlineSeconds")
 
     grace = pod["spec"].get("terminationGracePeriodSeconds", 30)
@@ -48,6 +52,9 @@ def decide(facts: Facts) -> Decision:
         if phase in ("Pending", "Running") and not is_new and _has_volumes(decision):
             _advance(inits, mains, groups.get("ephemeralContainers", []), started_at)
             phase = _phase(inits, mains)
+            decision.wants_echo = not all(container.is_steady for container in everyone)
+        elif phase == "Pending" and is_new:  # setting up the sandbox takes a moment, whatever follows
+            decision.wants_pause, decision.wants_echo = True, False
         if phase in ("Pending", "Running") or _have_stopped(everyone, _last_exit(everyone, facts.now), grace):
             status["phase"] = phase
 
@@ -189,20 +196,21 @@ def _conditions(facts: Facts, status: Obj, inits: list[Container], mains: list[C
             result.append(condition)
     now, generation = times.stamp(facts.now), status.get("observedGeneration", 1)
     verdicts = has_network, initialized, ready, containers_ready, _TRUE
-    for kind, (truth, reason, message) in zip(_OWN_CONDITIONS, verdicts, strict=True):
+    for kind, verdict in zip(_OWN_CONDITIONS, verdicts, strict=True):
         old = known.get(kind)
-        condition = {
-            "type": kind,
-            "observedGeneration": generation,
-            "status": truth,
-            "lastProbeTime": None,
-            "lastTransitionTime": old["lastTransitionTime"] if old and old["status"] == truth else now,
-        }
-        if reason:
-            condition["reason"] = reason
-            put(condition, "message", message)
-        result.append(condition)
+        since = old["lastTransitionTime"] if old and old["status"] == verdict[0] else now
+        result.append(_condition(kind, generation, verdict, since))
     return result
+
+
+@lru_cache(maxsize=256)
+def _condition(kind: str, generation: int, verdict: Verdict, since: str | None) -> Obj:
+    """The pods of a workload mostly have the same conditions, and so share them."""
+    condition = {"type": kind, "observedGeneration": generation, "status": verdict[0], "lastProbeTime": None}
+    condition["lastTransitionTime"] = since
+    put(condition, "reason", verdict[1])
+    put(condition, "message", verdict[2])
+    return condition
 
 
 def _all_but(reason: str, adjective: str, lagging: list[Container]) -> Verdict:

@@ -86,11 +86,8 @@ class BackendController(Controller):
         self._services = self.api.table(SERVICES)
         # By namespace, the sets of keys that selectors use. There are few, however many Services there are.
         self._shapes: dict[str, Counter[frozenset[str]]] = {}
+        self._watches_pods = False
         self._seen: dict[Key, tuple[Obj, dict[str, _Seen]]] = {}
-
-    def start(self) -> None:
-        super().start()
-        self.watch(PODS, self._services_of)
 
     def own_key(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
         for service, step in ((new, 1), (old, -1)):
@@ -100,6 +97,9 @@ class BackendController(Controller):
                 shapes[frozenset(service["spec"]["selector"])] += step
                 if shapes := +shapes:
                     self._shapes[namespace] = shapes
+        if self._shapes and not self._watches_pods:
+            self._watches_pods = True
+            self.watch(PODS, self._services_of, replay=False)
         if new is None and old is not None:
             self._seen.pop(key_of(old), None)
         return super().own_key(old, new)

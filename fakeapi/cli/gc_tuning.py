@@ -10,7 +10,8 @@ import sys
 import threading
 import time
 
-_THRESHOLDS = (700, 10, 2**30)  # Python starts no full collection by itself
+_THRESHOLDS = (5000, 0, 2**30)
+"""What survives is looked at once or twice, and Python starts no full collection by itself."""
 _GLANCE = 1.0
 """Seconds over which the process must have been all but idle."""
 _IDLE_SHARE = 0.02

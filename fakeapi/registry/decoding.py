@@ -8,7 +8,7 @@ import orjson
 from fakeapi.meta import errors
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj
-from fakeapi.rest.draft import Draft
+from fakeapi.rest.draft import Canonical, Draft
 from fakeapi.rest.interfaces import Call
 from fakeapi.schema import types
 from fakeapi.schema.decode import decode, unknown_fields
@@ -27,6 +27,8 @@ class _Untyped(DecodeError):
 
 
 def from_body(call: Call, raw: Any, old: Obj | None = None, duplicates: Sequence[str] = ()) -> Obj:
+    if type(raw) is Canonical:
+        return _undecoded(raw)
     try:
         return decoded(call, {} if raw is None else raw, old, duplicates)
     except _Untyped:
@@ -40,6 +42,14 @@ def from_body(call: Call, raw: Any, old: Obj | None = None, duplicates: Sequence
         raise errors.bad_request(
             f'{sent_kind} in version "{sent_version}" cannot be handled as a {kind}: {error}'
         ) from None
+
+
+def _undecoded(raw: Canonical) -> Obj:
+    draft = Draft(raw)
+    draft.sent, draft["metadata"] = raw, dict(raw["metadata"])
+    if "status" in raw:
+        draft["status"] = dict(raw["status"])
+    return draft
 
 
 def unrecognized(kind: str, why: str) -> errors.ApiError:

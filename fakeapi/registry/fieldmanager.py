@@ -3,16 +3,20 @@
 Upstream: k8s.io/apimachinery/pkg/util/managedfields.
 """
 
+from collections.abc import Hashable
+
 import orjson
 
 from fakeapi.meta.objects import NOTHING, Obj, put, without
-from fakeapi.rest.draft import as_sent
+from fakeapi.rest.draft import Canonical, as_sent
 from fakeapi.rest.interfaces import Call
 from fakeapi.schema.decode import with_empties_marked, zero
 from fakeapi.schema.fieldmanager import fieldset, managed_fields, typed
 from fakeapi.schema.model import Schema
 
 from . import version_converter
+
+_ENTRIES_BY_SHAPE: dict[tuple[Schema, str, Hashable], Obj] = {}
 
 
 def _is_untrackable(schema: Schema, draft: Obj, old: Obj | None, entries: list[Obj]) -> bool:
@@ -25,6 +29,17 @@ def _is_untrackable(schema: Schema, draft: Obj, old: Obj | None, entries: list[O
 def record_update(call: Call, draft: Obj, old: Obj | None) -> None:
     if call.keeps_managed_fields:
         return
+    sent = as_sent(draft)
+    if type(sent) is not Canonical or sent.shape is None:
+        _record(call, draft, old)
+    elif entry := _ENTRIES_BY_SHAPE.get(case := (call.resource.schema, call.manager, sent.shape)):
+        draft["metadata"]["managedFields"] = [entry | {"time": call.registry.clock.stamp()}]
+    else:
+        _record(call, draft, old)
+        [_ENTRIES_BY_SHAPE[case]] = draft["metadata"]["managedFields"]
+
+
+def _record(call: Call, draft: Obj, old: Obj | None) -> None:
     meta, schema = draft["metadata"], call.resource.schema
     stored = [] if old is None else old["metadata"].get("managedFields", [])
     entries = stored if call.subresource else managed_fields.starting_entries(meta.get("managedFields"), stored)

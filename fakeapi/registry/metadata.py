@@ -26,11 +26,12 @@ def validate_create(meta: Obj, strategy: Strategy, *, namespaced: bool) -> Error
     yield from _validate_changed(meta, {}, strategy)
 
 
-def validate_as_path(meta: Obj) -> Errors:
+def validate_as_path(meta: Obj) -> Sequence[field.FieldError]:
     """Whatever its kind allows, a name must be fit to stand in a URL."""
+    in_name = checks.follows(names.path_segment, "metadata.name", meta.get("name", ""))
     if prefix := meta.get("generateName"):
-        yield from checks.follows(_unfit_for_a_path, "metadata.generateName", prefix)
-    yield from checks.follows(names.path_segment, "metadata.name", meta.get("name", ""))
+        return *checks.follows(_unfit_for_a_path, "metadata.generateName", prefix), *in_name
+    return in_name
 
 
 def _prefix_problems(prefix: str, strategy: Strategy) -> Sequence[str]:

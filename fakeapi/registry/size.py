@@ -10,7 +10,7 @@ from fakeapi.schema import types
 
 _ETCD_BYTES = 1536 * 1024
 _GRPC_BYTES = 2048 * 1024
-_SURELY_FITS = 1_000_000
+SURELY_FITS = 1_000_000
 """An object with less JSON than this needs no closer look."""
 _TRANSACTION_BYTES = 25
 """What a write to etcd holds besides the value and, twice, the key."""
@@ -18,7 +18,7 @@ _TRANSACTION_BYTES = 25
 
 def fitted(call: Call, obj: Obj) -> Obj:
     """Returns the object, without its `managedFields` if only that makes it fit. An apply cannot do without them."""
-    if len(orjson.dumps(obj)) < _SURELY_FITS or _refusal(call, obj) is None:
+    if _refusal(call, obj) is None:
         return obj
     if not call.keeps_managed_fields:
         obj = obj | {"metadata": {name: part for name, part in obj["metadata"].items() if name != "managedFields"}}

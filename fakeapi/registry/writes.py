@@ -4,8 +4,10 @@ Upstream: k8s.io/apiserver/pkg/registry/generic/registry/store.go.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
 from itertools import chain
+
+import orjson
 
 from fakeapi.meta import errors, field
 from fakeapi.meta.field import FieldError
@@ -83,7 +85,8 @@ def _validate_new(call: Call, draft: Obj) -> None:
     in_metadata = metadata.validate_create(meta, strategy, namespaced=call.resource.namespaced)
     early, late = ((), in_metadata) if strategy.validates_metadata_last else (in_metadata, ())
     _refuse(call, chain(early, strategy.validate_create(draft)))
-    _refuse(call, chain(metadata.validate_as_path(meta), late))
+    if (unfit := metadata.validate_as_path(meta)) or late:
+        _refuse(call, chain(unfit, late))
     _warn(call, draft, None)
 
 
@@ -173,9 +176,10 @@ def _check_preconditions(call: Call, meta: Obj, before: Obj) -> None:
         raise errors.invalid(call.resource.group, call.resource.plural, call.name, [missing])
 
 
-def _refuse(call: Call, problems: Iterable[FieldError]) -> None:
-    group = call.strategy.invalid_in_group
-    errors.refuse_invalid(call.resource.group if group is None else group, call.resource.kind, call.name, problems)
+def _refuse(call: Call, problems: Iterator[FieldError]) -> None:
+    for first in problems:
+        group = call.resource.group if (named := call.strategy.invalid_in_group) is None else named
+        raise errors.invalid(group, call.resource.kind, call.name, chain([first], problems))
 
 
 def _warn(call: Call, new: Obj, old: Obj | None) -> None:
@@ -221,4 +225,8 @@ def must_stay(call: Call, marked: Obj) -> bool:
 
 def commit(call: Call, obj: Obj) -> Obj:
     """The last step alone, for an endpoint that derives the stored form itself. `obj` and its metadata are fresh."""
-    return obj if call.dry_run else call.registry.store.put(call.table, call.key, size.fitted(call, obj), call.user).obj
+    if call.dry_run:
+        return obj
+    if (length := len(orjson.dumps(obj))) >= size.SURELY_FITS:
+        obj = size.fitted(call, obj)
+    return call.registry.store.put(call.table, call.key, obj, call.user, length).obj

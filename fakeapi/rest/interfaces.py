@@ -282,7 +282,7 @@ class Call(NamedTuple):
         """Returns this call with the name that its body has, or that was generated for it."""
         if self.response is not None:
             self.response.name = name
-        return self if name == self.name else self._replace(name=name)
+        return self if name == self.name else tuple.__new__(Call, (*self[:4], name, *self[5:]))  # a fast `_replace`
 
     @property
     def key(self) -> Key:

@@ -68,10 +68,19 @@ class Controller:
     async def work(self, key: Any) -> None:
         await self.reconcile(key)
 
-    def watch(self, resource: Resource, mapper: Mapper, index: Index = everything, value: Hashable = None) -> None:
+    def watch(
+        self,
+        resource: Resource,
+        mapper: Mapper,
+        index: Index = everything,
+        value: Hashable = None,
+        *,
+        replay: bool = True,
+    ) -> None:
         """The mapper runs within the write that it is told of: it must be quick, and must not write.
 
         With an index, it hears only of objects that are or were filed under `value`, and other writes cost nothing.
+        Without `replay`, it is not told of the objects that exist already.
         """
         table, enqueue = self.api.table(resource), partial(self.context.runner.enqueue, self)
 
@@ -82,7 +91,7 @@ class Controller:
 
         self._watches.append(table.listen(changed, index, value, self.rank))
         self.context.cleanups[self.stop] = None
-        for key, revision in list(table.rows.items()):
+        for key, revision in list(table.rows.items()) if replay else ():
             if value in index(revision.obj):
                 changed(Change(revision.born, key, None, revision))
 

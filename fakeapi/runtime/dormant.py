@@ -42,7 +42,8 @@ def start(declared: Declared, context: Context, rank: int) -> None:
     """Controllers hear of a write in the order of their ranks, whenever each of them has started."""
     if isinstance(declared, Dormant):
         wakes = [*((table, everything, None) for table in declared.tables), *declared.filed]
-        if not any(context.table(table).bucket(index, value) for table, index, value in wakes):
+        rows = ((row, index, value) for table, index, value in wakes for row in context.table(table).rows.values())
+        if not any(value in index(row.obj) for row, index, value in rows):
             _Alarm(declared, context, rank, wakes)
             return
     _run(loaded(declared), context, rank)

@@ -11,8 +11,9 @@ from typing import NamedTuple, TypeVar
 from fakeapi.meta import times
 from fakeapi.meta.clock import Clock
 from fakeapi.meta.errors import ApiError
-from fakeapi.meta.objects import Key, Obj
+from fakeapi.meta.objects import Key, Obj, put
 from fakeapi.resources.core.event import EVENTS
+from fakeapi.rest.draft import Canonical
 
 from .client import Client
 from .manager import Manager
@@ -141,28 +142,39 @@ def _combine(history: _History, pending: PendingEvent) -> tuple[str, Hashable]:
     return f"(combined from similar events): {pending.message}", pending.reason
 
 
-def _reference(obj: Obj) -> Obj:
-    identity = {part: obj["metadata"].get(part) for part in ("namespace", "name", "uid", "resourceVersion")}
-    return {"kind": obj["kind"], "apiVersion": obj["apiVersion"], **identity}
+def _reference(obj: Obj, field_path: str = "") -> Obj:
+    reference, meta = {"kind": obj["kind"], "apiVersion": obj["apiVersion"]}, obj["metadata"]
+    for part in ("namespace", "name", "uid", "resourceVersion"):
+        if part in meta:
+            reference[part] = meta[part]
+    put(reference, "fieldPath", field_path)
+    return reference
 
 
 def _first(pending: PendingEvent, message: str, key: Key) -> Obj:
-    recorder = pending.recorder
-    event: Obj = {
-        "metadata": {"name": key[1], "namespace": key[0]},
-        "involvedObject": _reference(pending.about) | {"fieldPath": pending.field_path},
-        "type": pending.type,
-        "reason": pending.reason,
-        "message": message,
-        "reportingComponent": recorder.component,
-        "reportingInstance": recorder.host,
-    }
+    component, host = pending.recorder.component, pending.recorder.host
+    event = Canonical(
+        kind=EVENTS.kind,
+        apiVersion=EVENTS.api_version,
+        metadata={"name": key[1], "namespace": key[0]},
+        involvedObject=_reference(pending.about, pending.field_path),
+        type=pending.type,
+        reason=pending.reason,
+        reportingComponent=component,
+    )
     if pending.action:
-        reported = {"reportingInstance": recorder.host or f"{recorder.component}-fakeapi", "message": message[:1024]}
-        event["related"] = pending.related and _reference(pending.related)
-        return event | reported | {"action": pending.action, "eventTime": times.micro_stamp(pending.time)}
-    now, source = times.stamp(pending.time), {"component": recorder.component, "host": recorder.host}
-    return event | {"source": source, "count": 1, "firstTimestamp": now, "lastTimestamp": now}
+        put(event, "message", message[:1024])
+        put(event, "related", pending.related and _reference(pending.related))
+        event["action"], event["reportingInstance"] = pending.action, host or f"{component}-fakeapi"
+        event.update(source={}, firstTimestamp=None, lastTimestamp=None, eventTime=times.micro_stamp(pending.time))
+    else:
+        put(event, "message", message)
+        now, source = times.stamp(pending.time), {"component": component}
+        put(source, "host", host)
+        event.update(source=source, count=1, firstTimestamp=now, lastTimestamp=now, eventTime=None)
+        event["reportingInstance"] = host
+    event.shape = *event, bool(host)
+    return event
 
 
 def _repeated(event: Obj, pending: PendingEvent, message: str) -> Obj:

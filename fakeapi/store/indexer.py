@@ -17,6 +17,8 @@ HISTORY = 5000
 """How many changes to a resource are kept, for watches that start in the past and for paging."""
 LAST = 1000
 """The rank of a listener that is told after the controllers."""
+_SMALL_BYTES = 6000
+_AUDIENCES = 256
 _LISTINGS = 8
 """How many paged lists of a resource can be under way at once without being made anew for each page."""
 
@@ -24,10 +26,11 @@ _LISTINGS = 8
 class StoredObject:
     """One state of an object. It is encoded at most once, for all its readers."""
 
-    __slots__ = ("_json", "born", "obj")
+    __slots__ = ("_json", "born", "obj", "size")
 
-    def __init__(self, obj: Obj, born: int = 0) -> None:
+    def __init__(self, obj: Obj, born: int = 0, size: int = 0) -> None:
         self.obj = obj
+        self.size = size  # about the length of its JSON, if the writer knew that
         self.born = born  # the version at which the object was created: ties in age break by this
         self._json = b""
 
@@ -51,15 +54,21 @@ class Change(NamedTuple):
     """Who made the write. It is None for a change that only tells a new listener of an object."""
 
     def bytes_left_behind(self) -> int:
-        """Measures what only the history keeps alive after this change: the parts that the new state does not share."""
+        """Measures what only the history keeps alive after this change: the parts that the new state does not share.
+
+        A small object counts whole, which is cheaper than measuring it.
+        """
         if self.old is None:
             return 0
+        if 0 < self.old.size < _SMALL_BYTES:
+            return self.old.size + len(self.old._json)
         shared = NOTHING if self.new is None else self.new.obj
         parts = [part for name, part in self.old.obj.items() if shared.get(name) is not part]
         return len(orjson.dumps(parts)) + len(self.old._json)
 
 
 Listener = Callable[[Change], object]
+_Subjects = tuple[tuple[Index, Hashable], ...]
 
 
 class Indexer:
@@ -75,6 +84,8 @@ class Indexer:
         self._listings: dict[tuple[int, Hashable], list[StoredObject]] = {}
         self._indexes: dict[Index, dict[Hashable, dict[Key, StoredObject]]] = {}
         self._listeners: dict[Index, dict[Hashable, dict[Listener, int]]] = {}
+        self._audiences: dict[_Subjects, list[Listener]] = {}
+        """Whom to tell of a change that is filed under these values, until a listener comes or goes."""
         self._turns = itertools.count()
 
     def find(self, key: Key) -> Obj | None:
@@ -104,10 +115,12 @@ class Indexer:
         """
         by_value = self._listeners.setdefault(index, {})
         by_value.setdefault(value, {})[listener] = (rank << 48) + next(self._turns)
+        self._audiences.clear()
 
         def stop() -> None:
             if listener in (listeners := by_value.get(value, {})):
                 del listeners[listener]
+                self._audiences.clear()
                 if not listeners:
                     del by_value[value]
                 if not by_value:
@@ -170,19 +183,27 @@ class Indexer:
 
     def _notify(self, change: Change) -> None:
         old, new = change.old, change.new
-        concerned: dict[Listener, int] = {}
+        concerned: _Subjects = ()
         for index, by_value in self._listeners.items():
             if index is everything:
-                concerned.update(by_value.get(None, ()))
+                concerned += ((index, None),)
                 continue
             filed = () if new is None else index(new.obj)
             if old is not None and (before := index(old.obj)) != filed:
                 filed = (*filed, *before)
             for value in filed:
-                if listeners := by_value.get(value):
-                    concerned.update(listeners)
-        for listener in sorted(concerned, key=concerned.__getitem__):
+                if value in by_value:
+                    concerned += ((index, value),)
+        if (in_order := self._audiences.get(concerned)) is None:
+            in_order = self._audiences[concerned] = self._in_order(concerned)
+        for listener in in_order:
             listener(change)
+
+    def _in_order(self, concerned: _Subjects) -> list[Listener]:
+        if len(self._audiences) > _AUDIENCES:
+            self._audiences.clear()
+        ranks = {each: rank for index, value in concerned for each, rank in self._listeners[index][value].items()}
+        return sorted(ranks, key=ranks.__getitem__)
 
     def replace(self, rows: dict[Key, StoredObject], version: int) -> None:
         """Swaps all rows and forgets the history. Of the listeners, only those that attend to one name hear of it."""

@@ -65,13 +65,13 @@ class Store:
             table = self.tables[name] = Indexer(name, self._oldest)
         return table
 
-    def put(self, table: Indexer, key: Key, obj: Obj, actor: User) -> StoredObject:
+    def put(self, table: Indexer, key: Key, obj: Obj, actor: User, size: int = 0) -> StoredObject:
         """Takes over `obj`, which must never change again, and gives it the next resource version."""
         self.version += 1
         obj["metadata"]["resourceVersion"] = str(self.version)
         if (old := table.rows.get(key)) is None:
             self.places[obj["metadata"]["uid"]] = Place(table, key)
-        new = StoredObject(obj, self.version if old is None else old.born)
+        new = StoredObject(obj, self.version if old is None else old.born, size)
         self._apply(table, Change(self.version, key, old, new, self._now(), actor))
         return new
 

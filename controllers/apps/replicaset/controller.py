@@ -37,10 +37,8 @@ class ReplicaController(Controller):
         return [key for key in super().own_key(old, new) if key != self._reporting]
 
     def owner_keys(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
-        pod = new or old
-        if pod is None or not (keys := super().owner_keys(old, new)):
-            return ()
-        return keys if self._pod_cache.file(uid_of(pod), self._entry(new) if new else None) else ()
+        is_news = self._pod_cache.file(uid_of(new or old or {}), self._entry(new) if new else None)
+        return super().owner_keys(old, new) if is_news else ()
 
     def _entry(self, pod: Obj) -> Entry | None:
         if (owner := controller_of(pod)) is None or owner["kind"] != self.resource.kind or not pod_state.is_active(pod):

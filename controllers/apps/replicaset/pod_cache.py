@@ -34,12 +34,13 @@ Groups = Mapping[PodRank, Mapping[str, int]]
 
 def standing_of(pod: Obj) -> PodRank:
     spec, status, cost = pod["spec"], pod["status"], annotations_of(pod).get(DELETION_COST, "")
+    ready_since = pod_state.ready_since(pod) if (is_ready := pod_state.is_ready(pod)) else None
     return PodRank(
         frozenset(labels_of(pod).items()),
         spec.get("nodeName", ""),
         status.get("phase", ""),
-        pod_state.is_ready(pod),
-        pod_state.ready_since(pod),
+        is_ready,
+        ready_since,
         int(cost) if cost and _COST.fullmatch(cost) else 0,
         _restarts(status.get("containerStatuses", ())),
         _sidecar_restarts(spec, status) if "initContainers" in spec else 0,

@@ -91,7 +91,7 @@ def shared(fields: FieldSet, depth: int = 2) -> FieldSet:
     if not fields or len(encoded := json_to_keep(fields)) > _MAX_SHARED_BYTES:
         return fields
     if not (place := _place_for(encoded)):
-        place.append({step: shared(inner, depth - 1) for step, inner in fields.items()} if depth else fields)
+        place.append({step: inner and shared(inner, depth - 1) for step, inner in fields.items()} if depth else fields)
     return place[0]
 
 
@@ -133,9 +133,9 @@ def whole(schema: Schema, value: Any) -> FieldSet:
 
 def compare(schema: Schema, old: Any, new: Any) -> tuple[FieldSet, FieldSet]:
     """The fields within a value that were added or changed, and those that were removed."""
-    changed: FieldSet = {}
-    removed: FieldSet = {}
     if isinstance(new, dict) and isinstance(old, dict):
+        changed: FieldSet = {}
+        removed: FieldSet = {}
         fields, other = schema.fields, schema.item or ANY
         for name, part in new.items():
             if (before := old.get(name, MEMBER)) is not MEMBER and (before is part or before == part):
@@ -149,6 +149,22 @@ def compare(schema: Schema, old: Any, new: Any) -> tuple[FieldSet, FieldSet]:
             if name not in new:
                 removed["f:" + name] = whole(fields[name].schema if name in fields else other, old[name])
         return changed, removed
+    if len(pair := orjson.dumps((old, new))) > _MAX_SHARED_BYTES:
+        return _compare_parts(schema, old, new)
+    if not (place := _place_for_comparison(schema, bytes(memoryview(pair)))):
+        place.append(_compare_parts(schema, old, new))
+    return place[0]
+
+
+@lru_cache(maxsize=256)
+def _place_for_comparison(schema: Schema, pair: bytes) -> list[tuple[FieldSet, FieldSet]]:
+    """The objects of a workload go through the same changes, such as to their conditions."""
+    return []
+
+
+def _compare_parts(schema: Schema, old: Any, new: Any) -> tuple[FieldSet, FieldSet]:
+    changed: FieldSet = {}
+    removed: FieldSet = {}
     old_parts, new_parts = parts(schema, old) or {}, parts(schema, new) or {}
     for step, (inner, part) in new_parts.items():
         former, before = old_parts.pop(step, (inner, MEMBER))

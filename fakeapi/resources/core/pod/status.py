@@ -41,12 +41,11 @@ def keep_unsent(status: Obj, old: Obj) -> None:
     for name in ("qosClass", "observedGeneration"):
         if name in old:
             status.setdefault(name, old[name])
-    observed = {
-        each["type"]: each["observedGeneration"] for each in old.get("conditions", ()) if "observedGeneration" in each
-    }
-    for condition in status.get("conditions", ()) if observed else ():
-        if condition["type"] in observed:
-            condition.setdefault("observedGeneration", observed[condition["type"]])
+    if unobserved := [each for each in status.get("conditions", ()) if "observedGeneration" not in each]:
+        observed = {each["type"]: each for each in old.get("conditions", ()) if "observedGeneration" in each}
+        for condition in unobserved:
+            if condition["type"] in observed:
+                condition["observedGeneration"] = observed[condition["type"]]["observedGeneration"]
 
 
 def validate_status(new: Obj, old: Obj) -> Errors:
