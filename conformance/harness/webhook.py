@@ -42,7 +42,7 @@ class Webhook:
         self.paths: list[str] = []
         keyring = pki.generate(names)
         self.ca_bundle = base64.b64encode(keyring.ca_certificate.encode()).decode()
-        self._server = _Server(self, pki.ssl_context(keyring))
+        self._server = _Server(self, keyring.ssl_context())
         self.address = f"127.0.0.1:{self._server.server_address[1]}"
         self.url = f"https://{self.address}"
 

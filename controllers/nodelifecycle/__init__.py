@@ -1,7 +1,11 @@
 """What follows when a node fails or goes away."""
 
-from .controller import NodeLifecycleController
-from .podgc import PodGarbageCollector
-from .taint_eviction import TaintEvictionController
+from fakeapi.runtime.dormant import Dormant
 
-CONTROLLERS = (PodGarbageCollector, NodeLifecycleController, TaintEvictionController)
+from .controller import NodeLifecycleController
+
+CONTROLLERS = (
+    Dormant("pod-garbage-collector", f"{__name__}.podgc:PodGarbageCollector", ("pods",)),
+    NodeLifecycleController,
+    Dormant("taint-eviction", f"{__name__}.taint_eviction:TaintEvictionController", ("pods",)),
+)

@@ -1,11 +1,11 @@
 """OpenShift's controllers, and the programs that run in its pods."""
 
+from fakeapi.helpers.service import by_users
 from fakeapi.runtime.dormant import Dormant
 
 from .base import OpenShiftController
 from .service_accounts import ServiceAccountsController
-from .service_ca.injection import CaBundleInjector
-from .service_ca.serving_certs import ServingCertController
+from .service_ca.requests import INJECTED, by_wish_for_bundle
 
 _STREAMS = "imagestreams.image.openshift.io"
 
@@ -28,8 +28,22 @@ CONTROLLERS = (
     _dormant("buildconfig", "builds.config_controller:BuildConfigController", "buildconfigs.build.openshift.io"),
     _dormant("build", "builds.build_controller:BuildController", "builds.build.openshift.io"),
     _dormant("router", "routes.router:Router", "routes.route.openshift.io", "openshift-router"),
-    ServingCertController,
-    CaBundleInjector,
+    Dormant(
+        "service-serving-cert",
+        f"{__name__}.service_ca.serving_certs:ServingCertController",
+        (),
+        (("services", by_users, True),),
+        "service-ca-operator",
+        openshift=True,
+    ),
+    Dormant(
+        "ca-bundle-injector",
+        f"{__name__}.service_ca.injection:CaBundleInjector",
+        (),
+        tuple((resource.table, by_wish_for_bundle, True) for resource in INJECTED),
+        "service-ca-operator",
+        openshift=True,
+    ),
     _dormant(
         "template-instance",
         "templates.instance_controller:TemplateInstanceController",

@@ -10,7 +10,7 @@ from fakeapi.meta.objects import Obj, dig, uid_of
 from fakeapi.rest.authenticator import ISSUER, Authenticated, Authenticator, Credentials, InvalidToken
 from fakeapi.rest.interfaces import Registry
 
-from .jwt import Keyring
+from .keyring import Keyring
 from .tokens import SECRET_CLAIM, SECRET_ISSUER, USER_ISSUER
 from .x509 import ClientCertificate
 
@@ -51,7 +51,9 @@ class _BearerToken:
         self._registry, self._keyring = registry, keyring
 
     def _claims(self, credentials: Credentials, issuer: str) -> Obj | None:
-        claims = self._keyring.claims_of(credentials.token)
+        if credentials.token.count(".") != 2:
+            return None
+        claims = self._keyring.for_tokens.claims_of(credentials.token)
         return claims if claims is not None and claims["iss"] == issuer else None
 
 

@@ -1,11 +1,9 @@
-"""The secrets of one cluster, and the JSON Web Tokens that it signs with them."""
+"""Signs and verifies the JSON Web Tokens of one cluster."""
 
 import base64
 import hashlib
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import orjson
 from cryptography.exceptions import InvalidSignature
@@ -17,51 +15,22 @@ from fakeapi.meta.objects import Obj
 _ES256 = re.compile(r"([\w-]+\.([\w-]+))\.([\w-]{86})", re.ASCII)
 
 
-@dataclass(repr=False, kw_only=True)
-class Keyring:
-    """Its fields are text, and are all that a later process needs to honour this cluster's kubeconfigs."""
-
-    ca_certificate: str = ""
-    serving_key_and_certificate: str = ""
-    token: str = ""
-    """The admin's."""
-    signing_key: str = ""
-    """Made on first use."""
-    signer_certificate: str = ""
-    """The CA of client certificates, which also signs CertificateSigningRequests."""
-    signer_key: str = ""
-    other_client_cas: str = ""
-    """Further CAs whose client certificates are accepted. They are not saved."""
+class SigningKey:
+    def __init__(self, pem: str) -> None:
+        """Without a key, it makes one. Raises ValueError if there is one that cannot be read."""
+        self.pem = pem or private_pem(ec.generate_private_key(ec.SECP256R1()))
+        key = serialization.load_pem_private_key(self.pem.encode(), None)
+        assert isinstance(key, ec.EllipticCurvePrivateKey)
+        self._key = key
+        self.public_jwk = _as_jwk(key.public_key())
+        self.claims_of = lru_cache(maxsize=256)(self._verify)
+        """The claims of a token that this key signed, which must not be changed. None for any other text."""
 
     def sign(self, claims: Obj) -> str:
         parts = {"alg": "ES256", "kid": self.public_jwk["kid"]}, claims
         signed = ".".join(_encode(orjson.dumps(part, option=orjson.OPT_SORT_KEYS)) for part in parts)
         r, s = utils.decode_dss_signature(self._key.sign(signed.encode(), ec.ECDSA(hashes.SHA256())))
         return f"{signed}.{_encode(r.to_bytes(32) + s.to_bytes(32))}"
-
-    def make_signing_key(self) -> None:
-        """Now, and not on first use. Raises ValueError if there is one that cannot be read."""
-        _ = self._key
-
-    @cached_property
-    def claims_of(self) -> Callable[[str], Obj | None]:
-        """The claims of a token that this cluster signed, which must not be changed. None for any other text."""
-        return lru_cache(maxsize=256)(self._verify)
-
-    @cached_property
-    def public_jwk(self) -> Obj:
-        public = self._key.public_key()
-        encoded = public.public_bytes(serialization.Encoding.DER, serialization.PublicFormat.SubjectPublicKeyInfo)
-        point = public.public_numbers()
-        about = {"use": "sig", "kty": "EC", "kid": _encode(hashlib.sha256(encoded).digest()), "crv": "P-256"}
-        return about | {"alg": "ES256", "x": _encode(point.x.to_bytes(32)), "y": _encode(point.y.to_bytes(32))}
-
-    @cached_property
-    def _key(self) -> ec.EllipticCurvePrivateKey:
-        self.signing_key = self.signing_key or private_pem(ec.generate_private_key(ec.SECP256R1()))
-        key = serialization.load_pem_private_key(self.signing_key.encode(), None)
-        assert isinstance(key, ec.EllipticCurvePrivateKey)
-        return key
 
     def _verify(self, token: str) -> Obj | None:
         if (parts := _ES256.fullmatch(token)) is None:
@@ -74,6 +43,13 @@ class Keyring:
             return None
         claims: Obj = orjson.loads(_decode(parts[2]))
         return claims
+
+
+def _as_jwk(public: ec.EllipticCurvePublicKey) -> Obj:
+    encoded = public.public_bytes(serialization.Encoding.DER, serialization.PublicFormat.SubjectPublicKeyInfo)
+    point = public.public_numbers()
+    about = {"use": "sig", "kty": "EC", "kid": _encode(hashlib.sha256(encoded).digest()), "crv": "P-256"}
+    return about | {"alg": "ES256", "x": _encode(point.x.to_bytes(32)), "y": _encode(point.y.to_bytes(32))}
 
 
 def private_pem(key: ec.EllipticCurvePrivateKey) -> str:

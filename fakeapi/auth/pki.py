@@ -2,11 +2,8 @@
 
 import ipaddress
 import secrets
-import ssl
-import tempfile
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
@@ -16,15 +13,14 @@ from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 from fakeapi.meta import realtime
 
-from .jwt import Keyring, private_pem
+from .jwt import private_pem
+from .keyring import Keyring
 
 _NAMES = ("127.0.0.1", "::1", "localhost", "kubernetes", "kubernetes.default", "kubernetes.default.svc")
 _CA_NAME = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, "fakeapi-ca")])
 _PEM = serialization.Encoding.PEM
 _DECADE = 3650 * 86400
 _PURPOSES = {"client auth": ExtendedKeyUsageOID.CLIENT_AUTH, "server auth": ExtendedKeyUsageOID.SERVER_AUTH}
-_NO_CHECK_TIME = 0x200000
-"""OpenSSL's flag to let an expired certificate through the handshake, so that its request can be answered with 401."""
 
 
 def generate(names: Iterable[str] = ()) -> Keyring:
@@ -87,20 +83,6 @@ def client_certificate(keyring: Keyring, user: str, groups: Sequence[str]) -> tu
     request = x509.CertificateSigningRequestBuilder(subject).sign(key, hashes.SHA256()).public_bytes(_PEM)
     key_pem = key.private_bytes(_PEM, serialization.PrivateFormat.TraditionalOpenSSL, serialization.NoEncryption())
     return sign(keyring, request, ("digital signature", "client auth"), _DECADE), key_pem.decode()
-
-
-def ssl_context(keyring: Keyring) -> ssl.SSLContext:
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.num_tickets = 0  # they slow each handshake, and Kubernetes' clients resume no session
-    context.set_ecdh_curve("prime256v1")  # every client has it, and some would choose P-384, which takes twice as long
-    with tempfile.TemporaryDirectory() as folder:  # the ssl module loads keys only from files
-        path = Path(folder, "serving.pem")
-        path.write_text(keyring.serving_key_and_certificate)
-        context.load_cert_chain(path)
-    context.load_verify_locations(cadata=keyring.signer_certificate + keyring.other_client_cas)
-    context.verify_mode = ssl.CERT_OPTIONAL
-    context.verify_flags |= _NO_CHECK_TIME
-    return context
 
 
 def _certificate(

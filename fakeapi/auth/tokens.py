@@ -8,8 +8,7 @@ from fakeapi.meta.identity import account_user
 from fakeapi.meta.objects import NOTHING, Obj, name_of, namespace_of, uid_of
 from fakeapi.rest.authenticator import ISSUER, TokenIssuer
 
-from . import pki
-from .jwt import Keyring
+from .keyring import Keyring
 
 SECRET_ISSUER, SECRET_CLAIM = "kubernetes/serviceaccount", "kubernetes.io/serviceaccount"
 USER_ISSUER = "fakeapi.test"
@@ -24,7 +23,7 @@ class Tokens(TokenIssuer):
     ) -> str:
         now, namespace, name = int(self._clock.now()), namespace_of(account), name_of(account)
         about = {"namespace": namespace, "serviceaccount": {"name": name, "uid": uid_of(account)}, **bound_to}
-        return self._keyring.sign(
+        return self._keyring.for_tokens.sign(
             {"iss": ISSUER, "sub": account_user(namespace, name).name, "aud": list(audiences)}
             | {"iat": now, "nbf": now, "exp": now + seconds, "jti": str(uuid.uuid4()), "kubernetes.io": about}
         )
@@ -38,12 +37,14 @@ class Tokens(TokenIssuer):
         }
         claims = {f"{SECRET_CLAIM}/{name}": value for name, value in about.items()}
         subject = account_user(namespace_of(account), name_of(account)).name
-        return self._keyring.sign(claims | {"iss": SECRET_ISSUER, "sub": subject})
+        return self._keyring.for_tokens.sign(claims | {"iss": SECRET_ISSUER, "sub": subject})
 
     def for_user(self, name: str, groups: Sequence[str] = ()) -> str:
         if self._openshift:
             groups = [*groups, "system:authenticated:oauth"]  # as after `oc login`
-        return self._keyring.sign({"iss": USER_ISSUER, "sub": name, "groups": list(groups)})
+        return self._keyring.for_tokens.sign({"iss": USER_ISSUER, "sub": name, "groups": list(groups)})
 
     def certificate_for(self, request: bytes, usages: Sequence[str], seconds: int) -> str:
+        from . import pki
+
         return pki.sign(self._keyring, request, usages, seconds)

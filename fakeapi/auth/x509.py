@@ -3,13 +3,11 @@
 import hashlib
 from functools import lru_cache
 
-from cryptography import x509
-
 from fakeapi.meta import realtime
 from fakeapi.meta.identity import AUTHENTICATED, User
 from fakeapi.rest.authenticator import Authenticated, Credentials, InvalidToken
 
-_UID = x509.ObjectIdentifier("1.3.6.1.4.1.57683.2")
+_UID = "1.3.6.1.4.1.57683.2"
 
 
 class ClientCertificate:
@@ -29,10 +27,12 @@ class ClientCertificate:
 @lru_cache(maxsize=256)
 def _read(encoded: bytes) -> tuple[User, float, float]:
     """Returns the user of a certificate, and from when until when it is valid."""
+    from cryptography import x509
+
     certificate = x509.load_der_x509_certificate(encoded)
     names, groups, uids = (
         [str(each.value) for each in certificate.subject.get_attributes_for_oid(part)]
-        for part in (x509.NameOID.COMMON_NAME, x509.NameOID.ORGANIZATION_NAME, _UID)
+        for part in (x509.NameOID.COMMON_NAME, x509.NameOID.ORGANIZATION_NAME, x509.ObjectIdentifier(_UID))
     )
     extra = {"authentication.kubernetes.io/credential-id": [f"X509SHA256={hashlib.sha256(encoded).hexdigest()}"]}
     user = User("".join(names[-1:]), tuple(dict.fromkeys([*groups, AUTHENTICATED])), "".join(uids[:1]), extra)

@@ -1,6 +1,7 @@
 """The cluster of a process that `serve`, `run` or `up` started."""
 
 import json
+import os
 import shlex
 import sys
 import warnings
@@ -11,6 +12,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+from fakeapi.cluster import start_jobs
+from fakeapi.meta import ahead
 from fakeapi.server import preload
 
 from . import gc_tuning, signals
@@ -29,8 +32,13 @@ def cluster(flags: dict[str, Any]) -> Iterator["Access"]:
     """Raises `signals.Stopped` in the block when the process is asked to stop."""
     stop_requests = signals.StopRequests()
     gc_tuning.pause()
-    preload.import_aiohttp()
     keywords = dict(flags)
+    if url := keywords.get("advertise"):
+        keywords["tls_san"] = [*keywords.get("tls_san", ()), urlsplit(url).hostname]
+    if hasattr(os, "fork"):
+        ahead.begin(start_jobs.keys([keywords.get("host", "127.0.0.1"), *keywords.get("tls_san", ())]))
+        ahead.begin(start_jobs.CONTROLLERS)
+    preload.import_aiohttp()
     if keywords.pop("verbose", False):
         _log_requests()
     stack = ExitStack()
@@ -77,7 +85,6 @@ def _start(stack: ExitStack, keywords: dict[str, Any]) -> "Access":
     # Others wait for the kubeconfig to appear, so the one with the local address stays in the cluster's own folder.
     if (path := keywords.pop("kubeconfig", None)) is not None:
         kubeconfig.check_writable(path := path.expanduser().absolute())
-    keywords["tls_san"] = [*keywords.get("tls_san", ()), urlsplit(url).hostname]
     access = access_to(stack.enter_context(Cluster(**keywords)))
     path = path or Path(access.kubeconfig)
     stack.callback(kubeconfig.remove, path, access.token)

@@ -3,14 +3,14 @@
 import asyncio
 from collections.abc import Callable, Iterable
 from functools import cache
-from importlib.metadata import entry_points
+from pkgutil import resolve_name
 
 from fakeapi.admission import plugins
 from fakeapi.auth import authenticators
-from fakeapi.auth.jwt import Keyring
+from fakeapi.auth.keyring import Keyring
 from fakeapi.auth.tokens import Tokens
 from fakeapi.auth.usage import RecordingRBAC
-from fakeapi.meta import realtime
+from fakeapi.meta import ahead, realtime
 from fakeapi.meta.clock import Clock
 from fakeapi.meta.identity import API_SERVER_USER
 from fakeapi.meta.objects import Obj, key_of, namespace_of
@@ -24,7 +24,7 @@ from fakeapi.rest.interfaces import Call, Registry, Resource
 from fakeapi.runtime import dormant
 from fakeapi.runtime.context import Context
 
-from . import profiles
+from . import profiles, start_jobs
 from .state.snapshot import Snapshot, take
 
 SETTLE_TIMEOUT = 120.0
@@ -36,8 +36,7 @@ SEEDED_START = 1767225600.0
 def installed_controllers() -> list[dormant.Declared]:
     """Ours and those of other packages. An entry point names a controller class, or a sequence of them."""
     found: list[dormant.Declared] = []
-    for entry_point in sorted(entry_points(group="fakeapi.controllers"), key=lambda entry_point: entry_point.name):
-        loaded = entry_point.load()
+    for loaded in map(resolve_name, ahead.result(start_jobs.CONTROLLERS)):
         found += loaded if isinstance(loaded, Iterable) else [loaded]
     return found
 

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import orjson
 
-from fakeapi.auth import pki
-from fakeapi.auth.jwt import Keyring
+from fakeapi.auth.keyring import Keyring
 from fakeapi.meta.identity import User
 from fakeapi.meta.objects import Obj
 from fakeapi.schema import yaml
@@ -44,6 +43,8 @@ def of_admin(url: str, keyring: Keyring, user: User | None) -> Obj:
 
 def certified(keyring: Keyring, user: str, groups: Sequence[str]) -> Obj:
     """Returns the credentials of a user who logs in with a client certificate."""
+    from fakeapi.auth import pki
+
     certificate, key = pki.client_certificate(keyring, user, groups)
     return {"client-certificate-data": _encoded(certificate), "client-key-data": _encoded(key)}
 

@@ -12,8 +12,8 @@ from contextlib import AsyncExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from fakeapi.auth import pki
-from fakeapi.meta import errors, times
+from fakeapi.auth.keyring import Keyring
+from fakeapi.meta import ahead, errors, times
 from fakeapi.meta.objects import Obj, copy
 from fakeapi.resources.core.serviceaccount import SERVICE_ACCOUNTS
 from fakeapi.rest.interfaces import Call
@@ -22,14 +22,13 @@ from fakeapi.runtime.context import Context
 from fakeapi.server.server import ApiServer
 from fakeapi.server.webhook_client import HttpsWebhookClient
 
-from . import control, kubeconfig, profiles, restmapper
+from . import control, kubeconfig, profiles, restmapper, start_jobs
 from .access import Access
 from .control_plane import ControlPlane
 from .load import apply, manifests
 from .load.manifests import Manifest
 from .options import Options
 from .state import statefile
-from .state.autosave import Autosaver
 from .state.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -74,7 +73,7 @@ class RunningCluster:
         self.load_warnings: builtins.list[str] = []
         if options.kubeconfig is not None:
             kubeconfig.check_writable(options.kubeconfig)
-        keyring = pki.generate([options.host, *options.tls_san])
+        keyring = Keyring(**ahead.result(start_jobs.keys([options.host, *options.tls_san])))
         self.plane = ControlPlane(options.settings, keyring)
         self.reconcilers: builtins.list[Attachable] = []
         self.serial_numbers = itertools.count(1)
@@ -87,7 +86,11 @@ class RunningCluster:
     async def start(self) -> None:
         """The kubeconfig appears last, so others can wait for it. Call `stop` even if this fails."""
         options, plane = self._options, self.plane
-        if saver := options.state and Autosaver(options.state, plane):
+        saver = None
+        if options.state:
+            from .state.autosave import Autosaver
+
+            saver = Autosaver(options.state, plane)
             self._undo.push_async_callback(saver.close)
         plane.registry.webhook_client = webhook_client = HttpsWebhookClient(plane.registry)
         self._undo.push_async_callback(webhook_client.close)

@@ -22,12 +22,14 @@ def explain(message: str, pattern: str, *examples: str) -> str:
 
 
 def rule(pattern: str, limit: int | None, message: str, *examples: str) -> Rule:
-    matches, mismatch = re.compile(pattern).fullmatch, explain(message, pattern, *examples)
+    compiled, mismatch = None, explain(message, pattern, *examples)
 
     def check(text: str) -> Sequence[str]:
+        nonlocal compiled
+        compiled = compiled or re.compile(pattern)  # a start would otherwise pay for every rule
         too_long = limit is not None and len(text if text.isascii() else text.encode()) > limit
         problems = (f"must be no more than {limit} characters",) if too_long else ()
-        return problems if matches(text) else (*problems, mismatch)
+        return problems if compiled.fullmatch(text) else (*problems, mismatch)
 
     return check
 

@@ -36,8 +36,7 @@ class DeleteOptions(NamedTuple):
     version: str | None = None
 
 
-@dataclass(frozen=True)
-class RawRequest:
+class RawRequest(NamedTuple):
     method: str
     path: tuple[str, ...]
     """What follows the subresource in the URL."""
@@ -45,15 +44,14 @@ class RawRequest:
     body: bytes
 
 
-@dataclass(frozen=True)
-class RawReply:
+class RawReply(NamedTuple):
     body: bytes | AsyncGenerator[bytes, None]
     """A generator is streamed, and closed when the client leaves."""
     content_type: str = "text/plain"
     code: int = 200
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Response:
     """Collects what goes into a reply besides its body. Whoever makes a call owns this, and reads it afterwards."""
 

@@ -12,7 +12,7 @@ Responder = Callable[[str, str], RawReply]
 """Answers the method and the path of an HTTP request."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class Session:
     refusal: tuple[int, str] | None
     """The HTTP status and text with which a kubelet would decline. Each protocol reports it in a way of its own."""
@@ -20,7 +20,7 @@ class Session:
     """Returns when the pod or container at the far end is no more."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class ExecSession(Session):
     command: tuple[str, ...] | None
     """None attaches to the container's own command."""
@@ -36,7 +36,7 @@ class NotForwarded(Exception):
     """Nobody declared where the port leads."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class ForwardSession(Session):
     ports: tuple[int, ...]
     """Those in the URL. kubectl names a port with each connection instead."""

@@ -5,7 +5,7 @@ import hashlib
 import orjson
 from aiohttp import web
 
-from fakeapi.auth.jwt import Keyring
+from fakeapi.auth.keyring import Keyring
 from fakeapi.meta.objects import Obj
 from fakeapi.resources.apiregistration.apiservice import api_version_of
 from fakeapi.rest.authenticator import ISSUER
@@ -58,7 +58,8 @@ class NonResourceHandler:
             case ["openapi", "v3", "api" | "apis", *names]:
                 return self._openapi_document("/".join(names))
             case ["openid", "v1", "jwks"]:
-                return responses.document({"keys": [self._keyring.public_jwk]}, content_type="application/jwk-set+json")
+                keys = [self._keyring.for_tokens.public_jwk]
+                return responses.document({"keys": keys}, content_type="application/jwk-set+json")
         found = self._document(request, parts)
         return not_found() if found is None else responses.document(found)
 

@@ -8,8 +8,7 @@ from collections.abc import Awaitable, Callable
 
 from aiohttp import web
 
-from fakeapi.auth import pki
-from fakeapi.auth.jwt import Keyring
+from fakeapi.auth.keyring import Keyring
 from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.failures import log_failure
@@ -47,7 +46,7 @@ class ApiServer:
         self._faults = Faults(registry)
         self._aggregator, self._metrics = Aggregator(registry), Metrics(registry)
         self._nonresource = nonresource.NonResourceHandler(registry.resources, keyring, self._aggregator)
-        self._tls = pki.ssl_context(keyring)
+        self._tls = keyring.ssl_context()
         self._listener: Listener | None = None
         self._writes: dict[asyncio.Task[object] | None, web.BaseRequest] = {}
         self.url = ""

@@ -7,7 +7,7 @@ import yaml
 
 from conformance.harness.webhook import Webhook
 from fakeapi import ApiError, Cluster
-from fakeapi.auth.jwt import Keyring
+from fakeapi.auth.keyring import Keyring
 from fakeapi.cluster.control_plane import ControlPlane
 from fakeapi.meta.settings import Settings
 from fakeapi.resources.apiextensions.definition import DEFINITIONS

@@ -5,31 +5,16 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
-from fakeapi.meta.objects import Key, Obj, dig, is_terminating, key_of, labels_of, merged, name_of, namespace_of
-from fakeapi.resources.admissionregistration.configurations import (
-    MUTATING_WEBHOOK_CONFIGURATIONS,
-    VALIDATING_WEBHOOK_CONFIGURATIONS,
-)
-from fakeapi.resources.apiextensions.definition import DEFINITIONS
-from fakeapi.resources.apiregistration.apiservice import API_SERVICES
+from fakeapi.meta.objects import Key, Obj, dig, is_terminating, key_of, merged, name_of, namespace_of
 from fakeapi.resources.core.configmap import CONFIG_MAPS
 from fakeapi.resources.core.namespace import NAMESPACES
 from fakeapi.rest.interfaces import Resource
 
 from ..base import OpenShiftController
 from . import authority
-from .serving_certs import PREFIXES, annotation
+from .requests import INJECTED, PREFIXES, by_wish_for_bundle, wants_service_ca, wants_trusted
 
 _PUBLISHED = "openshift-service-ca.crt"
-_TARGETS = (CONFIG_MAPS, MUTATING_WEBHOOK_CONFIGURATIONS, VALIDATING_WEBHOOK_CONFIGURATIONS, DEFINITIONS, API_SERVICES)
-
-
-def _wants_service_ca(obj: Obj) -> bool:
-    return annotation(obj, "inject-cabundle").lower() == "true"
-
-
-def _wants_trusted(obj: Obj) -> bool:
-    return obj["kind"] == "ConfigMap" and labels_of(obj).get("config.openshift.io/inject-trusted-cabundle") == "true"
 
 
 def _injected(obj: Obj, bundle: str) -> Obj:
@@ -53,11 +38,11 @@ class CaBundleInjector(OpenShiftController):
     manager = "service-ca-operator"
 
     def start(self) -> None:
-        for resource in _TARGETS:
+        for resource in INJECTED:
             self.watch(resource, partial(self._asking, resource))
 
     def _asking(self, resource: Resource, old: Obj | None, new: Obj | None) -> Iterable[Key]:
-        if new is not None and (_wants_service_ca(new) or _wants_trusted(new)):
+        if new is not None and by_wish_for_bundle(new):
             self.enqueue((resource, key_of(new)))
         return ()
 
@@ -66,9 +51,9 @@ class CaBundleInjector(OpenShiftController):
         if (obj := self.api.find(resource, place)) is None:
             return
         wanted = obj
-        if _wants_service_ca(obj):
+        if wants_service_ca(obj):
             wanted = _injected(obj, await authority.bundle(self.api))
-        elif _wants_trusted(obj):  # the real bundle has the public authorities
+        elif wants_trusted(obj):  # the real bundle has the public authorities
             wanted = merged(obj, {"data": {"ca-bundle.crt": self.api.ca_certificate}})
         if wanted != obj:
             await self.api.update(resource, wanted)

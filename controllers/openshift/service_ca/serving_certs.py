@@ -3,20 +3,13 @@
 from collections.abc import Collection, Hashable, Iterable
 
 from fakeapi.meta.field import quote
-from fakeapi.meta.objects import Key, Obj, annotations_of, is_terminating, key_of, owner_reference, uid_of
+from fakeapi.meta.objects import Key, Obj, is_terminating, key_of, owner_reference, uid_of
 from fakeapi.resources.core.secret import SECRETS
 from fakeapi.resources.core.service.service import SERVICES
 
 from ..base import OpenShiftController
 from . import authority
-
-PREFIXES = ("service.beta.openshift.io/", "service.alpha.openshift.io/")
-
-
-def annotation(obj: Obj, name: str) -> str:
-    """Each of the service CA's annotations has a beta and an alpha spelling."""
-    annotations = annotations_of(obj)
-    return annotations.get(PREFIXES[0] + name) or annotations.get(PREFIXES[1] + name, "")
+from .requests import PREFIXES, annotation
 
 
 def _spelled(values: dict[str, str | None]) -> Obj:

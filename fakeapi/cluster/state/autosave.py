@@ -12,7 +12,7 @@ from pathlib import Path
 from cryptography import x509
 
 from fakeapi.auth import pki
-from fakeapi.auth.jwt import Keyring
+from fakeapi.auth.keyring import Keyring
 from fakeapi.meta import realtime
 
 from .. import files
@@ -73,8 +73,8 @@ class Autosaver:
             own = self._plane.keyring
             keyring = replace(keyring, signer_certificate=own.signer_certificate, signer_key=own.signer_key)
         try:
-            pki.ssl_context(keyring)
-            keyring.make_signing_key()
+            keyring.ssl_context()
+            _ = keyring.for_tokens
             serving = x509.load_pem_x509_certificate(keyring.serving_key_and_certificate.encode())
         except (ValueError, OSError):
             raise ValueError("its keys are damaged") from None
@@ -131,7 +131,7 @@ class Autosaver:
 
     async def _save(self) -> None:
         self._changed.clear()
-        self._plane.keyring.make_signing_key()  # or tokens could outlive the key that signed them
+        _ = self._plane.keyring.for_tokens  # or tokens could outlive the key that signed them
         snapshot = self._plane.snapshot()
         contents = snapshot.contents._replace(version=snapshot.contents.version + HEADROOM)
         await asyncio.to_thread(self._write, replace(snapshot, contents=contents))

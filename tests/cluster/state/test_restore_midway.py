@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from fakeapi.auth.jwt import Keyring
+from fakeapi.auth.keyring import Keyring
 from fakeapi.cluster.control_plane import ControlPlane
 from fakeapi.cluster.load import manifests
 from fakeapi.cluster.load.apply import apply_all

@@ -10,7 +10,7 @@ from fakeapi_controllers.core import CONTROLLERS
 
 from fakeapi import Cluster
 from fakeapi.admission.chain import Chain
-from fakeapi.auth.jwt import Keyring
+from fakeapi.auth.keyring import Keyring
 from fakeapi.cluster.control_plane import ControlPlane
 from fakeapi.meta import errors
 from fakeapi.meta.objects import owner_reference

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from fakeapi.auth.jwt import Keyring
+from fakeapi.auth.keyring import Keyring
 from fakeapi.cluster.control_plane import ControlPlane, installed_controllers
 from fakeapi.meta.settings import Settings
 from fakeapi.resources.core.pod.pod import PODS
