@@ -12,7 +12,7 @@ from conformance.harness.manifests import merged, with_metadata
 
 _DRY = {"dryRun": "All"}
 _POLICIES = ("quota", "limits")  # stored in a namespace of their own, where they meet no pod
-_NAMED_BY_GROUP = {"definition": "widgets", "api-service": "v1"}
+_NAMED_BY_GROUP = {"definition": ("widgets", "test"), "api-service": ("v1", "local.test")}
 _ATTEMPTS = 10
 
 
@@ -77,8 +77,9 @@ class Player:
 
     def _manifest(self, seed: str, prefix: str) -> Obj:
         kind, manifest = SEEDS[seed]
-        if first_label := _NAMED_BY_GROUP.get(seed):
-            group = f"{self.api.unique(prefix)}.test"
+        if seed in _NAMED_BY_GROUP:
+            first_label, domain = _NAMED_BY_GROUP[seed]
+            group = f"{self.api.unique(prefix)}.{domain}"
             return merged(manifest, {"metadata": {"name": f"{first_label}.{group}"}, "spec": {"group": group}})
         if seed == "address":
             return with_metadata(manifest, name="2001:db8:3::1" if prefix == "old" else "2001:db8:3::2")

@@ -10,6 +10,7 @@ from fakeapi.resources.install import declared
 from fakeapi.runtime.dormant import Dormant, loaded
 
 DORMANT = [each for each in installed_controllers() if isinstance(each, Dormant)]
+WORKS_ON = {"pod-garbage-collector": "pods", "ca-bundle-injector": "configmaps"}  # their keys are of another sort
 USE = """
 import sys
 from fakeapi import Cluster
@@ -32,8 +33,16 @@ def test_it_says_what_its_class_says(dormant):
     kind = loaded(dormant)
 
     assert (dormant.name, dormant.manager, dormant.openshift) == (kind.name, kind.manager, kind.openshift)
-    assert kind.resource.table in dormant.tables
-    assert set(dormant.tables) <= {each.table for each in declared(openshift=True).resources}
+    wakes = {*dormant.tables, *(table for table, _, _ in dormant.filed)}
+    assert (WORKS_ON.get(dormant.name) or kind.resource.table) in wakes
+    assert wakes <= {each.table for each in declared(openshift=True).resources}
+
+
+def test_a_change_to_the_service_kubernetes_wakes_controllers(fake_cluster):
+    wish = "service.beta.openshift.io/serving-cert-secret-name=tls"
+    fake_cluster.kubectl("annotate", "service/kubernetes", wish)
+
+    assert fake_cluster.get("secret/tls")["type"] == "kubernetes.io/tls"
 
 
 def test_a_controller_is_imported_when_it_first_has_work():
