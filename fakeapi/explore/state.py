@@ -8,8 +8,10 @@ from fnmatch import fnmatchcase
 from itertools import takewhile
 from typing import NamedTuple
 
+import orjson
+
 from fakeapi.cluster.report.fields import Fields, differing, flattened
-from fakeapi.meta.objects import Obj, name_of, namespace_of, uid_of
+from fakeapi.meta.objects import Obj, name_of, namespace_of, uid_of, without
 from fakeapi.rest.interfaces import Registry
 
 from .director import NOISE
@@ -20,6 +22,7 @@ _TIME = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?"
 _CERTIFICATE = r"-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----"
 _TOKEN_VOLUME = r"kube-api-access-[a-z0-9]{5}"
 _UID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+_OF_ONE_RUN = ("uid", "resourceVersion", "creationTimestamp", "managedFields")
 _BY_THE_WAY = re.compile(
     r"metadata\.(name|uid|generation|annotations\.deployment\.kubernetes\.io/revision)"
     r"|(.*\.)?(resourceVersion|observedGeneration|clusterIPs?(\[\d\])?|nodePort|healthCheckNodePort|volumeName|nodeName)"
@@ -99,6 +102,9 @@ class Baseline:
         self._stems: dict[tuple[str, str], set[str]] = {}
         self._varying: set[tuple[Identity, str]] = set()
         self._made_up_keys: dict[Identity, tuple[str, ...]] = {}
+        self._good: list[State] = []
+        self._alike: dict[str, Fields] = {}
+        """The fields of objects that have nothing made up in them, such as the stock roles, by their JSON."""
         self._learn_stems(self._state(first), self._state(second))
         self._good = [self._state(first)]
         found = list(self._differences(self._good[0], self._state(second)))
@@ -155,18 +161,23 @@ class Baseline:
 
         state: State = {}
         for resource, obj in end.objects:
-            fields = {
-                steady(path): steady(value)
-                for path, value in flattened(obj, _SALT).items()
-                if value != "null" and not _BY_THE_WAY.fullmatch(path)
-            }
+            text = orjson.dumps(obj | {"metadata": without(obj["metadata"], *_OF_ONE_RUN)}).decode()
+            names_none = not any(name in text for name in names)
+            if not names_none or (fields := self._alike.get(text)) is None:
+                fields = {
+                    steady(path): steady(value)
+                    for path, value in flattened(obj, _SALT).items()
+                    if value != "null" and not _BY_THE_WAY.fullmatch(path)
+                }
+                if names_none and not self._good and not re.search(_UID, text):
+                    self._alike[text] = fields
             identity = Identity(resource, steady(namespace_of(obj)), steady(self._name(resource, obj)))
             state.setdefault(identity, []).append(fields)
         return state
 
     def _differences(self, good: State, found: State) -> Iterator[Difference]:
         for subject in sorted(good.keys() | found.keys()):
-            if self._is_ignored(subject, ""):
+            if good.get(subject) == found.get(subject) or self._is_ignored(subject, ""):
                 continue
             expected, actual = (self._compared(subject, state.get(subject, [])) for state in (good, found))
             if expected.total() != actual.total():

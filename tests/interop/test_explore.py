@@ -34,7 +34,13 @@ pytestmark = pytest.mark.timeout(900)
 def operator(request, tmp_path_factory):
     """The command, and which of the ConfigMaps that it creates is a Widget's settings."""
     if request.param == "kopf":
-        command = [sys.executable, "-m", "kopf", "run", "--standalone", "-A", str(EXAMPLE / "kopf_operator.py")]
+        command = [
+            sys.executable,
+            str(EXAMPLE / "run_kopf.py"),
+            "--standalone",
+            "-A",
+            str(EXAMPLE / "kopf_operator.py"),
+        ]
         return shlex.join(command), 1
     program = tmp_path_factory.mktemp("widgets") / "manager"
     subprocess.run(["go", "build", "-o", program, "./widgets"], cwd=HERE / "go", check=True)
