@@ -7,6 +7,7 @@ import itertools
 import os
 import random
 import time
+import warnings
 
 import pytest
 
@@ -43,6 +44,8 @@ def test_no_difference(search, attempt, quick):
         attempt(search, rng)
         inputs += 1
     print(summary := f"seed {SEED}: {inputs} inputs, {search.requests} answers, {len(search.findings)} faults")
+    for each in search.unrepeated:
+        warnings.warn(f"this differed once, and not again: {each}", stacklevel=1)
     if search.findings:
         pytest.fail(f"{summary}\n{search.report()}", pytrace=False)
 

@@ -30,7 +30,9 @@ def floors(sizes: Sizes) -> None:
     report.row("Its memory", report.memory(memory))
     report.row("A new `fakeapi serve`, until it has answered a request", report.duration(start))
     report.row("That over the time to import", *report.at_most(start / seconds, 1.18, report.times), "1.05x")
-    report.row("A bare aiohttp round trip over HTTPS", report.duration(_round_trip(sizes)))
+    trip, spent = map(statistics.median, zip(*(_round_trip(sizes) for _ in range(sizes.rounds)), strict=True))
+    report.row("A bare aiohttp round trip over HTTPS", report.duration(trip))
+    report.row("The server's CPU time for that", report.duration(spent))
 
 
 def _import() -> tuple[float, int]:
@@ -45,15 +47,18 @@ def _start() -> float:
         return perf_counter() - began
 
 
-def _round_trip(sizes: Sizes) -> float:
+def _round_trip(sizes: Sizes) -> tuple[float, float]:
     with tempfile.TemporaryDirectory(prefix="bench-") as home:
         authority = write_keys(Path(home))
         with (
-            _python("-m", __name__, home) as (_, port),
+            _python("-m", __name__, home) as (pid, port),
             contextlib.closing(Connection(Server(f"https://{LOOPBACK}:{port}", authority, "unread"))) as api,
         ):
-            trips = [work.timed(api, 200, "GET", "/")[0] for _ in range(work.WARM_UP_REQUESTS + sizes.requests)]
-    return statistics.median(trips[work.WARM_UP_REQUESTS :])
+            for _ in range(work.WARM_UP_REQUESTS):
+                work.timed(api, 200, "GET", "/")
+            before = processes.cpu_seconds(pid)
+            trips = [work.timed(api, 200, "GET", "/")[0] for _ in range(sizes.requests)]
+            return statistics.median(trips), (processes.cpu_seconds(pid) - before) / sizes.requests
 
 
 @contextlib.contextmanager

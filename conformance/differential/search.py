@@ -25,6 +25,7 @@ from conformance.harness.transcript import MADE_UP
 Input = TypeVar("Input", Case, History)
 
 NAME = "differential.search"  # as conformance/differences.yaml knows it
+_REPEATS = 3
 _MOST_SHRINKS = 40  # attempts for one finding
 
 
@@ -33,6 +34,8 @@ class Search(contextlib.ExitStack):
         super().__init__()
         self.requests = 0
         self.findings: dict[str, tuple[Fault, Case | History]] = {}
+        self.unrepeated: list[str] = []
+        """What differed once and in none of its repeats, as when the real server's cache was behind."""
         self._accepted = [each for each in differences.load() if each.applies_to(NAME)]
         self._names = (f"object{number}" for number in itertools.count())
         run = "a" + "".join(random.SystemRandom().choices(string.ascii_lowercase, k=7))
@@ -73,9 +76,14 @@ class Search(contextlib.ExitStack):
     def _try(
         self, found: Input, play: Callable[[Input], list[Fault]], smaller: Callable[[Input], Iterable[Input]]
     ) -> None:
-        for fault in play(found):
-            if fault.name not in self.findings:
+        if not (new := [fault for fault in play(found) if fault.name not in self.findings]):
+            return
+        repeated = {fault.name for _ in range(_REPEATS) for fault in play(found)}
+        for fault in new:
+            if fault.name in repeated:
                 self.findings[fault.name] = _shrunk(fault, found, play, smaller)
+            else:
+                self.unrepeated.append(f"{fault.name}\n    {found!r}\n    real: {fault.real}\n    fake: {fault.fake}")
 
     def _play_case(self, case: Case) -> list[Fault]:
         real, fake = self._players

@@ -44,6 +44,10 @@ _ZONE = "spec.nodeAffinity.required.nodeSelectorTerms.0.matchExpressions.0.key"
 _HUGE = ("100Ei", "-100Ei", "9223372036854775808", "9223372036854776", "1e19")
 
 CASES = [
+    *(
+        _case("create", seed, "spec.iscsi", {"targetPortal": "a" * 64, "initiatorName": "a"})
+        for seed in ("rbd-volume", "iscsi-volume", "cinder-volume")
+    ),
     *(_case("create", "address", "metadata", {"generateName": prefix}) for prefix in ("*", "2001:db8:4::1")),
     *(_case("update", "headless", "spec.clusterIPs", [first, "None"]) for first in ("2001:db8::1", "10.0.0.1")),
     _case("status", "balancer", "status.loadBalancer.ingress", [{"ip": "01.2.3.4"}]),

@@ -21,6 +21,8 @@ def authenticate(registry: Registry, request: web.BaseRequest) -> User:
     except InvalidToken:
         raise ApiError(401, "Unauthorized", "Unauthorized") from None
     user = ANONYMOUS if found is None else found.user
+    if _IMPERSONATE not in "".join(request.headers).lower():
+        return user
     asked: dict[str, list[str]] = {}
     for name, value in request.headers.items():
         if (name := name.lower()).startswith(_IMPERSONATE):

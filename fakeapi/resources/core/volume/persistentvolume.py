@@ -54,8 +54,8 @@ class VolumeStrategy(Strategy):
 
     def validate(self, obj: Obj) -> Errors:
         yield from validate_volume_spec("spec", obj["spec"])
-        if source := obj["spec"].get("iscsi"):
-            name = obj["metadata"].get("name", "")
+        if next(iter(source_of(obj["spec"])), "") == "iscsi":  # of several sources, only the first is looked into
+            name, source = obj["metadata"].get("name", ""), obj["spec"]["iscsi"]
             yield from validate_iscsi_length("spec.iscsi.targetportal", source["targetPortal"], name, source)
         if _MOUNT_OPTIONS in annotations_of(obj) and _TAKE_MOUNT_OPTIONS.isdisjoint(obj["spec"]):
             detail = "may not specify mount options for this volume type"
