@@ -27,6 +27,10 @@ from .explore_arguments import NOT_IN_A_REPLAY
 from .failure import Failure
 
 _OF_SETUP = ("operator", "service_account", "rest", "patience", "ignore")
+_JOBS_PER_CORE = 4
+"""A run spends much of its time waiting: for a late event, or for the operator to try again."""
+_MOST_JOBS = 16
+"""All clusters share one interpreter, so beyond this further runs would only slow each other."""
 
 
 class _Commands:
@@ -55,7 +59,7 @@ def explore(flags: dict[str, Any], command: Sequence[str], argv: Sequence[str]) 
     if shutil.which(command[0]) is None:
         raise Failure(f"{command[0]}: command not found", 127)
     junit, report = flags.pop("junit", None), flags.pop("report", None)
-    jobs = flags.pop("jobs", 2 * (os.cpu_count() or 1))
+    jobs = flags.pop("jobs", min(_JOBS_PER_CORE * (os.cpu_count() or 1), _MOST_JOBS))
     try:
         only = Disturbance.parse(flags.pop("replay")) if "replay" in flags else None
     except ValueError as error:

@@ -13,7 +13,7 @@ def add_flags(parser: argparse.ArgumentParser, path: Callable[[str], Path]) -> N
     add = parser.add_argument
     add("--operator", metavar="COMMAND", required=True, help="the shell command that runs the operator")
     add("--service-account", metavar="[NAMESPACE/]NAME", help="run the operator as this account (default: an admin)")
-    add("--jobs", metavar="N", type=_count, help="how many runs work at once (default: two for each core)")
+    add("--jobs", metavar="N", type=_count, help="how many runs work at once (default: four for each core, up to 16)")
     add("--runs", metavar="N", type=_count, help="try only the N likeliest disturbances")
     add("--seconds", metavar="N", type=_seconds, help="begin no further disturbance after N seconds")
     add("--rest", metavar="N", type=_seconds, help="the seconds without a write that count as rest (default: 1)")
