@@ -18,7 +18,7 @@ from fakeapi.rest.interfaces import Call
 from fakeapi.rest.options import Page, RawReply, RawRequest, Response
 from fakeapi.rest.streams import Session
 
-from . import encoding, fault_status, negotiation, options, request_body, responses
+from . import authentication, encoding, fault_status, negotiation, options, request_body, responses, websocket
 from .faults import Faults
 from .request_log import Entry
 from .watching import WatchStream
@@ -68,8 +68,7 @@ async def answer(
                 responses.disconnect(request)
         if isinstance(result, WatchStream):
             with faults.following(result, call, entry, fault):
-                lines = result.lines(lambda: responses.hang_up(request))
-                return await _raw(request, RawReply(lines, result.content_type), warnings, entry)
+                return await _stream(request, call, result, warnings, entry)
         if (
             isinstance(result, Page)
             and len(result.items) > negotiation.ITEMS_AT_ONCE
@@ -78,6 +77,10 @@ async def answer(
         ):
             return await _long_list(request, negotiation.pieces_of(call, result), warnings, entry)
         if isinstance(result, RawReply):
+            if call.subresource == "log" and result.code == 200 and websocket.is_asked_for(request):
+                from .streams import one_way
+
+                return await one_way.log(request, result.body, entry)
             return await _raw(request, result, warnings, entry)
         if isinstance(result, Session):
             from .streams import upgrade
@@ -89,6 +92,17 @@ async def answer(
     if warnings:
         responses.add_warnings(response, warnings)
     return response
+
+
+async def _stream(
+    request: web.BaseRequest, call: Call, watch: WatchStream, warnings: list[str], entry: Entry
+) -> web.StreamResponse:
+    if websocket.is_asked_for(request):
+        from .streams import one_way
+
+        return await one_way.watch(request, watch, authentication.protocols_left(call.registry, request), entry)
+    lines = watch.lines(lambda: responses.hang_up(request))
+    return await _raw(request, RawReply(lines, watch.content_type), warnings, entry)
 
 
 async def _raw(request: web.BaseRequest, reply: RawReply, warnings: list[str], entry: Entry) -> web.StreamResponse:

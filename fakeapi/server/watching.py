@@ -1,7 +1,7 @@
 """Streams a watch: one event a line. Upstream: k8s.io/apiserver/pkg/endpoints/handlers/watch.go."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator, Callable, Iterator
 from contextlib import suppress
 
 import orjson
@@ -24,6 +24,7 @@ DEFAULT_TIMEOUT = 3600
 LAST_READ_SECONDS = 60
 """How long a client has to read the rest of a watch that has ended, before it is hung up on."""
 _BATCH = 256
+_LENGTH_BYTES = 4
 
 
 def _line(kind: str, encoded: bytes) -> bytes:
@@ -92,6 +93,17 @@ class WatchStream:
         finally:
             while self._timers:
                 self._timers.pop().cancel()
+
+    def events_in(self, chunk: bytes) -> Iterator[bytes]:
+        """Takes apart what `lines` yielded, for a transport that frames its messages itself."""
+        if self.content_type == JSON:
+            yield from chunk.splitlines(keepends=True)
+            return
+        end = 0
+        while end < len(chunk):
+            start = end + _LENGTH_BYTES
+            end = start + int.from_bytes(chunk[end:start])
+            yield chunk[start:end]
 
     async def _follow(self, watch: Watch, served: reads.ServedEvents) -> AsyncGenerator[bytes, None]:
         loop, store = asyncio.get_running_loop(), self._call.registry.store

@@ -1,1 +1,1 @@
-"""Runs the sessions of `exec` and `portforward` over WebSockets and SPDY."""
+"""Upgraded connections: `exec` and `portforward` over WebSockets and SPDY, and watches and logs over WebSockets."""

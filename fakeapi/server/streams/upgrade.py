@@ -11,7 +11,7 @@ from fakeapi.meta import errors
 from fakeapi.meta.errors import ApiError
 from fakeapi.rest.streams import ExecSession, ForwardSession, Session
 
-from .. import responses
+from .. import responses, websocket
 from ..request_log import Entry
 from . import bare, channels, command, forward, spdy, spdy_command, tunnel
 
@@ -30,6 +30,12 @@ async def run(request: web.BaseRequest, session: Session, warnings: Iterable[str
     protocol, converse, refusal = _plan(request, session)
     if refusal is not None:
         return _declined(refusal, entry)
+    return await converse_over_websocket(request, protocol, converse, warnings, entry)
+
+
+async def converse_over_websocket(
+    request: web.BaseRequest, protocol: str, converse: Conversation, warnings: Iterable[str], entry: Entry
+) -> web.StreamResponse:
     socket = web.WebSocketResponse(
         protocols=[protocol], compress=False, max_msg_size=_MAX_MESSAGE, timeout=_CLOSE_SECONDS
     )
@@ -89,7 +95,7 @@ async def _tunnel(session: ForwardSession, socket: web.WebSocketResponse) -> Non
 
 def _plan(request: web.BaseRequest, session: Session) -> tuple[str, Conversation, tuple[int, str] | None]:
     """The subprotocol, what speaks it, and the kubelet's refusal if that comes in place of the upgrade."""
-    offered = [name.strip() for name in request.headers.get("Sec-WebSocket-Protocol", "").split(",")]
+    offered = websocket.offered(request)
     if isinstance(session, ExecSession):
         protocol = _agree(offered, (channels.V5, channels.V4, channels.V1, ""))
         # With v5 the API server upgrades before it asks the kubelet.

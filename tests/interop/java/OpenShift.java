@@ -1,12 +1,15 @@
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.openshift.api.model.DeploymentConfigBuilder;
+import io.fabric8.openshift.api.model.Route;
 import io.fabric8.openshift.api.model.RouteBuilder;
 import io.fabric8.openshift.client.OpenShiftClient;
 import java.io.ByteArrayOutputStream;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** Rolls out a DeploymentConfig in a new project, runs a command in its pod, and routes to it. */
+/** Rolls out a DeploymentConfig in a new project, runs a command in its pod, and watches a route to it appear. */
 class OpenShift {
   public static void main(String[] arguments) throws Exception {
     try (var client = new KubernetesClientBuilder().build().adapt(OpenShiftClient.class)) {
@@ -31,7 +34,17 @@ class OpenShift {
       var route = new RouteBuilder()
           .withNewMetadata().withName("web").endMetadata()
           .withNewSpec().withNewTo().withKind("Service").withName("web").endTo().endSpec().build();
-      System.out.println(client.routes().inNamespace("shop").resource(route).create().getSpec().getHost());
+      var routes = client.routes().inNamespace("shop");
+      var host = new CompletableFuture<String>();
+      try (var informer = routes.inform()) { // it has listed by now, so only its watch can tell of the route
+        informer.addEventHandler(new ResourceEventHandler<Route>() {
+          public void onAdd(Route added) { host.complete(added.getSpec().getHost()); }
+          public void onUpdate(Route old, Route changed) {}
+          public void onDelete(Route deleted, boolean isUnknown) {}
+        });
+        routes.resource(route).create();
+        System.out.println(host.get(1, TimeUnit.MINUTES));
+      }
     }
   }
 }
