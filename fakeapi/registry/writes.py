@@ -4,7 +4,7 @@ Upstream: k8s.io/apiserver/pkg/registry/generic/registry/store.go.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from itertools import chain
 
 import orjson
@@ -176,10 +176,9 @@ def _check_preconditions(call: Call, meta: Obj, before: Obj) -> None:
         raise errors.invalid(call.resource.group, call.resource.plural, call.name, [missing])
 
 
-def _refuse(call: Call, problems: Iterator[FieldError]) -> None:
-    for first in problems:
-        group = call.resource.group if (named := call.strategy.invalid_in_group) is None else named
-        raise errors.invalid(group, call.resource.kind, call.name, chain([first], problems))
+def _refuse(call: Call, problems: Iterable[FieldError]) -> None:
+    group = call.strategy.invalid_in_group
+    errors.refuse_invalid(call.resource.group if group is None else group, call.resource.kind, call.name, problems)
 
 
 def _warn(call: Call, new: Obj, old: Obj | None) -> None:
