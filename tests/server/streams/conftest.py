@@ -36,22 +36,31 @@ def either_transport(request, monkeypatch):
 
 
 @pytest.fixture
-def dial():
-    """Opens a WebSocket to a subresource of the pod `web`."""
+def open_socket():
+    """Opens a WebSocket to a path below the pods of the namespace `default`."""
 
     @asynccontextmanager
-    async def dial(cluster, path, *protocols, method="GET"):
+    async def open_socket(cluster, path, **options):
         access = access_to(cluster)
         async with (
             asyncio.timeout(60),
             aiohttp.ClientSession(headers={"Authorization": f"Bearer {access.token}"}) as session,
             session.ws_connect(
-                f"{access.url}/api/v1/namespaces/default/pods/web/{path}",
-                method=method,
-                protocols=protocols,
+                f"{access.url}/api/v1/namespaces/default/pods{path}",
                 ssl=ssl.create_default_context(cafile=access.ca_file),
+                **options,
             ) as socket,
         ):
             yield socket
+
+    return open_socket
+
+
+@pytest.fixture
+def dial(open_socket):
+    """Opens a WebSocket to a subresource of the pod `web`."""
+
+    def dial(cluster, path, *protocols, method="GET"):
+        return open_socket(cluster, f"/web/{path}", method=method, protocols=protocols)
 
     return dial

@@ -1,34 +1,24 @@
 """Logs and watches over a WebSocket. The scenarios compare the handshake of a watch with the real server's."""
 
-import asyncio
 import base64
-import ssl
 from contextlib import asynccontextmanager
 
 import aiohttp
 import pytest
 
-from fakeapi.cluster.blocking import access_to
-
 pytestmark = pytest.mark.asyncio
 LONG = "x" * 5000
 
 
-@asynccontextmanager
-async def watching(cluster):
-    access = access_to(cluster)
-    async with (
-        asyncio.timeout(60),
-        aiohttp.ClientSession(headers={"Authorization": f"Bearer {access.token}"}) as session,
-        session.ws_connect(
-            f"{access.url}/api/v1/namespaces/default/pods?watch=1",
-            origin=access.url,
-            autoping=False,
-            ssl=ssl.create_default_context(cafile=access.ca_file),
-        ) as socket,
-    ):
-        assert (await socket.receive_json())["type"] == "ADDED"
-        yield socket
+@pytest.fixture
+def watching(open_socket):
+    @asynccontextmanager
+    async def watching(cluster):
+        async with open_socket(cluster, "?watch=1", origin="https://console.example", autoping=False) as socket:
+            assert (await socket.receive_json())["type"] == "ADDED"
+            yield socket
+
+    return watching
 
 
 @pytest.fixture
@@ -65,7 +55,7 @@ async def test_a_log_has_no_other_subprotocol(cluster, dial):
             pass
 
 
-async def test_a_watch_answers_pings_and_goes_on_after_a_message(cluster):
+async def test_a_watch_answers_pings_and_goes_on_after_a_message(cluster, watching):
     async with watching(cluster) as socket:
         await socket.send_str("ignored")
         await socket.ping(b"there?")
@@ -76,7 +66,7 @@ async def test_a_watch_answers_pings_and_goes_on_after_a_message(cluster):
     assert socket.close_code == 1000
 
 
-async def test_a_fault_expires_a_watch(cluster):
+async def test_a_fault_expires_a_watch(cluster, watching):
     spec = {"match": {"resources": ["pods"]}, "watch": "Expire"}
     async with watching(cluster) as socket:
         cluster.apply({"apiVersion": "fakeapi.test/v1", "kind": "Fault", "metadata": {"name": "old"}, "spec": spec})
