@@ -9,7 +9,7 @@ import pytest
 from conformance import tools
 from conformance.client import Connection, Server
 from fakeapi.registry import decoding, fieldmanager
-from fakeapi.rest.draft import Canonical
+from fakeapi.rest.draft import Canonical, Repeated
 from fakeapi.store.store import Store
 
 
@@ -48,11 +48,11 @@ def frozen_store():
 
 @pytest.fixture(scope="session", autouse=True)
 def checked_short_cuts():
-    """A body that claims to be canonical must be so, and must own what it would without its shape."""
+    """A body that takes a short cut must decode as a plain one does, and own the same fields."""
     from_body = decoding.from_body
 
     def checking(call, raw, old=None, *more):
-        if type(raw) is Canonical:
+        if type(raw) in (Canonical, Repeated):
             short, long = (from_body(call, each, old) for each in (raw, dict(raw)))
             for draft in (short, long):
                 fieldmanager.record_update(call, draft, old)

@@ -20,6 +20,7 @@ from fakeapi.resources.resource.claim import RESOURCE_CLAIMS
 from fakeapi.resources.resource.devices import DEVICE_CLASSES
 from fakeapi.resources.resource.slice import RESOURCE_SLICES
 from fakeapi.resources.storage.storageclass import STORAGE_CLASSES
+from fakeapi.rest.draft import Canonical
 from fakeapi.runtime.context import Context
 from fakeapi.runtime.controller import Controller
 
@@ -139,8 +140,9 @@ class Scheduler(Controller):
 
     async def _bind(self, pod: Obj, node: str) -> None:
         namespace, name = key = key_of(pod)
-        metadata = {"name": name, "uid": pod["metadata"]["uid"]}
-        await self.api.post(PODS, key, "binding", {"metadata": metadata, "target": {"kind": "Node", "name": node}})
+        metadata = {"name": name, "namespace": namespace, "uid": pod["metadata"]["uid"]}
+        binding = Canonical(kind="Binding", apiVersion="v1", metadata=metadata, target={"kind": "Node", "name": node})
+        await self.api.post(PODS, key, "binding", binding)
         self.events.normal(pod, "Scheduled", f"Successfully assigned {namespace}/{name} to {node}", action="Binding")
 
     async def _refuse(self, pod: Obj, refusal: Refusal) -> None:

@@ -8,7 +8,7 @@ import orjson
 from fakeapi.meta import errors
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj
-from fakeapi.rest.draft import Canonical, Draft
+from fakeapi.rest.draft import Canonical, Draft, Repeated
 from fakeapi.rest.interfaces import Call
 from fakeapi.schema import types
 from fakeapi.schema.decode import decode, unknown_fields
@@ -30,6 +30,8 @@ def from_body(call: Call, raw: Any, old: Obj | None = None, duplicates: Sequence
     if type(raw) is Canonical:
         return _undecoded(raw)
     try:
+        if type(raw) is Repeated:
+            return _decoded_once(call, raw)
         return decoded(call, {} if raw is None else raw, old, duplicates)
     except _Untyped:
         why = f"{_Untyped(raw)} ({excerpt(orjson.dumps(raw))})"
@@ -49,6 +51,13 @@ def _undecoded(raw: Canonical) -> Obj:
     draft.sent, draft["metadata"] = raw, dict(raw["metadata"])
     if "status" in raw:
         draft["status"] = dict(raw["status"])
+    return draft
+
+
+def _decoded_once(call: Call, raw: Repeated) -> Obj:
+    raw.decoded = raw.decoded or orjson.dumps(decoded(call, raw, None))
+    draft = Draft(orjson.loads(raw.decoded))
+    draft.sent = raw
     return draft
 
 

@@ -3,20 +3,16 @@
 Upstream: k8s.io/apimachinery/pkg/util/managedfields.
 """
 
-from collections.abc import Hashable
-
 import orjson
 
 from fakeapi.meta.objects import NOTHING, Obj, put, without
-from fakeapi.rest.draft import Canonical, as_sent
+from fakeapi.rest.draft import Canonical, Repeated, as_sent
 from fakeapi.rest.interfaces import Call
 from fakeapi.schema.decode import with_empties_marked, zero
 from fakeapi.schema.fieldmanager import fieldset, managed_fields, typed
 from fakeapi.schema.model import Schema
 
 from . import version_converter
-
-_ENTRIES_BY_SHAPE: dict[tuple[Schema, str, Hashable], Obj] = {}
 
 
 def _is_untrackable(schema: Schema, draft: Obj, old: Obj | None, entries: list[Obj]) -> bool:
@@ -30,13 +26,32 @@ def record_update(call: Call, draft: Obj, old: Obj | None) -> None:
     if call.keeps_managed_fields:
         return
     sent = as_sent(draft)
-    if type(sent) is not Canonical or sent.shape is None:
+    if type(sent) is not Canonical and type(sent) is not Repeated:
         _record(call, draft, old)
-    elif entry := _ENTRIES_BY_SHAPE.get(case := (call.resource.schema, call.manager, sent.shape)):
-        draft["metadata"]["managedFields"] = [entry | {"time": call.registry.clock.stamp()}]
+    elif old is not None:
+        _record_status(call, draft, old)
+    elif (shape := sent.shape) is None:
+        _record(call, draft, None)
+    elif (like := shape.entries) and (like[0]["manager"], like[0]["time"]) == (
+        call.manager,
+        call.registry.clock.stamp(),
+    ):
+        draft["metadata"]["managedFields"] = like
     else:
+        _record(call, draft, None)
+        shape.entries = draft["metadata"].get("managedFields")
+
+
+def _record_status(call: Call, draft: Obj, old: Obj) -> None:
+    """Records a write that changes nothing but the status. A pod's has its address as a key, so it is like no other."""
+    resource, entries = call.resource, old["metadata"].get("managedFields")
+    if not entries or version_converter.readable(call, entries) is not entries:
         _record(call, draft, old)
-        [_ENTRIES_BY_SHAPE[case]] = draft["metadata"]["managedFields"]
+        return
+    manager = managed_fields.Manager(call.manager, "Update", resource.api_version, "status")
+    before, after, now = {"status": old["status"]}, {"status": draft["status"]}, call.registry.clock.stamp()
+    entries = managed_fields.after_update(resource.schema, before, after, entries, manager, now, is_common=False)
+    put(draft["metadata"], "managedFields", entries)
 
 
 def _record(call: Call, draft: Obj, old: Obj | None) -> None:

@@ -5,7 +5,8 @@ Upstream: k8s.io/client-go/tools/record.
 
 from collections import OrderedDict
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple, TypeVar
 
 from fakeapi.meta import times
@@ -13,7 +14,7 @@ from fakeapi.meta.clock import Clock
 from fakeapi.meta.errors import ApiError
 from fakeapi.meta.objects import Key, Obj, put
 from fakeapi.resources.core.event import EVENTS
-from fakeapi.rest.draft import Canonical
+from fakeapi.rest.draft import Canonical, Shape
 
 from .client import Client
 from .manager import Manager
@@ -44,8 +45,8 @@ class _History:
 
     allowance: float
     at: float
-    similar: dict[str, tuple[float, list[str]]] = field(default_factory=dict)
-    written: OrderedDict[Hashable, Key] = field(default_factory=OrderedDict)
+    similar: dict[str, tuple[float, list[str]]]
+    written: OrderedDict[Hashable, Key]
 
 
 class Recorder(NamedTuple):
@@ -99,10 +100,12 @@ class EventSink:
 
     def _history(self, pending: PendingEvent) -> _History:
         subject = pending.recorder.component, pending.about["metadata"].get("uid"), pending.type
-        history = self._histories.pop(subject, None) or _History(BURST, pending.time)
-        history.allowance = min(BURST, history.allowance + (pending.time - history.at) / REFILL_SECONDS)
-        history.at = pending.time
-        _remember(self._histories, subject, history, REMEMBERED)
+        if (history := self._histories.get(subject)) is None:
+            _remember(self._histories, subject, history := _History(BURST, pending.time, {}, OrderedDict()), REMEMBERED)
+        else:
+            self._histories.move_to_end(subject)
+            history.allowance = min(BURST, history.allowance + (pending.time - history.at) / REFILL_SECONDS)
+            history.at = pending.time
         return history
 
     async def _write(self, pending: PendingEvent, message: str, history: _History, identity: Hashable) -> None:
@@ -116,11 +119,11 @@ class EventSink:
 
     def _free_key(self, pending: PendingEvent) -> Key:
         """Under a frozen clock, an Event from before a restore may have the name that is next in turn."""
-        meta = pending.about["metadata"]
+        meta, taken = pending.about["metadata"], pending.recorder.api.table(EVENTS).rows
         while True:
             self._last_nanos = max(self._last_nanos + 1, int(pending.time * 1e9))
             key = meta.get("namespace", "default"), f"{meta['name'][:236]}.{self._last_nanos:x}"
-            if pending.recorder.api.find(EVENTS, key) is None:
+            if key not in taken:
                 return key
 
 
@@ -147,7 +150,8 @@ def _reference(obj: Obj, field_path: str = "") -> Obj:
     for part in ("namespace", "name", "uid", "resourceVersion"):
         if part in meta:
             reference[part] = meta[part]
-    put(reference, "fieldPath", field_path)
+    if field_path:
+        reference["fieldPath"] = field_path
     return reference
 
 
@@ -173,8 +177,13 @@ def _first(pending: PendingEvent, message: str, key: Key) -> Obj:
         put(source, "host", host)
         event.update(source=source, count=1, firstTimestamp=now, lastTimestamp=now, eventTime=None)
         event["reportingInstance"] = host
-    event.shape = *event, bool(host)
+    event.shape = _shape_of(bool(host), *event)
     return event
+
+
+@cache
+def _shape_of(has_host: bool, *fields: str) -> Shape:
+    return Shape()
 
 
 def _repeated(event: Obj, pending: PendingEvent, message: str) -> Obj:

@@ -10,6 +10,7 @@ from fakeapi.meta.objects import Key, Obj, controller_of, is_terminating, key_of
 from fakeapi.resources.apps.replicaset import REPLICA_SETS
 from fakeapi.resources.core.pod.pod import PODS
 from fakeapi.resources.core.replicationcontroller import REPLICATION_CONTROLLERS
+from fakeapi.rest.draft import Repeated
 from fakeapi.runtime.controller import Controller
 from fakeapi.runtime.controller_ref import ControllerRefManager, selector_of
 from fakeapi.runtime.pod_control import create_pod, delete_pod, is_namespace_terminating, pod_from_template
@@ -37,6 +38,8 @@ class ReplicaController(Controller):
         return [key for key in super().own_key(old, new) if key != self._reporting]
 
     def owner_keys(self, old: Obj | None, new: Obj | None) -> Iterable[Key]:
+        if old is not None and is_terminating(old) and (new is None or is_terminating(new)):
+            return ()  # it was struck off when it was deleted
         is_news = self._pod_cache.file(uid_of(new or old or {}), self._entry(new) if new else None)
         return super().owner_keys(old, new) if is_news else ()
 
@@ -76,7 +79,7 @@ class ReplicaController(Controller):
             await self._claims.claim(owner)
 
     async def _grow(self, owner: Obj, count: int) -> None:
-        pod = pod_from_template(owner, owner["spec"]["template"])
+        pod = Repeated(pod_from_template(owner, owner["spec"]["template"]))
         for _ in range(count):
             await create_pod(self, owner, pod)
 

@@ -15,34 +15,59 @@ from ..model import ANY, Schema
 
 FieldSet = dict[str, Any]
 MEMBER: FieldSet = {}
+_ITSELF: FieldSet = {".": MEMBER}
 _MAX_SHARED_BYTES = 4096
 _SCALARS = frozenset((str, int, bool, float, type(None)))
+
+
+class _Shared(dict[str, Any]):
+    """A set that many objects hold. It can be the key of a cache, so sums with it are worked out once."""
+
+    __slots__ = ()
+    __hash__ = object.__hash__  # type: ignore[assignment]
 
 
 def union(left: FieldSet, right: FieldSet) -> FieldSet:
     result = dict(left)
     for step, inner in right.items():
         mine = result.get(step)
-        if mine is None or mine == inner:
+        if mine is None:
             result[step] = inner
-        else:
-            result[step] = union(mine or {".": MEMBER}, inner or {".": MEMBER})
+        elif type(mine) is _Shared and type(inner) is _Shared:
+            result[step] = _union_of_shared(mine, inner)
+        elif mine != inner:
+            result[step] = union(mine or _ITSELF, inner or _ITSELF)
     return result
+
+
+@lru_cache(maxsize=256)
+def _union_of_shared(left: _Shared, right: _Shared) -> FieldSet:
+    return shared(union(left, right))
 
 
 def difference(left: FieldSet, right: FieldSet) -> FieldSet:
     """`left` itself, if it has nothing of `right`."""
     result = left
-    for step in left.keys() & right.keys():
-        mine = left[step] or {".": MEMBER}
-        rest = {} if step == "." else difference(mine, right[step] or {".": MEMBER})
+    for step, inner in right.items():
+        if step not in left:
+            continue
+        mine = left[step] or _ITSELF
+        if type(mine) is _Shared and type(inner) is _Shared:
+            rest = _difference_of_shared(mine, inner)
+        else:
+            rest = {} if step == "." else difference(mine, inner or _ITSELF)
         if rest is not mine:
             result = dict(left) if result is left else result
             if rest:
-                result[step] = MEMBER if rest.keys() == {"."} else rest
+                result[step] = MEMBER if rest == _ITSELF else rest
             else:
                 del result[step]
     return result
+
+
+@lru_cache(maxsize=256)
+def _difference_of_shared(left: _Shared, right: _Shared) -> FieldSet:
+    return left if (rest := difference(left, right)) is left else shared(rest)
 
 
 def parts(schema: Schema, value: Any) -> dict[str, tuple[Schema, Any]] | None:
@@ -88,10 +113,11 @@ def _step_by_text(name: str, text: str) -> str:
 
 def shared(fields: FieldSet, depth: int = 2) -> FieldSet:
     """An equal set, made of parts that other objects hold too: those of one kind mostly have the same fields."""
-    if not fields or len(encoded := json_to_keep(fields)) > _MAX_SHARED_BYTES:
+    if not fields or type(fields) is _Shared or len(encoded := json_to_keep(fields)) > _MAX_SHARED_BYTES:
         return fields
     if not (place := _place_for(encoded)):
-        place.append({step: inner and shared(inner, depth - 1) for step, inner in fields.items()} if depth else fields)
+        inner = {step: part and shared(part, depth - 1) for step, part in fields.items()} if depth else fields
+        place.append(_Shared(inner))
     return place[0]
 
 
@@ -152,7 +178,8 @@ def compare(schema: Schema, old: Any, new: Any) -> tuple[FieldSet, FieldSet]:
     if len(pair := orjson.dumps((old, new))) > _MAX_SHARED_BYTES:
         return _compare_parts(schema, old, new)
     if not (place := _place_for_comparison(schema, bytes(memoryview(pair)))):
-        place.append(_compare_parts(schema, old, new))
+        changed, removed = _compare_parts(schema, old, new)
+        place.append((shared(changed, 0), shared(removed, 0)))
     return place[0]
 
 

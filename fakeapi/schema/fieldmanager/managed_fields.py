@@ -42,11 +42,11 @@ class Manager(NamedTuple):
             and (self.operation == "Apply" or entry["apiVersion"] == self.api_version)
         )
 
-    def entry(self, fields: FieldSet, now: str) -> Obj:
+    def entry(self, fields: FieldSet, now: str, *, is_common: bool = True) -> Obj:
         entry: Obj = {"manager": self.name, "operation": self.operation, "apiVersion": self.api_version}
         if now:
             entry["time"] = now
-        entry["fieldsType"], entry["fieldsV1"] = "FieldsV1", fieldset.shared(fields)
+        entry["fieldsType"], entry["fieldsV1"] = "FieldsV1", fieldset.shared(fields) if is_common else fields
         if self.subresource:
             entry["subresource"] = self.subresource
         return entry
@@ -127,10 +127,13 @@ def after_update(
     manager: Manager,
     now: str,
     elsewhere: Mapping[str, Changes] = NOTHING,
+    *,
+    is_common: bool = True,
 ) -> list[Obj]:
     """The manager takes over the fields that it changed. `old` and `new` are `ownable` views.
 
-    An entry in one of the versions of `elsewhere` loses what changed in that version.
+    An entry in one of the versions of `elsewhere` loses what changed in that version. If the manager's fields
+    are not `is_common`, no equal set is looked for that other objects hold.
     """
     here = fieldset.compare(schema, old, new)
     if not (here[0] or here[1]):
@@ -148,7 +151,7 @@ def after_update(
         elif fields := fieldset.difference(fields, changed):
             result.append(entry if fields is owned else entry | {"fieldsV1": fields})
     if mine:
-        result.append(manager.entry(mine, now))
+        result.append(manager.entry(mine, now, is_common=is_common))
     return in_order(result)
 
 
