@@ -12,6 +12,8 @@ import time
 
 _THRESHOLDS = (5000, 0, 2**30)
 """What survives is looked at once or twice, and Python starts no full collection by itself."""
+_SKIPS, _LITTLE = 7, 50
+"""So many young collections are left out after one that found fewer objects of garbage than this."""
 _GLANCE = 1.0
 """Seconds over which the process must have been all but idle."""
 _IDLE_SHARE = 0.02
@@ -30,8 +32,25 @@ def resume() -> None:
     gc.set_threshold(*_THRESHOLDS)
     young: queue.SimpleQueue[None] = queue.SimpleQueue()  # the one queue that may be used during a collection
     gc.callbacks.append(lambda phase, about: young.put(None) if about["generation"] < 2 and young.empty() else None)
+    gc.callbacks.append(_Skipper())
     threading.Thread(target=_collect_when_due, args=(young,), name="fakeapi collector", daemon=True).start()
     gc.enable()
+
+
+class _Skipper:
+    """A young collection finds nothing to look at if all objects are frozen first. The next full one thaws them."""
+
+    def __init__(self) -> None:
+        self._skips_left, self._is_skipping = 0, False
+
+    def __call__(self, phase: str, about: dict[str, int]) -> None:
+        if phase == "start":
+            self._is_skipping = self._skips_left > 0 and about["generation"] < 2
+            if self._is_skipping:
+                self._skips_left -= 1
+                gc.freeze()
+        elif not self._is_skipping and about["collected"] < _LITTLE:
+            self._skips_left = _SKIPS
 
 
 def is_due(growth: float, busy_share: float, waited: float) -> bool:
@@ -53,6 +72,7 @@ def _collect_when_due(young: "queue.SimpleQueue[None]") -> None:
             used = time.process_time()
             time.sleep(_GLANCE)
             if is_due(growth, (time.process_time() - used) / _GLANCE, time.monotonic() - began):
+                gc.unfreeze()
                 gc.collect()
                 kept = _heap()
 

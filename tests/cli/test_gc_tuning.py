@@ -24,6 +24,23 @@ gc.collect(1)
 del cycle
 assert freed.wait(60), "an idle process kept its garbage"
 """
+STEADY_GARBAGE = """
+import gc, weakref
+from fakeapi.cli import gc_tuning
+
+class Cycle:
+    pass
+
+gc_tuning.resume()
+frozen = gc.get_freeze_count()
+kept, alive = [[] for _ in range(100_000)], weakref.WeakSet()
+assert gc.get_freeze_count() > frozen + len(kept) / 2, "no young collection was left out"
+for _ in range(400_000):
+    cycle = Cycle()
+    cycle.own = cycle
+    alive.add(cycle)
+assert len(alive) < 50_000, "young collections were left out although there was garbage"
+"""
 
 
 @pytest.mark.parametrize(
@@ -36,6 +53,10 @@ def test_when_a_full_collection_is_due(growth, busy_share, waited, due):
 
 def test_old_garbage_goes_once_the_process_is_idle():
     subprocess.run([sys.executable, "-c", OLD_CYCLE], check=True)
+
+
+def test_young_collections_are_left_out_only_while_they_find_nothing():
+    subprocess.run([sys.executable, "-c", STEADY_GARBAGE], check=True)
 
 
 def test_a_users_process_keeps_its_collector():
