@@ -4,6 +4,7 @@ Upstream: pkg/kubelet/kubelet_pods.go.
 """
 
 from functools import lru_cache
+from operator import itemgetter
 
 from fakeapi.helpers.pod_state import is_sidecar
 from fakeapi.meta import conditions, times
@@ -20,6 +21,7 @@ STATUSES = {
 }
 _OWN_CONDITIONS = ("PodReadyToStartContainers", "Initialized", "Ready", "ContainersReady", "PodScheduled")
 _RESIZE_CONDITIONS = ("PodResizePending", "PodResizeInProgress")
+_NAME = itemgetter("name")
 _OVERDUE = "Pod was active on the node longer than the specified deadline"
 Verdict = tuple[str, str, str]
 """The status, reason and message of a condition."""
@@ -60,14 +62,15 @@ def decide(facts: Facts) -> Decision:
 
     for group, containers in groups.items():
         statuses = [container.status for container in containers]
-        status[STATUSES[group]] = statuses if group == "initContainers" else sorted(statuses, key=lambda s: s["name"])
+        status[STATUSES[group]] = statuses if group == "initContainers" else sorted(statuses, key=_NAME)
     if "podIP" not in status and any(map(_has_left_the_queue, everyone)):
         decision.take_address()
         status |= {"podIP": facts.sandbox.address, "podIPs": [{"ip": facts.sandbox.address}]}
     status["hostIP"], status["hostIPs"] = facts.host_ip, [{"ip": facts.host_ip}]
     put(status, "observedGeneration", pod["metadata"].get("generation"))
     status["conditions"] = _conditions(facts, status, inits, mains)
-    _report_resize(decision)
+    if decision.resize_refusal or decision.is_resizing:
+        _report_resize(decision)
     return decision
 
 
@@ -154,12 +157,11 @@ def _have_stopped(containers: list[Container], asked_at: float, grace: int) -> b
 
 def _report_resize(decision: Decision) -> None:
     status, refusal = decision.status, decision.resize_refusal
-    kind = "PodResizePending" if refusal else "PodResizeInProgress" if decision.is_resizing else None
-    if kind is not None:
-        since = dig(conditions.of(decision.facts.pod, kind), "lastTransitionTime") or times.stamp(decision.facts.now)
-        condition = {"type": kind, "observedGeneration": status.get("observedGeneration", 1), "status": "True"}
-        condition |= {"lastProbeTime": since, "lastTransitionTime": since, **(refusal._asdict() if refusal else {})}
-        status["conditions"].insert(0, condition)
+    kind = "PodResizePending" if refusal else "PodResizeInProgress"
+    since = dig(conditions.of(decision.facts.pod, kind), "lastTransitionTime") or times.stamp(decision.facts.now)
+    condition = {"type": kind, "observedGeneration": status.get("observedGeneration", 1), "status": "True"}
+    condition |= {"lastProbeTime": since, "lastTransitionTime": since, **(refusal._asdict() if refusal else {})}
+    status["conditions"].insert(0, condition)
 
 
 def _shut_down(containers: list[Container], asked_at: float, grace: int, status: Obj) -> str:

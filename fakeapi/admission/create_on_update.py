@@ -8,7 +8,9 @@ from fakeapi.rest.interfaces import Admission, Call
 class CreateOnUpdate(Admission):
     operations = ("CREATE",)
 
+    def handles(self, verb: str, resource: str) -> bool:
+        return verb in ("update", "patch")
+
     async def validate(self, call: Call, new: Obj | None, old: Obj | None) -> None:
-        if call.verb in ("update", "patch"):
-            wanted = Attributes("create", call.resource.group, call.resource.plural, "", call.namespace, call.name)
-            call.registry.authorizer.require(call.user, wanted)
+        wanted = Attributes("create", call.resource.group, call.resource.plural, "", call.namespace, call.name)
+        call.registry.authorizer.require(call.user, wanted)

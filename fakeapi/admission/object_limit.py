@@ -29,11 +29,12 @@ class ObjectLimit(Admission):
 
     operations = ("CREATE",)
 
+    def handles(self, verb: str, resource: str) -> bool:
+        return "/" not in resource and resource not in ("events", "events.events.k8s.io")
+
     async def validate(self, call: Call, new: Obj | None, old: Obj | None) -> None:
         assert new is not None
         most, table = call.registry.settings.max_objects, call.resource.table
-        if call.subresource or table == "events":
-            return
         if len(call.table.rows) >= most:
             raise forbidden(call, new, _limit(call))
         if (

@@ -11,6 +11,7 @@ from fakeapi.meta import names
 from fakeapi.meta.field import quote
 from fakeapi.meta.objects import Obj, annotations_of, copy, dig, name_of
 from fakeapi.resources.core.podspec.validation import MIRROR
+from fakeapi.resources.core.podspec.volumes import token_projection
 from fakeapi.resources.core.serviceaccount import ENFORCE_MOUNTABLE, SERVICE_ACCOUNTS
 from fakeapi.rest.interfaces import Admission, Call
 
@@ -18,16 +19,6 @@ from .errors import forbidden
 
 TOKEN_FOLDER = "/var/run/secrets/kubernetes.io/serviceaccount"
 _VOLUME_PREFIX = "kube-api-access-"
-
-
-def _token_volume(name: str) -> Obj:
-    namespace = {"path": "namespace", "fieldRef": {"apiVersion": "v1", "fieldPath": "metadata.namespace"}}
-    sources = [
-        {"serviceAccountToken": {"expirationSeconds": 3607, "path": "token"}},
-        {"configMap": {"name": "kube-root-ca.crt", "items": [{"key": "ca.crt", "path": "ca.crt"}]}},
-        {"downwardAPI": {"items": [namespace]}},
-    ]
-    return {"name": name, "projected": {"sources": sources, "defaultMode": 0o644}}
 
 
 def _mount_token(call: Call, spec: Obj) -> None:
@@ -41,7 +32,7 @@ def _mount_token(call: Call, spec: Obj) -> None:
     for container in lacking:
         container.setdefault("volumeMounts", []).append({"name": name, "readOnly": True, "mountPath": TOKEN_FOLDER})
     if lacking and not present:
-        spec.setdefault("volumes", []).append(_token_volume(name))
+        spec.setdefault("volumes", []).append({"name": name, "projected": token_projection()})
 
 
 def _account_of(call: Call, pod: Obj) -> Obj:

@@ -10,6 +10,7 @@ from .field import quote
 Address = IPv4Address | IPv6Address
 
 _DOTTED = re.compile(r"(?<![^:])(?:[0-9]+\.){3}[0-9]+$")
+_PLAIN = re.compile(r"(?:(?:25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])\.){4}")
 _LEADING_ZEROS = re.compile(r"\b0+(?=[0-9])")
 _LINK_LOCAL_MULTICAST = ip_network("224.0.0.0/24")
 _DEPRECATED = "will be considered invalid in a future Kubernetes release"
@@ -49,7 +50,8 @@ def family(text: str) -> str:
 
 def ip(text: str) -> Sequence[str]:
     """A rule, as in `names`."""
-    return ["must be a valid IP address, (e.g. 10.9.8.7 or 2001:db8::ffff)"] if parse(text) is None else ()
+    is_valid = _PLAIN.fullmatch(f"{text}.") or parse(text) is not None
+    return () if is_valid else ["must be a valid IP address, (e.g. 10.9.8.7 or 2001:db8::ffff)"]
 
 
 def canonical_ip(text: str) -> Sequence[str]:

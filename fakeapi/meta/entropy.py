@@ -3,6 +3,7 @@
 import random
 
 NAME_ALPHABET = "bcdfghjklmnpqrstvwxz2456789"  # no vowels, so that no word forms
+_VARIANTS = dict(zip("0123456789abcdef", "89ab" * 4, strict=True))
 
 
 class Entropy(random.Random):
@@ -14,6 +15,5 @@ class Entropy(random.Random):
         return prefix[:58] + self.suffix()
 
     def uid(self) -> str:
-        digits = f"{self.getrandbits(128):032x}"
-        variant = "89ab"[int(digits[16], 16) % 4]
-        return f"{digits[:8]}-{digits[8:12]}-4{digits[13:16]}-{variant}{digits[17:20]}-{digits[20:]}"
+        digits = self.getrandbits(128).to_bytes(16).hex()
+        return f"{digits[:8]}-{digits[8:12]}-4{digits[13:16]}-{_VARIANTS[digits[16]]}{digits[17:20]}-{digits[20:]}"

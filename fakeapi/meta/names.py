@@ -12,6 +12,7 @@ _LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
 _SUBDOMAIN = rf"{_LABEL}(\.{_LABEL})*"
 _QUALIFIED = "([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9]"
 _ENDS = "and must start and end with an alphanumeric character"
+_REMEMBERED = 1024
 _LOWER = "must consist of lower case alphanumeric characters"
 _WORD = f"consist of alphanumeric characters, '-', '_' or '.', {_ENDS}"
 
@@ -19,6 +20,22 @@ _WORD = f"consist of alphanumeric characters, '-', '_' or '.', {_ENDS}"
 def explain(message: str, pattern: str, *examples: str) -> str:
     shown = " or ".join(f"'{example}', " for example in examples)
     return f"{message} (e.g. {shown}regex used for validation is '{pattern}')"
+
+
+def _remembering(check: Rule) -> Rule:
+    """For texts that recur in many objects. Only valid ones are kept, and those are short."""
+    valid: set[str] = set()
+
+    def remembering(text: str) -> Sequence[str]:
+        if text in valid:
+            return ()
+        if not (problems := check(text)):
+            if len(valid) >= _REMEMBERED:
+                valid.clear()
+            valid.add(text)
+        return problems
+
+    return remembering
 
 
 def rule(pattern: str, limit: int | None, message: str, *examples: str) -> Rule:
@@ -58,6 +75,7 @@ _data_key = rule(
 )
 
 
+@_remembering
 def dns_label(text: str) -> Sequence[str]:
     problems = _dns_label(text)
     if problems and "." in text and re.fullmatch(_SUBDOMAIN, text):
@@ -65,6 +83,7 @@ def dns_label(text: str) -> Sequence[str]:
     return problems
 
 
+@_remembering
 def qualified_name(text: str) -> Sequence[str]:
     """A label or annotation key, a finalizer and the like: `name` or `example.com/name`."""
     prefix, slash, name = text.rpartition("/")

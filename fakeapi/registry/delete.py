@@ -59,7 +59,7 @@ async def carry_out(call: Call, last: Obj, options: DeleteOptions) -> Obj:
     marked = _marked(call, last, options, grace)
     stays = writes.must_stay(call, marked)
     if marked != last and (stays or grace is not None):
-        last = writes.commit(call, marked)
+        last = writes.commit(call, marked, is_tweak=True)
     if stays:
         return await reads.served(call, last)
     if not call.dry_run:

@@ -201,6 +201,10 @@ class Admission:
     configured_by: Resource | None = None
     """It is passed over while the cluster has no object of this resource."""
 
+    def handles(self, verb: str, resource: str) -> bool:
+        """Narrows `resources` and `operations` further. It is asked once for each case."""
+        return True
+
     async def mutate(self, call: Call, draft: Obj | None, old: Obj | None) -> None:
         """Edits the draft in place. In a write to `status`, its other parts may be the stored ones."""
 
@@ -290,7 +294,8 @@ class Call(NamedTuple):
 
     @property
     def table(self) -> Indexer:
-        return self.registry.store.table(self.resource.table)
+        store = self.registry.store
+        return store.tables.get(self.resource.table) or store.table(self.resource.table)
 
     @property
     def sub(self) -> Subresource | None:

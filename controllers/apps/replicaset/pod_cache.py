@@ -9,8 +9,8 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from fakeapi.helpers import pod_state
-from fakeapi.meta import times
-from fakeapi.meta.objects import Obj, annotations_of, labels_of
+from fakeapi.meta import conditions, times
+from fakeapi.meta.objects import NOTHING, Obj, annotations_of, labels_of
 
 DELETION_COST = "controller.kubernetes.io/pod-deletion-cost"
 _COST = re.compile(r"-?[0-9]{1,10}")
@@ -34,13 +34,14 @@ Groups = Mapping[PodRank, Mapping[str, int]]
 
 def standing_of(pod: Obj) -> PodRank:
     spec, status, cost = pod["spec"], pod["status"], annotations_of(pod).get(DELETION_COST, "")
-    ready_since = pod_state.ready_since(pod) if (is_ready := pod_state.is_ready(pod)) else None
+    ready = conditions.find(status.get("conditions"), "Ready") or NOTHING
+    since = ready.get("lastTransitionTime") if (is_ready := ready.get("status") == "True") else None
     return PodRank(
         frozenset(labels_of(pod).items()),
         spec.get("nodeName", ""),
         status.get("phase", ""),
         is_ready,
-        ready_since,
+        times.parse(since) if since else None,
         int(cost) if cost and _COST.fullmatch(cost) else 0,
         _restarts(status.get("containerStatuses", ())),
         _sidecar_restarts(spec, status) if "initContainers" in spec else 0,
@@ -49,7 +50,10 @@ def standing_of(pod: Obj) -> PodRank:
 
 
 def _restarts(statuses: Iterable[Obj]) -> int:
-    return max([0] + [each.get("restartCount", 0) for each in statuses])
+    most = 0
+    for each in statuses:
+        most = max(most, each.get("restartCount", 0))
+    return most
 
 
 def _sidecar_restarts(spec: Obj, status: Obj) -> int:
@@ -81,10 +85,13 @@ class PodCache:
 
     def file(self, pod: str, entry: Entry | None) -> bool:
         """None strikes the pod off. Returns whether an owner's counts may have changed."""
-        if (before := self._entries.pop(pod, None)) is not None:
+        if (before := self._entries.get(pod)) == entry:
+            return False
+        if before is not None:
+            del self._entries[pod]
             groups = self._groups[before.owner]
-            del groups[before.standing][pod]
-            if not groups[before.standing]:
+            del (group := groups[before.standing])[pod]
+            if not group:
                 del groups[before.standing]
             if not groups:
                 del self._groups[before.owner]

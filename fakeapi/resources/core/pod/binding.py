@@ -7,6 +7,8 @@ from fakeapi.meta.objects import Obj, name_of
 from fakeapi.registry import writes
 from fakeapi.rest.interfaces import Call, Storage, Subresource
 
+_LONG_NAME = 1024
+
 
 class BindingREST(Storage):
     async def create(self, call: Call, draft: Obj) -> Obj:
@@ -24,7 +26,8 @@ class BindingREST(Storage):
         _check_preconditions(on_pod, pod["metadata"], draft["metadata"])
         if obstacle := _obstacle(pod):
             raise errors.conflict(replace(on_pod.resource, plural="pods/binding"), call.name, obstacle)
-        writes.commit(on_pod, _bound(pod, draft, call.registry.clock.stamp()))
+        is_tweak = "annotations" not in draft["metadata"] and len(draft["target"]["name"]) < _LONG_NAME
+        writes.commit(on_pod, _bound(pod, draft, call.registry.clock.stamp()), is_tweak=is_tweak)
         return errors.success() | {"code": 201}
 
     def on_pod(self, call: Call) -> Call:

@@ -119,10 +119,12 @@ def _validate_ips(name: str, status: Obj) -> Errors:
         yield field.invalid(f"{path}[0].ip", ips[0], "must be equal to `hostIP`")
     for index, ip in enumerate(ips):
         yield from checks.follows(addresses.ip, f"{path}[{index}]", ip)
+    if len(ips) == 1:
+        return
     families = [addresses.family(ip) for ip in ips]
-    if len(ips) > 1 and not all(families):
+    if not all(families):
         index = [bool(family) for family in families].index(False)
         detail = f"failed to check for dual stack with error:invalid IP[{index}]: {ips[index]}"
         yield field.internal(path, detail)
-    if len(ips) > 1 and not (all(families) and len(set(families)) == len(ips)):
+    if not (all(families) and len(set(families)) == len(ips)):
         yield field.invalid(path, [{"IP": ip} for ip in ips], "may specify no more than one IP for each IP family")

@@ -22,6 +22,20 @@ _KINDS = (
 _SHOWN_AS = {"cephfs": "cephFS", "downwardAPI": "downwarAPI"}  # as the real server spells them
 
 
+def token_projection() -> Obj:
+    """Returns the source of the volume that admission adds to nearly every pod."""
+    namespace = {"path": "namespace", "fieldRef": {"apiVersion": "v1", "fieldPath": "metadata.namespace"}}
+    sources = [
+        {"serviceAccountToken": {"expirationSeconds": 3607, "path": "token"}},
+        {"configMap": {"name": "kube-root-ca.crt", "items": [{"key": "ca.crt", "path": "ca.crt"}]}},
+        {"downwardAPI": {"items": [namespace]}},
+    ]
+    return {"sources": sources, "defaultMode": 0o644}
+
+
+_KNOWN_TO_BE_VALID = token_projection()
+
+
 def validate_volumes(path: str, volumes: list[Obj], pod_name: str, usable: dict[str, Obj]) -> Errors:
     """Files the valid ones in `usable`, by name. `pod_name` is empty for a template."""
     generated = {f"{pod_name}-{volume['name']}" for volume in volumes if pod_name and "ephemeral" in volume}
@@ -129,6 +143,8 @@ def _downward_api(path: str, source: Obj) -> Errors:
 
 
 def _projected(path: str, volume: Obj) -> Errors:
+    if volume == _KNOWN_TO_BE_VALID:
+        return
     yield from _mode(path, volume, "defaultMode")
     taken: set[str] = set()
     for index, source in enumerate(volume["sources"] or ()):
