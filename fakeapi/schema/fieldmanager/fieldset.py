@@ -48,10 +48,8 @@ def _union_of_shared(left: _Shared, right: _Shared) -> FieldSet:
 def difference(left: FieldSet, right: FieldSet) -> FieldSet:
     """`left` itself, if it has nothing of `right`."""
     result = left
-    for step, inner in right.items():
-        if step not in left:
-            continue
-        mine = left[step] or _ITSELF
+    for step in left.keys() & right.keys():
+        mine, inner = left[step] or _ITSELF, right[step]
         if type(mine) is _Shared and type(inner) is _Shared:
             rest = _difference_of_shared(mine, inner)
         else:

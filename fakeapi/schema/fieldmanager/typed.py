@@ -57,8 +57,10 @@ def _in_list(schema: Schema, value: Any, path: str) -> Iterator[str]:
     if not isinstance(value, list):
         yield f"{path}: expected list, got &{{{go_value(value)}}}"
         return
-    seen = set()
+    seen, of_any_strings = set(), schema.atomic and (schema.item or ANY).type == "string"
     for index, item in enumerate(value):
+        if of_any_strings and type(item) is str:
+            continue
         at = f"[{index}]"
         if not schema.atomic:
             if fault := _unidentifiable(schema, item):
