@@ -32,7 +32,8 @@ def resume() -> None:
     gc.set_threshold(*_THRESHOLDS)
     young: queue.SimpleQueue[None] = queue.SimpleQueue()  # the one queue that may be used during a collection
     gc.callbacks.append(lambda phase, about: young.put(None) if about["generation"] < 2 and young.empty() else None)
-    gc.callbacks.append(_Skipper())
+    if gc.get_threshold()[2]:  # an incremental collector has none, and may find nothing amid garbage
+        gc.callbacks.append(_Skipper())
     threading.Thread(target=_collect_when_due, args=(young,), name="fakeapi collector", daemon=True).start()
     gc.enable()
 

@@ -34,7 +34,8 @@ class Cycle:
 gc_tuning.resume()
 frozen = gc.get_freeze_count()
 kept, alive = [[] for _ in range(100_000)], weakref.WeakSet()
-assert gc.get_freeze_count() > frozen + len(kept) / 2, "no young collection was left out"
+is_incremental = not gc.get_threshold()[2]
+assert (gc.get_freeze_count() > frozen + len(kept) / 2) != is_incremental, "the wrong collections were left out"
 for _ in range(400_000):
     cycle = Cycle()
     cycle.own = cycle
