@@ -6,7 +6,7 @@ Upstream: k8s.io/apimachinery/pkg/util/managedfields.
 import orjson
 
 from fakeapi.meta.objects import NOTHING, Obj, put, without
-from fakeapi.rest.draft import Canonical, Repeated, as_sent
+from fakeapi.rest.draft import Canonical, Repeated, Shape, as_sent
 from fakeapi.rest.interfaces import Call
 from fakeapi.schema.decode import with_empties_marked, zero
 from fakeapi.schema.fieldmanager import fieldset, managed_fields, typed
@@ -32,10 +32,14 @@ def record_update(call: Call, draft: Obj, old: Obj | None) -> None:
         _record_status(call, draft, old)
     elif (shape := sent.shape) is None:
         _record(call, draft, None)
-    elif (like := shape.entries) and (like[0]["manager"], like[0]["time"]) == (
-        call.manager,
-        call.registry.clock.stamp(),
-    ):
+    else:
+        _record_new(call, draft, shape)
+
+
+def _record_new(call: Call, draft: Obj, shape: Shape) -> None:
+    """Objects of one shape that one manager creates within a second share their entries."""
+    like, now = shape.entries, call.registry.clock.stamp()
+    if like and like[0]["manager"] == call.manager and like[0]["time"] == now:
         draft["metadata"]["managedFields"] = like
     else:
         _record(call, draft, None)

@@ -4,7 +4,7 @@ Upstream: k8s.io/apiserver/pkg/registry/generic/registry/store.go.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from itertools import chain
 
 import orjson
@@ -91,12 +91,10 @@ def _validate_new(call: Call, strategy: Strategy, draft: Obj) -> None:
     """The real server validates in two rounds, and the faults of the first hide those of the second."""
     meta = draft["metadata"]
     in_metadata = metadata.validate_create(meta, strategy, namespaced=call.resource.namespaced)
-    if strategy.validates_metadata_last:
-        _refuse(call, iter(strategy.validate_create(draft)))
-        _refuse(call, chain(metadata.validate_as_path(meta), in_metadata))
-    else:
-        _refuse(call, chain(in_metadata, strategy.validate_create(draft)))
-        _refuse(call, iter(metadata.validate_as_path(meta)))
+    early, late = ((), in_metadata) if strategy.validates_metadata_last else (in_metadata, ())
+    _refuse(call, chain(early, strategy.validate_create(draft)))
+    if (unfit := metadata.validate_as_path(meta)) or late:
+        _refuse(call, chain(unfit, late))
     if call.response is not None:
         _warn(call, draft, None)
 
@@ -184,10 +182,9 @@ def _check_preconditions(call: Call, meta: Obj, before: Obj) -> None:
         raise errors.invalid(call.resource.group, call.resource.plural, call.name, [missing])
 
 
-def _refuse(call: Call, problems: Iterator[FieldError]) -> None:
-    for first in problems:
-        group = call.resource.group if call.strategy.invalid_in_group is None else call.strategy.invalid_in_group
-        raise errors.invalid(group, call.resource.kind, call.name, chain([first], problems))
+def _refuse(call: Call, problems: Iterable[FieldError]) -> None:
+    group = call.strategy.invalid_in_group
+    errors.refuse_invalid(call.resource.group if group is None else group, call.resource.kind, call.name, problems)
 
 
 def _warn(call: Call, new: Obj, old: Obj | None) -> None:

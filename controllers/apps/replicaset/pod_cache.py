@@ -9,8 +9,8 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from fakeapi.helpers import pod_state
-from fakeapi.meta import conditions, times
-from fakeapi.meta.objects import NOTHING, Obj, annotations_of, labels_of
+from fakeapi.meta import times
+from fakeapi.meta.objects import Obj, annotations_of, labels_of
 
 DELETION_COST = "controller.kubernetes.io/pod-deletion-cost"
 _COST = re.compile(r"-?[0-9]{1,10}")
@@ -34,14 +34,13 @@ Groups = Mapping[PodRank, Mapping[str, int]]
 
 def standing_of(pod: Obj) -> PodRank:
     spec, status, cost = pod["spec"], pod["status"], annotations_of(pod).get(DELETION_COST, "")
-    ready = conditions.find(status.get("conditions"), "Ready") or NOTHING
-    since = ready.get("lastTransitionTime") if (is_ready := ready.get("status") == "True") else None
+    ready_since = pod_state.ready_since(pod) if (is_ready := pod_state.is_ready(pod)) else None
     return PodRank(
         frozenset(labels_of(pod).items()),
         spec.get("nodeName", ""),
         status.get("phase", ""),
         is_ready,
-        times.parse(since) if since else None,
+        ready_since,
         int(cost) if cost and _COST.fullmatch(cost) else 0,
         _restarts(status.get("containerStatuses", ())),
         _sidecar_restarts(spec, status) if "initContainers" in spec else 0,

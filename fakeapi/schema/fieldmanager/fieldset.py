@@ -50,10 +50,12 @@ def difference(left: FieldSet, right: FieldSet) -> FieldSet:
     result = left
     for step in left.keys() & right.keys():
         mine, inner = left[step] or _ITSELF, right[step]
-        if type(mine) is _Shared and type(inner) is _Shared:
+        if step == ".":
+            rest: FieldSet = {}
+        elif type(mine) is _Shared and type(inner) is _Shared:
             rest = _difference_of_shared(mine, inner)
         else:
-            rest = {} if step == "." else difference(mine, inner or _ITSELF)
+            rest = difference(mine, inner or _ITSELF)
         if rest is not mine:
             result = dict(left) if result is left else result
             if rest:
