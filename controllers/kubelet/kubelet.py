@@ -23,7 +23,6 @@ from fakeapi.rest.exec_handlers import Stdio
 from fakeapi.runtime.client import Client
 from fakeapi.runtime.context import Context
 from fakeapi.runtime.controller import Controller
-from fakeapi.runtime.events import Recorder
 from fakeapi.runtime.program import Process, Program
 from fakeapi.store.indexes import by_owner
 from fakeapi.store.logs import MAX_LINES
@@ -185,7 +184,7 @@ class Kubelet(Controller):
         if before.get("labels") != meta.get("labels") or before.get("annotations") != meta.get("annotations"):
             worker.scripts = None
             sandbox.changed()
-        program = self._program_of(pod)
+        program = next((program for program in self.programs if program.matches(pod)), None)
         if worker.scripts is None or program is not None:
             worker.scripts = self._scripts(pod, program)
         facts = Facts(
@@ -206,20 +205,13 @@ class Kubelet(Controller):
         written = pod if decision.status == pod["status"] else await self._write_status(key, pod, decision)
         if worker.uid not in self.api.places:
             return
-        if decision.events or decision.standing or worker.standing:
-            self._report(written, worker, decision)
+        self._report(written, worker, decision)
         self._write_logs(written, facts)
         if program is not None or worker.process is not None:
             self._tend_program(written, worker, program, decision)
         self._plan_next_look(key, worker, decision)
         if self._behaviors:
             await self._create_objects(written, worker)
-
-    def _program_of(self, pod: Obj) -> Program | None:
-        for program in self.programs:
-            if program.matches(pod):
-                return program
-        return None
 
     async def _write_status(self, key: Key, pod: Obj, decision: Decision) -> Obj:
         """A write by another just before it is not lost with its echo: that makes ours a conflict."""
@@ -263,7 +255,7 @@ class Kubelet(Controller):
         notes = decision.events + [note for note in decision.standing if note not in worker.standing]
         worker.standing = decision.standing
         if notes:
-            recorder = Recorder(self.events.sink, self.api, self.component, pod["spec"]["nodeName"])
+            recorder = self.events._replace(host=pod["spec"]["nodeName"])
             for note in notes:
                 record = recorder.normal if note.type == "Normal" else recorder.warning
                 record(pod, note.reason, note.message, field_path=note.field_path)

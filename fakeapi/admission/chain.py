@@ -31,7 +31,7 @@ class Chain(Admission):
             if operation in plugin.operations
             and (plugin.resources is None or target in plugin.resources)
             and getattr(type(plugin), step) is not getattr(Admission, step)
-            and plugin.handles(call.verb, target)
+            and plugin.handles(call)
         ]
 
     async def mutate(self, call: Call, draft: Obj | None, old: Obj | None) -> None:

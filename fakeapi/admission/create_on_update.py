@@ -8,8 +8,8 @@ from fakeapi.rest.interfaces import Admission, Call
 class CreateOnUpdate(Admission):
     operations = ("CREATE",)
 
-    def handles(self, verb: str, resource: str) -> bool:
-        return verb in ("update", "patch")
+    def handles(self, call: Call) -> bool:
+        return call.verb in ("update", "patch")
 
     async def validate(self, call: Call, new: Obj | None, old: Obj | None) -> None:
         wanted = Attributes("create", call.resource.group, call.resource.plural, "", call.namespace, call.name)

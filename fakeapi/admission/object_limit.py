@@ -29,8 +29,8 @@ class ObjectLimit(Admission):
 
     operations = ("CREATE",)
 
-    def handles(self, verb: str, resource: str) -> bool:
-        return "/" not in resource and resource not in ("events", "events.events.k8s.io")
+    def handles(self, call: Call) -> bool:
+        return not call.subresource and call.resource.table != "events"
 
     async def validate(self, call: Call, new: Obj | None, old: Obj | None) -> None:
         assert new is not None

@@ -41,7 +41,7 @@ class Clock:
 
     def stamp(self) -> str:
         """Returns cluster time as a Kubernetes timestamp, in whole seconds."""
-        return times.of_second(self.now() // 1)
+        return times.stamp(self.now())
 
     def set(self, when: float) -> None:
         """Jumps to a time, from which a running clock runs on. It fires no timer."""

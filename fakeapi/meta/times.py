@@ -26,17 +26,17 @@ _SECONDS = {"s": 1, "m": MINUTE, "h": HOUR, "d": DAY, "y": YEAR}
 
 def stamp(when: float) -> str:
     """`2024-03-09T10:00:00Z`"""
-    return of_second(when // 1)
+    return _stamp(when // 1)
 
 
 @lru_cache(maxsize=256)
-def of_second(seconds: float) -> str:
+def _stamp(seconds: float) -> str:
     return (_EPOCH + timedelta(seconds=seconds)).isoformat().replace("+00:00", "Z")
 
 
 def micro_stamp(when: float) -> str:
     seconds, micros = divmod(round(when * 1e6), 10**6)
-    return f"{of_second(seconds)[:-1]}.{micros:06d}Z"
+    return f"{_stamp(seconds)[:-1]}.{micros:06d}Z"
 
 
 @lru_cache(maxsize=1024)

@@ -8,7 +8,6 @@ from fakeapi.meta.objects import Obj
 from fakeapi.rest.strategy import Strategy
 
 _STANDARD_FINALIZERS = ("kubernetes", "orphan", "foregroundDeletion")
-_CHANGEABLE = frozenset(("labels", "annotations", "ownerReferences", "finalizers"))
 _UNTRACKED = {"managedFields": None}
 
 
@@ -23,10 +22,8 @@ def validate_create(meta: Obj, strategy: Strategy, *, namespaced: bool) -> Error
         yield field.required("metadata.name", "name or generateName is required")
     if namespaced:
         yield from checks.follows(names.dns_label, "metadata.namespace", meta.get("namespace", ""))
-    if "generation" in meta:
-        yield from checks.non_negative("metadata.generation", meta["generation"])
-    if not _CHANGEABLE.isdisjoint(meta):
-        yield from _validate_changed(meta, {}, strategy)
+    yield from checks.non_negative("metadata.generation", meta.get("generation"))
+    yield from _validate_changed(meta, {}, strategy)
 
 
 def validate_as_path(meta: Obj) -> Sequence[field.FieldError]:

@@ -35,5 +35,5 @@ STORED = Stored()
 
 
 def storage_of(call: Call) -> Storage:
-    sub = call.sub if call.subresource else None
+    sub = call.sub
     return (sub and sub.storage) or call.resource.storage or STORED

@@ -15,7 +15,6 @@ from fakeapi.meta.objects import Obj, is_terminating, put
 from fakeapi.rest.draft import as_sent
 from fakeapi.rest.interfaces import Call
 from fakeapi.rest.options import Edit
-from fakeapi.rest.strategy import Strategy
 from fakeapi.schema.fieldmanager import managed_fields
 from fakeapi.store.indexer import StoredObject
 
@@ -29,45 +28,39 @@ _UPDATE_ATTEMPTS = 200
 
 
 async def create(call: Call, draft: Obj) -> Obj:
-    registry, resource, strategy, meta = call.registry, call.resource, call.strategy, draft["metadata"]
-    if not _SET_BY_SERVER.isdisjoint(meta):
-        for name in _SET_BY_SERVER:
-            meta.pop(name, None)
-    call = call.named(meta.get("name", ""))
+    registry, resource, strategy = call.registry, call.resource, call.strategy
+    for name in draft["metadata"].keys() & _SET_BY_SERVER:
+        del draft["metadata"][name]
+    call = call.named(draft["metadata"].get("name", ""))
     fieldmanager.record_update(call, draft, None)
     await registry.admission.mutate(call, draft, None)
+    metadata.drop_repeated_owners(draft["metadata"], call.warn)
 
     meta, table = draft["metadata"], call.table
-    if "ownerReferences" in meta:
-        metadata.drop_repeated_owners(meta, call.warn)
     if "name" not in meta and (prefix := meta.get("generateName")):
         for _ in range(_NAME_ATTEMPTS):
             meta["name"] = registry.entropy.name(prefix) if strategy.suffixes_names else prefix
             if (call.namespace, meta["name"]) not in table.rows:
                 break
-    if (name := meta.get("name", "")) != call.name:
-        call = call.named(name)
+    call = call.named(meta.get("name", ""))
     meta["uid"], meta["creationTimestamp"] = registry.entropy.uid(), registry.clock.stamp()
     if strategy.counts_generations:
         meta["generation"] = 1
     if "status" in resource.subresource:
         strategy.reset_status(draft, None, call)
     strategy.prepare_create(draft, call)
-    if (name := meta.get("name", "")) != call.name:
-        call = call.named(name)
-    _validate_new(call, strategy, draft)
+    call = call.named(meta.get("name", ""))
+    _validate_new(call, draft)
     await registry.admission.validate(call, draft, None)
 
     if "resourceVersion" in meta and _VERSION.fullmatch(meta["resourceVersion"]) and not call.dry_run:
         raise errors.failure("resourceVersion should not be set on objects to be created")
-    conversion = resource.conversion
-    stored = await conversion.inward(call, dict(draft)) if conversion else dict(draft)
-    if (present := table.rows.get((call.namespace, name))) is not None:
-        raise errors.already_exists(resource, name, terminating=is_terminating(present.obj))
+    stored = await _as_stored(call, draft)
+    if (present := table.find(call.key)) is not None:
+        raise errors.already_exists(resource, call.name, terminating=is_terminating(present))
     strategy.before_commit(stored, None, call)
     call.reply_with(201)
-    stored = commit(call, stored)
-    return await reads.served(call, stored) if conversion else stored
+    return await reads.served(call, commit(call, stored))
 
 
 async def check_imported(call: Call, draft: Obj) -> Obj:
@@ -82,27 +75,31 @@ async def check_imported(call: Call, draft: Obj) -> Obj:
         meta.setdefault("generation", 1)
     if "status" in call.resource.subresource and not as_sent(draft).get("status"):
         strategy.reset_status(draft, None, call)
-    _validate_new(call, strategy, strategy.as_created(draft))
-    conversion = call.resource.conversion
-    return await conversion.inward(call, dict(draft)) if conversion else dict(draft)
+    _validate_new(call, strategy.as_created(draft))
+    return await _as_stored(call, draft)
 
 
-def _validate_new(call: Call, strategy: Strategy, draft: Obj) -> None:
+def _validate_new(call: Call, draft: Obj) -> None:
     """The real server validates in two rounds, and the faults of the first hide those of the second."""
-    meta = draft["metadata"]
+    strategy, meta = call.strategy, draft["metadata"]
     in_metadata = metadata.validate_create(meta, strategy, namespaced=call.resource.namespaced)
     early, late = ((), in_metadata) if strategy.validates_metadata_last else (in_metadata, ())
     _refuse(call, chain(early, strategy.validate_create(draft)))
     if (unfit := metadata.validate_as_path(meta)) or late:
         _refuse(call, chain(unfit, late))
-    if call.response is not None:
-        _warn(call, draft, None)
+    _warn(call, draft, None)
+
+
+async def _as_stored(call: Call, draft: Obj) -> Obj:
+    """Returns a plain dict in the version that the table holds."""
+    conversion = call.resource.conversion
+    return await conversion.inward(call, dict(draft)) if conversion else dict(draft)
 
 
 async def update(call: Call, edit: Edit, *, may_create: bool = False) -> Obj:
-    resource, table, key, conversion = call.resource, call.table, call.key, call.resource.conversion
+    resource, table = call.resource, call.table
     for _ in range(_UPDATE_ATTEMPTS):
-        if (current := table.rows.get(key)) is None:
+        if (current := table.rows.get(call.key)) is None:
             if not call.subresource and (may_create or (call.verb == "update" and call.strategy.creates_on_update)):
                 draft = edit(None)
                 _check_uid(call, draft["metadata"], "")
@@ -110,12 +107,11 @@ async def update(call: Call, edit: Edit, *, may_create: bool = False) -> Obj:
                     draft["metadata"].pop("resourceVersion", None)
                 return await create(call, draft)
             raise errors.not_found(resource, call.name)
-        old = await reads.served(call, current.obj) if conversion else current.obj
-        new = dict(await _revise(call, edit(old), old))
-        stored = await conversion.inward(call, new) if conversion else new
-        if table.rows.get(key) is current:  # else it changed while a webhook was thinking
-            stored = _finish_update(call, stored, current)
-            return await reads.served(call, stored) if conversion else stored
+        old = await reads.served(call, current.obj)
+        new = await _revise(call, edit(old), old)
+        stored = await _as_stored(call, new)
+        if table.rows.get(call.key) is current:  # else it changed while a webhook was thinking
+            return await reads.served(call, _finish_update(call, stored, current))
     raise errors.conflict(resource, call.name)
 
 
@@ -128,9 +124,8 @@ async def _revise(call: Call, draft: Obj, old: Obj) -> Obj:
 
     meta = draft["metadata"]
     meta.setdefault("uid", before["uid"])
-    meta["resourceVersion"] = before["resourceVersion"]
-    put(meta, "creationTimestamp", before.get("creationTimestamp"))
-    put(meta, "generation", before.get("generation"))
+    for name in ("resourceVersion", "creationTimestamp", "generation"):
+        put(meta, name, before.get(name))
     if "deletionTimestamp" in before:
         meta["deletionTimestamp"] = before["deletionTimestamp"]
     if "deletionGracePeriodSeconds" in before:
@@ -153,8 +148,7 @@ async def _revise(call: Call, draft: Obj, old: Obj) -> Obj:
             meta["generation"] = before.get("generation", 0) + 1
         problems = strategy.validate_update(draft, old)
     _refuse(call, chain(metadata.validate_update(meta, before, strategy), problems))
-    if call.response is not None:
-        _warn(call, draft, old)
+    _warn(call, draft, old)
     await admission.validate(call, draft, old)
     return draft
 
@@ -188,9 +182,10 @@ def _refuse(call: Call, problems: Iterable[FieldError]) -> None:
 
 
 def _warn(call: Call, new: Obj, old: Obj | None) -> None:
-    strategy, is_status = call.strategy, call.subresource == "status"
-    for warning in strategy.status_warnings(new, old) if old and is_status else strategy.warnings(new, old):
-        call.warn(warning)
+    if call.response is not None:
+        strategy, is_status = call.strategy, call.subresource == "status"
+        for warning in strategy.status_warnings(new, old) if old and is_status else strategy.warnings(new, old):
+            call.warn(warning)
 
 
 def _finish_update(call: Call, new: Obj, current: StoredObject) -> Obj:
@@ -234,8 +229,10 @@ def commit(call: Call, obj: Obj, *, is_tweak: bool = False) -> Obj:
     """
     if call.dry_run:
         return obj
-    table, key = call.table, (call.namespace, call.name)
+    table, key = call.table, call.key
     length = table.rows[key].size if is_tweak else 0
-    if not 0 < length < size.SURELY_FITS and (length := len(orjson.dumps(obj))) >= size.SURELY_FITS:
+    if not 0 < length < size.SURELY_FITS:
+        length = len(orjson.dumps(obj))
+    if length >= size.SURELY_FITS:
         obj = size.fitted(call, obj)
     return call.registry.store.put(table, key, obj, call.user, length).obj

@@ -201,8 +201,8 @@ class Admission:
     configured_by: Resource | None = None
     """It is passed over while the cluster has no object of this resource."""
 
-    def handles(self, verb: str, resource: str) -> bool:
-        """Narrows `resources` and `operations` further. It is asked once for each case."""
+    def handles(self, call: Call) -> bool:
+        """Narrows `resources` and `operations`. The answer is kept for the call's verb, resource and subresource."""
         return True
 
     async def mutate(self, call: Call, draft: Obj | None, old: Obj | None) -> None:
@@ -294,8 +294,7 @@ class Call(NamedTuple):
 
     @property
     def table(self) -> Indexer:
-        store = self.registry.store
-        return store.tables.get(self.resource.table) or store.table(self.resource.table)
+        return self.registry.store.table(self.resource.table)
 
     @property
     def sub(self) -> Subresource | None:

@@ -150,8 +150,7 @@ def _reference(obj: Obj, field_path: str = "") -> Obj:
     for part in ("namespace", "name", "uid", "resourceVersion"):
         if part in meta:
             reference[part] = meta[part]
-    if field_path:
-        reference["fieldPath"] = field_path
+    put(reference, "fieldPath", field_path)
     return reference
 
 
